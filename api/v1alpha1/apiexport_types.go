@@ -1,0 +1,60 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// ExportedResource is one resource of an APIExport.
+type ExportedResource struct {
+	GroupResource `json:",inline"`
+}
+
+// APIExportSpec names a set of APIs.
+type APIExportSpec struct {
+	// Resources are sent to the targets that support this export. ConfigMaps and
+	// Secrets need no export.
+	// +listType=map
+	// +listMapKey=group
+	// +listMapKey=resource
+	// +kubebuilder:validation:MaxItems=512
+	// +optional
+	Resources []ExportedResource `json:"resources,omitempty"`
+}
+
+// APIExportStatus says whether an export's resources can be sent.
+type APIExportStatus struct {
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// +listType=map
+	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// APIExport names a set of APIs that targets can support.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=holdfast
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type APIExport struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +optional
+	Spec APIExportSpec `json:"spec,omitzero"`
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status APIExportStatus `json:"status,omitzero"`
+}
+
+// APIExportList is a list of APIExports.
+//
+// +kubebuilder:object:root=true
+type APIExportList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+	Items           []APIExport `json:"items"`
+}

@@ -1,0 +1,33 @@
+package v1alpha1
+
+import "k8s.io/apimachinery/pkg/types"
+
+// Committed reports whether the Assignment has a withdrawal that can no longer be called off.
+func (a *Assignment) Committed() bool {
+	return a.Spec.Withdrawal != nil && a.Spec.Withdrawal.Committed
+}
+
+// NamespaceTombstone returns the record that the hub namespace was deleted, or nil.
+func (a *Assignment) NamespaceTombstone() *Tombstone {
+	for i, t := range a.Spec.Tombstones {
+		if t.GroupResource == (GroupResource{Resource: "namespaces"}) {
+			return &a.Spec.Tombstones[i]
+		}
+	}
+	return nil
+}
+
+// Ending reports whether the namespace is leaving the target for good.
+func (a *Assignment) Ending() bool {
+	return a.Committed() || a.NamespaceTombstone() != nil
+}
+
+// TombstoneState returns the runner's answer to a tombstone, or "" if it has given none.
+func (a *Assignment) TombstoneState(uid types.UID) TombstoneState {
+	for _, t := range a.Status.Tombstones {
+		if t.UID == uid {
+			return t.State
+		}
+	}
+	return ""
+}

@@ -1,0 +1,239 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// WithdrawalReason is why a namespace leaves a target.
+// +kubebuilder:validation:Enum=Unplaced;TargetDeselected;Surplus;Drained;TargetDeleted;Expired
+type WithdrawalReason string
+
+// The withdrawal reasons.
+const (
+	// WithdrawalUnplaced means that its Placement is gone, or no longer selects the namespace.
+	WithdrawalUnplaced WithdrawalReason = "Unplaced"
+	// WithdrawalTargetDeselected means that its Placement no longer selects the target.
+	WithdrawalTargetDeselected WithdrawalReason = "TargetDeselected"
+	// WithdrawalSurplus means that its Placement has enough targets without this one.
+	WithdrawalSurplus WithdrawalReason = "Surplus"
+	// WithdrawalDrained means that the target's evictAfter has passed.
+	WithdrawalDrained WithdrawalReason = "Drained"
+	// WithdrawalTargetDeleted means that the SyncTarget is being deleted.
+	WithdrawalTargetDeleted WithdrawalReason = "TargetDeleted"
+	// WithdrawalExpired means that the target's grace period has run out.
+	WithdrawalExpired WithdrawalReason = "Expired"
+)
+
+// Withdrawal takes a namespace off a target.
+type Withdrawal struct {
+	Reason WithdrawalReason `json:"reason"`
+
+	// RequestedAt starts the withdraw delay.
+	RequestedAt metav1.Time `json:"requestedAt"`
+
+	// Replaced is true if the namespace must be available elsewhere first.
+	// +optional
+	Replaced bool `json:"replaced,omitempty"`
+
+	// LeaveRunning is true if the Assignment ends with every copy left in place.
+	// +optional
+	LeaveRunning bool `json:"leaveRunning,omitempty"`
+
+	// Committed is true once the withdrawal can no longer be called off. Until
+	// then the namespace is synced as before.
+	// +optional
+	Committed bool `json:"committed,omitempty"`
+}
+
+// Tombstone records that a user deleted a stateful original, or the namespace
+// itself, until the target has followed.
+type Tombstone struct {
+	GroupResource `json:",inline"`
+
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+
+	// UID is the UID of what was deleted on the hub.
+	UID types.UID `json:"uid"`
+
+	// DeletedAt starts the wait of the hub object for the target.
+	DeletedAt metav1.Time `json:"deletedAt"`
+}
+
+// MaxTombstones is the length of AssignmentSpec.Tombstones at most.
+const MaxTombstones = 2000
+
+// AssignmentSpec is what the scheduler wants of one namespace on one target.
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.withdrawal) || !has(oldSelf.withdrawal.committed) || !oldSelf.withdrawal.committed || (has(self.withdrawal) && self.withdrawal == oldSelf.withdrawal)",message="a committed withdrawal cannot be changed"
+type AssignmentSpec struct {
+	// Namespace is the hub namespace.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="namespace is immutable"
+	Namespace string `json:"namespace"`
+
+	// TargetRef is the target.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="targetRef is immutable"
+	TargetRef TargetReference `json:"targetRef"`
+
+	// Placements names the Placements that put the namespace there.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=1000
+	// +kubebuilder:validation:items:MaxLength=253
+	// +optional
+	Placements []string `json:"placements,omitempty"`
+
+	// Primary marks the one Assignment of the namespace whose target gives the
+	// originals their status, and runs new Jobs.
+	// +optional
+	Primary bool `json:"primary,omitempty"`
+
+	// Standby marks the new side of a move that can still be called off. Its
+	// CronJobs stay suspended.
+	// +optional
+	Standby bool `json:"standby,omitempty"`
+
+	// +optional
+	Withdrawal *Withdrawal `json:"withdrawal,omitempty"`
+
+	// +listType=map
+	// +listMapKey=uid
+	// +kubebuilder:validation:MaxItems=2000
+	// +optional
+	Tombstones []Tombstone `json:"tombstones,omitempty"`
+}
+
+// AssignmentState sums up an Assignment. It is also the reason of its Ready condition.
+// +kubebuilder:validation:Enum=Pending;Syncing;Available;Failing;Paused;Unreachable;Withdrawing;Withdrawn
+type AssignmentState string
+
+// The states of an Assignment.
+const (
+	// AssignmentPending means that the target has not been read yet.
+	AssignmentPending AssignmentState = "Pending"
+	// AssignmentSyncing means that an original is not applied, or a workload not current.
+	AssignmentSyncing AssignmentState = "Syncing"
+	// AssignmentAvailable means that every sendable original is applied, and every workload current.
+	AssignmentAvailable AssignmentState = "Available"
+	// AssignmentFailing means that status.failures names what does not work.
+	AssignmentFailing AssignmentState = "Failing"
+	// AssignmentPaused means that changes wait for a paused target.
+	AssignmentPaused AssignmentState = "Paused"
+	// AssignmentUnreachable means that the target does not answer. Its copies stay.
+	AssignmentUnreachable AssignmentState = "Unreachable"
+	// AssignmentWithdrawing means that the namespace is leaving the target.
+	AssignmentWithdrawing AssignmentState = "Withdrawing"
+	// AssignmentWithdrawn means that nothing is left to do on the target.
+	AssignmentWithdrawn AssignmentState = "Withdrawn"
+)
+
+// Failure is an object that could not be synced.
+type Failure struct {
+	GroupResource `json:",inline"`
+
+	Name    string `json:"name"`
+	Message string `json:"message"`
+}
+
+// TombstoneState is how far the target has followed a deletion.
+// +kubebuilder:validation:Enum=Deleting;Failing;Done
+type TombstoneState string
+
+// The states of a tombstone that the runner has reached.
+const (
+	// TombstoneDeleting means that the target took the deletion, and its own finalizers hold the copy.
+	TombstoneDeleting TombstoneState = "Deleting"
+	// TombstoneFailing means that the target did not take the deletion.
+	TombstoneFailing TombstoneState = "Failing"
+	// TombstoneDone means that nothing is left to delete.
+	TombstoneDone TombstoneState = "Done"
+)
+
+// TombstoneStatus is the runner's answer to a Tombstone.
+type TombstoneStatus struct {
+	UID   types.UID      `json:"uid"`
+	State TombstoneState `json:"state"`
+}
+
+// AssignmentStatus is what the target's runner has done.
+type AssignmentStatus struct {
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// +listType=map
+	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// +optional
+	State AssignmentState `json:"state,omitempty"`
+
+	// TargetNamespace is the namespace's name on the target.
+	// +optional
+	TargetNamespace string `json:"targetNamespace,omitempty"`
+
+	// Synced is the number of originals whose copies are up to date.
+	// +optional
+	Synced int32 `json:"synced"`
+
+	// Ready is the number of those that are also current, if they are workloads.
+	// +optional
+	Ready int32 `json:"ready"`
+
+	// Failed is the number of objects that could not be synced.
+	// +optional
+	Failed int32 `json:"failed"`
+
+	// Failures lists the first of them.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=10
+	// +optional
+	Failures []Failure `json:"failures,omitempty"`
+
+	// HoldsState is true if the target was last seen with a stateful copy, or a
+	// volume claim of its own, in the namespace.
+	// +optional
+	HoldsState bool `json:"holdsState,omitempty"`
+
+	// +listType=map
+	// +listMapKey=uid
+	// +kubebuilder:validation:MaxItems=2000
+	// +optional
+	Tombstones []TombstoneStatus `json:"tombstones,omitempty"`
+}
+
+// Assignment is one namespace on one target. Only the operator creates or changes one.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=holdfast
+// +kubebuilder:printcolumn:name="Hub Namespace",type=string,JSONPath=`.spec.namespace`
+// +kubebuilder:printcolumn:name="Target",type=string,JSONPath=`.spec.targetRef.name`
+// +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.state`
+// +kubebuilder:printcolumn:name="Synced",type=integer,JSONPath=`.status.synced`
+// +kubebuilder:printcolumn:name="Ready",type=integer,JSONPath=`.status.ready`
+// +kubebuilder:printcolumn:name="Failed",type=integer,JSONPath=`.status.failed`
+// +kubebuilder:printcolumn:name="Target Namespace",type=string,JSONPath=`.status.targetNamespace`,priority=1
+// +kubebuilder:printcolumn:name="Primary",type=boolean,JSONPath=`.spec.primary`,priority=1
+// +kubebuilder:printcolumn:name="Withdrawal",type=string,JSONPath=`.spec.withdrawal.reason`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Assignment struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec AssignmentSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status AssignmentStatus `json:"status,omitzero"`
+}
+
+// AssignmentList is a list of Assignments.
+//
+// +kubebuilder:object:root=true
+type AssignmentList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+	Items           []Assignment `json:"items"`
+}

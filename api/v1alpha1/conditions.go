@@ -1,0 +1,67 @@
+package v1alpha1
+
+// Condition types.
+const (
+	// ConditionReady sums up an object of any kind.
+	ConditionReady = "Ready"
+
+	// ConditionHeartbeatHealthy has a SyncTarget's HeartbeatState as its reason.
+	ConditionHeartbeatHealthy = "HeartbeatHealthy"
+	// ConditionSyncerAuthorized is False while the target refuses Holdfast a verb.
+	ConditionSyncerAuthorized = "SyncerAuthorized"
+	// ConditionAPIsCompatible is True when every exported resource is accepted.
+	ConditionAPIsCompatible = "APIsCompatible"
+	// ConditionMassLoss is present on a target that was lost together with most
+	// of its workspace's targets. It then fails over only on drain.
+	ConditionMassLoss = "MassLoss"
+	// ConditionDeletionWaiting is present on a SyncTarget or an Assignment while
+	// a deletion on the hub waits for the target, and says until when.
+	ConditionDeletionWaiting = "DeletionWaiting"
+)
+
+// Reasons shared by several kinds.
+const (
+	ReasonReady             = "Ready"
+	ReasonWorkspaceNotFound = "WorkspaceNotFound"
+	ReasonWaitingForTarget  = "WaitingForTarget"
+	ReasonPaused            = "Paused"
+)
+
+// Reasons of a Workspace.
+const (
+	ReasonHomeUnavailable = "HomeUnavailable"
+	ReasonConflict        = "Conflict"
+)
+
+// Reasons of a SyncTarget.
+const (
+	ReasonConnecting           = "Connecting"
+	ReasonAgentUnsupported     = "AgentUnsupported"
+	ReasonSecretNotFound       = "SecretNotFound"
+	ReasonInvalidKubeconfig    = "InvalidKubeconfig"
+	ReasonUnreachable          = "Unreachable"
+	ReasonUnauthorized         = "Unauthorized"
+	ReasonForbidden            = "Forbidden"
+	ReasonAuthorized           = "Authorized"
+	ReasonWatchFailed          = "WatchFailed"
+	ReasonOtherCluster         = "OtherCluster"
+	ReasonDuplicateTarget      = "DuplicateTarget"
+	ReasonTargetIsHub          = "TargetIsHub"
+	ReasonExportNotFound       = "ExportNotFound"
+	ReasonResourcesAccepted    = "ResourcesAccepted"
+	ReasonResourcesPending     = "ResourcesPending"
+	ReasonResourceIncompatible = "ResourceIncompatible"
+	ReasonLostTogether         = "LostTogether"
+)
+
+// Reasons of a Placement.
+const (
+	ReasonInvalidSelector  = "InvalidSelector"
+	ReasonNotEnoughTargets = "NotEnoughTargets"
+	ReasonCannotMove       = "CannotMove"
+	ReasonMoving           = "Moving"
+	ReasonNotAvailable     = "NotAvailable"
+)
+
+// ReasonOutcomeUnknown fails a Job whose copy may have run and is missing.
+const ReasonOutcomeUnknown = "OutcomeUnknown"

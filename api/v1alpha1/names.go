@@ -1,0 +1,67 @@
+package v1alpha1
+
+// The workspaces and the export that the operator creates.
+const (
+	RootWorkspaceName = "root"
+	RootPath          = "root"
+	RootNamespace     = "default"
+
+	ComputeWorkspaceName = "compute"
+	ComputePath          = "root:compute"
+	ComputeNamespace     = "holdfast-compute"
+
+	// KubernetesExportName names the export of built-in resources that a
+	// workspace gets on first reference.
+	KubernetesExportName = "kubernetes"
+)
+
+// Labels, annotations and the finalizer of hub objects.
+const (
+	// WorkspaceLabel on a namespace holds the name, not the path, of the
+	// Workspace that it belongs to.
+	WorkspaceLabel = GroupName + "/workspace"
+
+	// HubIDAnnotation on the root Workspace holds the id by which the hub knows
+	// its own copies on a target.
+	HubIDAnnotation = GroupName + "/hub-id"
+
+	// SendAnnotation set to "false" keeps an original on the hub. Set to "true",
+	// it sends a home namespace's Secret that no sent object refers to.
+	SendAnnotation = GroupName + "/send"
+
+	// StatefulAnnotation, "true" or "false", overrides whether an original
+	// counts as stateful.
+	StatefulAnnotation = GroupName + "/stateful"
+
+	// RunOnAnnotation on a Job records, before its copy is made, the one target
+	// that may run it.
+	RunOnAnnotation = GroupName + "/run-on"
+
+	// PruneAnnotation on a SyncTarget asks for the orphans in its status sample
+	// to be deleted. Its value is the digest of the sample that the user saw.
+	PruneAnnotation = GroupName + "/prune"
+
+	// SyncFinalizer holds SyncTargets, placed namespaces and stateful originals
+	// until their targets have followed, or the wait has run out.
+	SyncFinalizer = GroupName + "/sync"
+)
+
+// Marks on a target's objects.
+const (
+	// OwnerLabel holds a hash of the hub id, the workspace path and the name of
+	// the SyncTarget that made a copy or a namespace.
+	OwnerLabel = GroupName + "/owner"
+
+	// LocatorAnnotation on a namespace says, in JSON, whose it is.
+	LocatorAnnotation = GroupName + "/locator"
+
+	// OriginAnnotation on a copy says, in JSON, which original it was made from.
+	OriginAnnotation = GroupName + "/origin"
+
+	// OrphanAnnotation on a copy says why it is no longer managed.
+	OrphanAnnotation = GroupName + "/orphan"
+)
+
+// BindVerb is the RBAC verb that lets a user of one workspace use a Workspace,
+// APIExport or SyncTarget of another.
+const BindVerb = "bind"

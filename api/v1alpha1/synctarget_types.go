@@ -1,0 +1,310 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// ConnectionType is how the operator reaches a target.
+// +kubebuilder:validation:Enum=Agent;Kubeconfig
+type ConnectionType string
+
+// The connection types.
+const (
+	ConnectionAgent      ConnectionType = "Agent"
+	ConnectionKubeconfig ConnectionType = "Kubeconfig"
+)
+
+// EvictionPolicy is what happens to a target's placements when it has expired.
+// +kubebuilder:validation:Enum=AfterGracePeriod;Never
+type EvictionPolicy string
+
+// The eviction policies.
+const (
+	EvictAfterGracePeriod EvictionPolicy = "AfterGracePeriod"
+	EvictNever            EvictionPolicy = "Never"
+)
+
+// NamespaceNames is how namespaces are named on a target.
+// +kubebuilder:validation:Enum=Keep;Hashed
+type NamespaceNames string
+
+// The ways to name a namespace.
+const (
+	NamespaceNamesKeep   NamespaceNames = "Keep"
+	NamespaceNamesHashed NamespaceNames = "Hashed"
+)
+
+// PodSecurityLevel is a level of the Pod Security Standards.
+// +kubebuilder:validation:Enum=privileged;baseline;restricted
+type PodSecurityLevel string
+
+// The Pod Security levels, loosest first.
+const (
+	PodSecurityPrivileged PodSecurityLevel = "privileged"
+	PodSecurityBaseline   PodSecurityLevel = "baseline"
+	PodSecurityRestricted PodSecurityLevel = "restricted"
+)
+
+// HeartbeatState is the reason of a SyncTarget's HeartbeatHealthy condition.
+type HeartbeatState string
+
+// The heartbeat states.
+const (
+	// HeartbeatPending is a target that has never answered.
+	HeartbeatPending HeartbeatState = "Pending"
+	// HeartbeatHealthy is a target that answers.
+	HeartbeatHealthy HeartbeatState = "Healthy"
+	// HeartbeatLost is a target that has been silent for its timeout.
+	HeartbeatLost HeartbeatState = "Lost"
+	// HeartbeatExpired is a lost target whose grace period has run out.
+	HeartbeatExpired HeartbeatState = "Expired"
+)
+
+// ResourceState is whether a target takes a resource.
+// +kubebuilder:validation:Enum=Pending;Accepted;Incompatible
+type ResourceState string
+
+// The resource states.
+const (
+	ResourcePending      ResourceState = "Pending"
+	ResourceAccepted     ResourceState = "Accepted"
+	ResourceIncompatible ResourceState = "Incompatible"
+)
+
+// SecretKeyReference names a key of a Secret in the same namespace.
+type SecretKeyReference struct {
+	// Name is the name of the Secret.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
+
+	// Key holds the kubeconfig. The default is "kubeconfig", else "value".
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Key string `json:"key,omitempty"`
+}
+
+// Connection is how the operator reaches a target.
+// +kubebuilder:validation:XValidation:rule="!has(self.type) || (self.type == 'Kubeconfig') == has(self.kubeconfigSecretRef)",message="kubeconfigSecretRef is required with type Kubeconfig, and not allowed with type Agent"
+type Connection struct {
+	// Type is Kubeconfig if kubeconfigSecretRef is set, and Agent by default.
+	// +optional
+	Type ConnectionType `json:"type,omitempty"`
+
+	// KubeconfigSecretRef names the target's kubeconfig. It must hold all that it
+	// needs: no exec, auth-provider, proxy-url or file path.
+	// +optional
+	KubeconfigSecretRef *SecretKeyReference `json:"kubeconfigSecretRef,omitempty"`
+}
+
+// Heartbeat is how long a target may be silent.
+type Heartbeat struct {
+	// Timeout is the silence after which the target is Lost. It is probed four
+	// times per timeout.
+	// +kubebuilder:default="40s"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('2s')",message="must be a duration of at least 2s"
+	// +optional
+	Timeout *metav1.Duration `json:"timeout,omitempty"`
+
+	// GracePeriod is the further silence after which the target is Expired. It
+	// also bounds how long a deletion on the hub waits for the target.
+	// +kubebuilder:default="10m"
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration of at least 0s"
+	// +optional
+	GracePeriod *metav1.Duration `json:"gracePeriod,omitempty"`
+}
+
+// SyncTargetSpec describes a physical cluster. An empty spec is valid.
+type SyncTargetSpec struct {
+	// SupportedAPIExports lists the exports whose resources this target takes.
+	// +kubebuilder:default={{export:kubernetes}}
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	SupportedAPIExports []APIExportReference `json:"supportedAPIExports,omitempty"`
+
+	// Unschedulable cordons the target: it takes nothing new, and nothing moves.
+	// +optional
+	Unschedulable bool `json:"unschedulable,omitempty"`
+
+	// EvictAfter drains the target: from that time on, placements move away.
+	// +optional
+	EvictAfter *metav1.Time `json:"evictAfter,omitempty"`
+
+	// Cells is kept for kcp's manifests, and has no effect.
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Cells map[string]string `json:"cells,omitempty"`
+
+	// Connection is how the operator reaches the target.
+	// +optional
+	Connection Connection `json:"connection,omitzero"`
+
+	// Heartbeat is how long the target may be silent.
+	// +kubebuilder:default={}
+	// +optional
+	Heartbeat Heartbeat `json:"heartbeat,omitzero"`
+
+	// EvictionPolicy says whether placements fail over once the target is Expired.
+	// +kubebuilder:default=AfterGracePeriod
+	// +optional
+	EvictionPolicy EvictionPolicy `json:"evictionPolicy,omitempty"`
+
+	// Paused stops all writes to the target. Heartbeat and status go on.
+	// +optional
+	Paused bool `json:"paused,omitempty"`
+
+	// NamespaceNames says whether a namespace keeps its name on the target where
+	// that is free, or always gets "<name>-<hash>". A name is chosen once.
+	// +kubebuilder:default=Keep
+	// +optional
+	NamespaceNames NamespaceNames `json:"namespaceNames,omitempty"`
+
+	// PodSecurity is the level enforced on the namespaces made on the target. A
+	// hub namespace's own label may only tighten it.
+	// +kubebuilder:default=baseline
+	// +optional
+	PodSecurity PodSecurityLevel `json:"podSecurity,omitempty"`
+}
+
+// SyncedResource is the state of one exported resource on a target.
+type SyncedResource struct {
+	GroupResource `json:",inline"`
+
+	// Versions lists the versions that are sent.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	Versions []string `json:"versions,omitempty"`
+
+	State ResourceState `json:"state"`
+
+	// Message says why the resource is not sent.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// Orphan is a copy that Holdfast stopped managing and left running.
+type Orphan struct {
+	GroupResource `json:",inline"`
+
+	// Namespace is the copy's namespace on the target.
+	Namespace string    `json:"namespace"`
+	Name      string    `json:"name"`
+	UID       types.UID `json:"uid"`
+
+	// Reason says why the copy became an orphan.
+	Reason string `json:"reason"`
+}
+
+// Orphans counts the orphans of a target.
+type Orphans struct {
+	// +optional
+	Count int32 `json:"count"`
+
+	// Sample lists the first orphans. One prune request deletes these.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	Sample []Orphan `json:"sample,omitempty"`
+
+	// Namespaces lists hub namespaces that are not assigned to this target, but
+	// whose locators it holds. Their placements prefer this target.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	Namespaces []string `json:"namespaces,omitempty"`
+}
+
+// SyncTargetStatus is what the operator knows of a target.
+type SyncTargetStatus struct {
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// +listType=map
+	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// LastSyncerHeartbeatTime is when the target last answered. It is written at
+	// each change of state, and every five minutes.
+	// +optional
+	LastSyncerHeartbeatTime *metav1.Time `json:"lastSyncerHeartbeatTime,omitempty"`
+
+	// GraceDeadline is when a lost target expires.
+	// +optional
+	GraceDeadline *metav1.Time `json:"graceDeadline,omitempty"`
+
+	// ClusterID is the UID of the kube-system namespace of the first cluster that
+	// answered. No other cluster is written to until it is reset.
+	// +optional
+	ClusterID types.UID `json:"clusterID,omitempty"`
+
+	// +optional
+	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+
+	// Capacity is the sum over the target's nodes.
+	// +optional
+	Capacity corev1.ResourceList `json:"capacity,omitempty"`
+
+	// Allocatable is the sum over the target's nodes.
+	// +optional
+	Allocatable corev1.ResourceList `json:"allocatable,omitempty"`
+
+	// Exports is what spec.supportedAPIExports resolved to.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Exports []APIExportReference `json:"exports,omitempty"`
+
+	// SyncedResources has the state of each resource of those exports.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16384
+	// +optional
+	SyncedResources []SyncedResource `json:"syncedResources,omitempty"`
+
+	// +optional
+	Orphans Orphans `json:"orphans,omitzero"`
+}
+
+// SyncTarget is one physical cluster.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=holdfast
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Heartbeat",type=string,JSONPath=`.status.conditions[?(@.type=="HeartbeatHealthy")].reason`
+// +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.kubernetesVersion`
+// +kubebuilder:printcolumn:name="Orphans",type=integer,JSONPath=`.status.orphans.count`
+// +kubebuilder:printcolumn:name="Cordoned",type=boolean,JSONPath=`.spec.unschedulable`,priority=1
+// +kubebuilder:printcolumn:name="Grace Deadline",type=string,JSONPath=`.status.graceDeadline`,priority=1
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type SyncTarget struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +kubebuilder:default={}
+	// +optional
+	Spec SyncTargetSpec `json:"spec,omitzero"`
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status SyncTargetStatus `json:"status,omitzero"`
+}
+
+// SyncTargetList is a list of SyncTargets.
+//
+// +kubebuilder:object:root=true
+type SyncTargetList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+	Items           []SyncTarget `json:"items"`
+}

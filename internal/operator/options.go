@@ -1,0 +1,32 @@
+package operator
+
+import (
+	"time"
+
+	"github.com/holdfast-dev/holdfast/internal/admission"
+)
+
+// The defaults of Options.
+const (
+	DefaultNamespace     = "holdfast-system"
+	DefaultWithdrawDelay = 30 * time.Second
+)
+
+// Options configure one operator.
+type Options struct {
+	// Namespace is the operator's own. It never belongs to a workspace.
+	Namespace string
+	// HubID gives a rebuilt hub its old id. Empty keeps the recorded one, or makes one.
+	HubID string
+	// WithdrawDelay is how long copies stay after their Placement lets go of them.
+	WithdrawDelay time.Duration
+	// LeaderElect makes the operator wait for a Lease before it acts.
+	LeaderElect bool
+	// MetricsAddress and ProbeAddress are where to listen; empty means nowhere.
+	MetricsAddress, ProbeAddress string
+	// Webhooks says where the webhooks are served.
+	Webhooks admission.Options
+	// OnReady, if set, is called once, when the hub first accepts Holdfast's
+	// kinds and has its built-in workspaces.
+	OnReady func()
+}
