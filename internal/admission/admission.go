@@ -7,12 +7,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
 
-// Options say where the webhooks are served.
-type Options struct {
-	// BindAddress is the host and port to listen on.
-	BindAddress string
-}
-
 // Setup adds the webhooks to a manager that has not been started.
 func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Options) error {
 	return nil
