@@ -4,7 +4,7 @@ package config
 
 import "embed"
 
-// Manifests holds crd/bases/*.yaml and rbac/*.yaml.
+// Manifests holds the folders crd and rbac.
 //
-//go:embed crd/bases/*.yaml rbac/*.yaml
+//go:embed crd rbac
 var Manifests embed.FS

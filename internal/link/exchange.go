@@ -1,0 +1,94 @@
+package link
+
+import (
+	"context"
+	"net/http"
+	"slices"
+)
+
+// exchange is one request on its way through a link, and the writer of its answer.
+type exchange struct {
+	http.ResponseWriter
+	link    *Link
+	http    *http.Request
+	request *Request // Its Code is guarded by link.mu.
+	cancel  context.CancelFunc
+}
+
+func (l *Link) serve(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	x := &exchange{ResponseWriter: w, link: l, http: r.WithContext(ctx), request: new(parse(r)), cancel: cancel}
+
+	l.mu.Lock()
+	if l.options.Record {
+		l.recorded = append(l.recorded, x.request)
+	}
+	if x.request.Verb == "watch" {
+		l.watches[x] = struct{}{}
+		defer func() {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			delete(l.watches, x)
+		}()
+	}
+	l.mu.Unlock()
+
+	if rule := x.rule(func(f Fault) bool { return f.serve != nil }); rule != nil {
+		rule.fault.serve(x, rule.removed)
+		return
+	}
+	x.forward()
+}
+
+// rule returns the newest rule that matches the request and has a wanted fault.
+func (x *exchange) rule(wanted func(Fault) bool) *Rule {
+	x.link.mu.Lock()
+	defer x.link.mu.Unlock()
+	for _, rule := range slices.Backward(x.link.rules) {
+		if wanted(rule.fault) && rule.match.Matches(*x.request) {
+			return rule
+		}
+	}
+	return nil
+}
+
+func (x *exchange) forward() { x.link.backend.Load().proxy.ServeHTTP(x, x.http) }
+
+// abort ends the calling handler's exchange without a proper answer.
+func abort() { panic(http.ErrAbortHandler) }
+
+func (x *exchange) WriteHeader(code int) {
+	x.link.mu.Lock()
+	x.request.Code = code
+	x.link.mu.Unlock()
+	x.ResponseWriter.WriteHeader(code)
+	if x.request.Verb == "watch" {
+		x.Flush() // A client waits for the header, even of a watch that is frozen.
+	}
+}
+
+func (x *exchange) Write(p []byte) (int, error) {
+	if x.request.Code == 0 {
+		x.WriteHeader(http.StatusOK)
+	}
+	for x.request.Verb == "watch" {
+		freeze := x.rule(func(f Fault) bool { return f.freezes })
+		if freeze == nil {
+			break
+		}
+		select {
+		case <-freeze.removed:
+		case <-x.http.Context().Done():
+			return 0, x.http.Context().Err()
+		}
+	}
+	return x.ResponseWriter.Write(p)
+}
+
+func (x *exchange) Flush() {
+	_ = http.NewResponseController(x.ResponseWriter).Flush() // The next write reports a broken connection.
+}
+
+// Unwrap lets the proxy take the connection over for an upgrade.
+func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }

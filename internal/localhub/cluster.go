@@ -1,0 +1,157 @@
+// Package localhub runs a hub, or a target with simulated nodes, as child
+// processes that keep their data, ports and certificates in one folder.
+package localhub
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+)
+
+// Role is what a cluster is for. It decides the API server's admission plugins.
+type Role int
+
+// The roles.
+const (
+	RoleTarget Role = iota
+	RoleHub
+)
+
+// Controllers is what runs beside a cluster's API server.
+type Controllers int
+
+// The sets of controllers.
+const (
+	// NoControllers leaves the API server bare: a deleted namespace never goes.
+	NoControllers Controllers = iota
+	// Housekeeping finishes deletions, collects garbage and makes default
+	// ServiceAccounts. It makes no ReplicaSets or Pods.
+	Housekeeping
+	// Workloads runs the workload controllers too, and the scheduler, over
+	// simulated nodes and volumes.
+	Workloads
+)
+
+// Durability is whether a cluster's data must survive a crash of the machine.
+type Durability int
+
+// The levels of durability.
+const (
+	Durable Durability = iota
+	// Disposable skips etcd's fsync, and stops stateless programs by killing them.
+	Disposable
+)
+
+// Config describes a cluster.
+type Config struct {
+	// Name appears in kubeconfigs, node names and errors.
+	Name string
+	// Dir holds all that the cluster keeps.
+	Dir         string
+	Assets      Assets
+	Role        Role
+	Controllers Controllers
+	Durability  Durability
+	// ExternalHostname is the name by which other machines reach the API server,
+	// which then listens on every interface.
+	ExternalHostname string
+	// ExternalEtcd, if it has servers, is used in place of an etcd child.
+	ExternalEtcd ExternalEtcd
+	// AdminToken is the token that a new cluster's administrator gets. Empty means a random one.
+	AdminToken string
+	// OnExit, if set, is told of a program that ended without being asked to.
+	OnExit func(error)
+}
+
+// Cluster is a control plane of child processes. One goroutine at a time may
+// start and stop it.
+type Cluster struct {
+	config Config
+	credentials
+
+	ports                       *portFile
+	apiPort, etcdPort, peerPort int
+
+	// servers and controllers are the running programs, in the order of their start.
+	servers, controllers []*program
+}
+
+// Open prepares a cluster's folder, and fails if a program is missing or a port
+// is busy. It starts nothing.
+func Open(config Config) (*Cluster, error) {
+	for _, name := range config.programs() {
+		if _, err := config.Assets.Find(name); err != nil {
+			return nil, err
+		}
+	}
+	c := &Cluster{config: config}
+	if err := c.claimPorts(); err != nil {
+		return nil, err
+	}
+	if err := c.loadCredentials(); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c Config) programs() []string {
+	names := []string{APIServer}
+	if c.ownsEtcd() {
+		names = append(names, Etcd)
+	}
+	switch c.Controllers {
+	case Housekeeping:
+		names = append(names, ControllerManager)
+	case Workloads:
+		names = append(names, ControllerManager, Scheduler, Kwok)
+	}
+	return names
+}
+
+func (c *Cluster) claimPorts() (err error) {
+	if c.ports, err = readPorts(c.path("ports.json")); err != nil {
+		return err
+	}
+	if c.apiPort, err = c.ports.claim("apiserver", c.config.bindAddress()); err != nil || !c.config.ownsEtcd() {
+		return err
+	}
+	if c.etcdPort, err = c.ports.claim("etcd", loopback); err != nil {
+		return err
+	}
+	c.peerPort, err = c.ports.claim("etcd-peer", loopback)
+	return err
+}
+
+// ClaimAddress returns a free loopback address that is the same, for that
+// purpose, each time the cluster's folder is opened.
+func (c *Cluster) ClaimAddress(purpose string) (string, error) {
+	port, err := c.ports.claim(purpose, loopback)
+	return address(loopback, port), err
+}
+
+// Start starts what is not running, and waits until it works. Whatever it
+// returns, the caller must call Stop.
+func (c *Cluster) Start(ctx context.Context) error {
+	if err := c.StartAPI(ctx); err != nil {
+		return err
+	}
+	return c.StartControllers(ctx)
+}
+
+// Stop stops all of the cluster's programs. It can be started again.
+func (c *Cluster) Stop() {
+	c.StopControllers()
+	stopAll(&c.servers)
+}
+
+// StopControllers leaves only etcd and the API server running.
+func (c *Cluster) StopControllers() { stopAll(&c.controllers) }
+
+func stopAll(programs *[]*program) {
+	for _, p := range slices.Backward(*programs) {
+		p.stop()
+	}
+	*programs = nil
+}
+
+func (c *Cluster) path(name string) string { return filepath.Join(c.config.Dir, name) }

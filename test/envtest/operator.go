@@ -1,0 +1,196 @@
+package envtest
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+
+	"github.com/holdfast-dev/holdfast/internal/admission"
+	"github.com/holdfast-dev/holdfast/internal/child"
+	"github.com/holdfast-dev/holdfast/internal/install"
+	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/internal/operator"
+)
+
+const (
+	operatorStartTimeout = 2 * time.Minute
+	operatorStopTimeout  = 45 * time.Second
+)
+
+// OperatorOptions configure the operator.
+type OperatorOptions struct {
+	// WithdrawDelay is how long copies stay after their Placement lets go of them.
+	WithdrawDelay time.Duration
+	// HubID gives a rebuilt hub its old id.
+	HubID string
+	// Verbosity is the highest level that is logged.
+	Verbosity int
+	// Binary, if set, is a holdfast program to run as a child, which KillOperator
+	// can kill. By default the operator runs in this process.
+	Binary string
+}
+
+// runningOperator is one run of the operator, in this process or as a child.
+type runningOperator struct {
+	ready, done chan struct{}
+	// stop asks it to end. kill is nil unless it is a child.
+	stop, kill func()
+	stopping   atomic.Bool
+	// err is set before done is closed.
+	err error
+}
+
+// StartOperator starts the operator, unless it runs, and waits until it is ready.
+func (e *Environment) StartOperator(ctx context.Context) error {
+	if err := e.LaunchOperator(ctx); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, operatorStartTimeout)
+	defer cancel()
+	select {
+	case <-e.running.ready:
+		return nil
+	case <-e.running.done:
+		return e.StopOperator()
+	case <-ctx.Done():
+		return fmt.Errorf("waiting for the operator: %w", ctx.Err())
+	}
+}
+
+// LaunchOperator is StartOperator without the wait, for a test whose faults
+// keep the operator from getting ready.
+func (e *Environment) LaunchOperator(ctx context.Context) error {
+	if e.running != nil {
+		return nil
+	}
+	token, err := install.OperatorToken(ctx, e.Hub.Config)
+	if err != nil {
+		return err
+	}
+	run := &runningOperator{ready: make(chan struct{}), done: make(chan struct{})}
+	if e.Operator.Binary == "" {
+		e.runInProcess(run, token)
+	} else if err := e.runAsChild(run, token); err != nil {
+		return err
+	}
+	e.running = run
+	return nil
+}
+
+// StopOperator stops the operator, if it runs, and waits. It fails if the
+// operator had ended by itself, or does not end cleanly.
+func (e *Environment) StopOperator() error {
+	run := e.running
+	if run == nil {
+		return nil
+	}
+	e.running = nil
+	run.stopping.Store(true)
+	run.stop()
+	select {
+	case <-run.done:
+		return run.err
+	case <-time.After(operatorStopTimeout):
+		return fmt.Errorf("the operator did not stop within %s", operatorStopTimeout)
+	}
+}
+
+// KillOperator ends the operator with SIGKILL. It needs OperatorOptions.Binary.
+func (e *Environment) KillOperator() error {
+	if e.running == nil || e.running.kill == nil {
+		return errors.New("no operator is running as a child: set OperatorOptions.Binary")
+	}
+	e.running.stop = e.running.kill
+	return e.StopOperator()
+}
+
+func (e *Environment) runInProcess(run *runningOperator, token string) {
+	config := e.OperatorLink.Config()
+	config.BearerToken = token
+	handler := slog.NewTextHandler(e.log, &slog.HandlerOptions{Level: slog.Level(-e.Operator.Verbosity)})
+	ctx, cancel := context.WithCancel(logr.NewContext(context.Background(), logr.FromSlogHandler(handler)))
+	run.stop = cancel
+	options := operator.Options{
+		Namespace:     install.Namespace,
+		HubID:         e.Operator.HubID,
+		WithdrawDelay: e.Operator.WithdrawDelay,
+		Webhooks:      admission.Options{BindAddress: e.webhookAddress},
+		OnReady:       func() { close(run.ready) },
+	}
+	go func() {
+		defer close(run.done)
+		if err := operator.Run(ctx, config, options); err != nil {
+			run.err = fmt.Errorf("the operator failed: %w", err)
+			_, _ = fmt.Fprintln(e.log, "envtest:", run.err)
+		} else if !run.stopping.Load() {
+			run.err = errors.New("the operator ended by itself")
+		}
+	}()
+}
+
+func (e *Environment) runAsChild(run *runningOperator, token string) error {
+	kubeconfig, err := e.OperatorLink.Kubeconfig(token)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(e.dir, "operator.kubeconfig")
+	if err := localhub.WriteFile(path, kubeconfig); err != nil {
+		return err
+	}
+	output, input, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = input.Close() }() // The child has its own descriptor.
+
+	cmd := exec.Command(e.Operator.Binary, "operator",
+		"--kubeconfig="+path,
+		"--hub-id="+e.Operator.HubID,
+		"--withdraw-delay="+e.Operator.WithdrawDelay.String(),
+		"--leader-elect=false",
+		"--webhook-bind-address="+e.webhookAddress,
+		"-v="+strconv.Itoa(e.Operator.Verbosity),
+	)
+	cmd.Stdout, cmd.Stderr = input, input
+	process, err := child.Start(cmd)
+	if err != nil {
+		return errors.Join(err, output.Close())
+	}
+	run.stop, run.kill = func() { process.Stop(operatorStopTimeout) }, process.Kill
+	go func() {
+		defer close(run.done)
+		e.relayLog(output, run.ready)
+		if state := process.State(); !run.stopping.Load() {
+			run.err = fmt.Errorf("the operator ended by itself (%s)", state)
+		}
+	}()
+	return nil
+}
+
+// relayLog copies a child's output to the log until it ends, and closes ready
+// at the line that says so.
+func (e *Environment) relayLog(output *os.File, ready chan<- struct{}) {
+	defer func() { _ = output.Close() }()
+	for reader := bufio.NewReader(output); ; {
+		line, err := reader.ReadString('\n')
+		_, _ = fmt.Fprint(e.log, line)
+		if ready != nil && strings.Contains(line, "operator is ready") {
+			close(ready)
+			ready = nil
+		}
+		if err != nil {
+			return
+		}
+	}
+}
