@@ -4,7 +4,7 @@ package config
 
 import "embed"
 
-// Manifests holds the folders crd and rbac.
+// Manifests holds the folders crd and rbac, and webhook/manifests.yaml.
 //
-//go:embed crd rbac
+//go:embed crd rbac webhook/manifests.yaml
 var Manifests embed.FS

@@ -49,6 +49,18 @@ func (t Tree) ByPath(path string) *v1alpha1.Workspace { return t.byPath[path] }
 // ByHome returns the Workspace whose home is that namespace.
 func (t Tree) ByHome(namespace string) *v1alpha1.Workspace { return t.byHome[namespace] }
 
+// Children returns the Workspaces directly under path, ordered by name.
+func (t Tree) Children(path string) []*v1alpha1.Workspace {
+	var children []*v1alpha1.Workspace
+	for childPath, w := range t.byPath {
+		if Parent(childPath) == path {
+			children = append(children, w)
+		}
+	}
+	slices.SortFunc(children, func(a, b *v1alpha1.Workspace) int { return cmp.Compare(a.Name, b.Name) })
+	return children
+}
+
 // Resolve returns the Workspace that an object in the home namespace means by
 // path, which is its own if path is empty.
 func (t Tree) Resolve(home, path string) *v1alpha1.Workspace {

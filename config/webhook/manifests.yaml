@@ -1,0 +1,232 @@
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: holdfast
+webhooks:
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /mutate-workload-kcp-io-v1alpha1-placement
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec
+    name: spec-changes
+  name: placement.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - placements
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /mutate-workload-kcp-io-v1alpha1-synctarget
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.spec.?connection != oldObject.spec.?connection
+    name: connection-changes
+  name: synctarget.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - synctargets
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /mutate-workload-kcp-io-v1alpha1-workspace
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec
+    name: spec-changes
+  name: workspace.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - workspaces
+  sideEffects: None
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: holdfast
+webhooks:
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-workload-kcp-io-v1alpha1-apiexport
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec
+    name: spec-changes
+  name: apiexport.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - apiexports
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-workload-kcp-io-v1alpha1-assignment
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec ||
+      object.?status != oldObject.?status
+    name: spec-or-status-changes
+  name: assignment.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - assignments
+    - assignments/status
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate--v1-namespace
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.metadata.?labels[?'workload.kcp.io/workspace']
+      != oldObject.metadata.?labels[?'workload.kcp.io/workspace']
+    name: workspace-changes
+  name: namespace.workload.kcp.io
+  objectSelector:
+    matchExpressions:
+    - key: workload.kcp.io/workspace
+      operator: Exists
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - namespaces
+    - namespaces/status
+    - namespaces/finalize
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-workload-kcp-io-v1alpha1-placement
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec
+    name: spec-changes
+  name: placement.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - placements
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-workload-kcp-io-v1alpha1-synctarget
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || ['supportedAPIExports', 'connection',
+      'cells', 'evictAfter'].exists(f, object.spec[?f] != oldObject.spec[?f])
+    name: checked-field-changes
+  name: synctarget.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - synctargets
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-workload-kcp-io-v1alpha1-workspace
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec ||
+      (request.name == 'root' && object.metadata.?annotations[?'workload.kcp.io/hub-id']
+      != oldObject.metadata.?annotations[?'workload.kcp.io/hub-id'])
+    name: spec-or-hub-id-changes
+  name: workspace.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    - DELETE
+    resources:
+    - workspaces
+  sideEffects: None

@@ -1,0 +1,81 @@
+package webhooks
+
+// +kubebuilder:webhook:name=apiexport.workload.kcp.io,path=/validate-workload-kcp-io-v1alpha1-apiexport,mutating=false,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=apiexports,verbs=create;update,patch=`{"matchConditions":[{"name":"spec-changes","expression":"request.operation != 'UPDATE' || object.?spec != oldObject.?spec"}]}`
+
+import (
+	"context"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// clusterScoped lists Kubernetes' own cluster-scoped resources by group. The
+// scope of a custom resource is not known until a target has answered.
+var clusterScoped = map[string][]string{
+	"": {"componentstatuses", "namespaces", "nodes", "persistentvolumes"},
+	"admissionregistration.k8s.io": {
+		"mutatingadmissionpolicies", "mutatingadmissionpolicybindings", "mutatingwebhookconfigurations",
+		"validatingadmissionpolicies", "validatingadmissionpolicybindings", "validatingwebhookconfigurations",
+	},
+	"apiextensions.k8s.io":         {"customresourcedefinitions"},
+	"apiregistration.k8s.io":       {"apiservices"},
+	"authentication.k8s.io":        {"selfsubjectreviews", "tokenreviews"},
+	"authorization.k8s.io":         {"selfsubjectaccessreviews", "selfsubjectrulesreviews", "subjectaccessreviews"},
+	"certificates.k8s.io":          {"certificatesigningrequests", "clustertrustbundles"},
+	"flowcontrol.apiserver.k8s.io": {"flowschemas", "prioritylevelconfigurations"},
+	"networking.k8s.io":            {"ingressclasses", "ipaddresses", "servicecidrs"},
+	"node.k8s.io":                  {"runtimeclasses"},
+	"resource.k8s.io":              {"deviceclasses", "devicetaintrules", "resourceslices"},
+	"scheduling.k8s.io":            {"priorityclasses"},
+	"storage.k8s.io":               {"csidrivers", "csinodes", "storageclasses", "volumeattachments", "volumeattributesclasses"},
+}
+
+// usualGroups has the groups of the resources that people list without one.
+var usualGroups = map[string]string{
+	"deployments": "apps", "statefulsets": "apps", "daemonsets": "apps", "replicasets": "apps",
+	"jobs": "batch", "cronjobs": "batch",
+	"ingresses": "networking.k8s.io", "networkpolicies": "networking.k8s.io",
+	"horizontalpodautoscalers": "autoscaling", "poddisruptionbudgets": "policy",
+}
+
+func reviewAPIExport(ctx context.Context, r *review, old, export *v1alpha1.APIExport) error {
+	var was []v1alpha1.ExportedResource
+	if old != nil {
+		was = old.Spec.Resources
+	} else if home, err := r.requireHome(ctx, "APIExport", export.Namespace); !home {
+		return err
+	}
+	for i, resource := range export.Spec.Resources {
+		if !slices.Contains(was, resource) {
+			r.refuse(validateExportedResource(specPath.Child("resources").Index(i), resource.GroupResource))
+		}
+	}
+	return nil
+}
+
+func validateExportedResource(at *field.Path, resource v1alpha1.GroupResource) *field.Error {
+	var cause string
+	switch {
+	case resource.Group == rbacv1.GroupName:
+		cause = "RBAC is never sent to a target"
+	case resource == v1alpha1.GroupResource{Resource: "serviceaccounts"}:
+		cause = "ServiceAccounts are never sent to a target"
+	case resource.Group == v1alpha1.GroupName:
+		cause = "Holdfast's own objects are never sent to a target"
+	case slices.Contains(clusterScoped[resource.Group], resource.Resource):
+		cause = "cluster-scoped objects are never sent to a target"
+	case resource.Group == "" && usualGroups[resource.Resource] != "":
+		cause = "the core group has no such resource; set group to " + usualGroups[resource.Resource]
+	case resource.Group == "core" || resource.Group == "v1":
+		return field.Invalid(at.Child("group"), resource.Group, "leave it out for the core group")
+	case resource.Group != "" && len(validation.IsDNS1123Subdomain(resource.Group)) > 0:
+		return field.Invalid(at.Child("group"), resource.Group, `must be an API group in lower case and without a version, such as "apps"`)
+	default:
+		return nil
+	}
+	return field.Invalid(at, resource.String(), cause)
+}

@@ -1,0 +1,34 @@
+// Package webhooks defaults and validates Holdfast's kinds, and guards the
+// label that puts a namespace in a workspace.
+//
+// Every webhook fails closed. Its match conditions keep from it the requests
+// that it has no say in, so that these work while the operator is down. None of
+// them tests the user's name: an operator run by hand shares its user's.
+package webhooks
+
+// +kubebuilder:webhookconfiguration:mutating=true,name=holdfast
+// +kubebuilder:webhookconfiguration:mutating=false,name=holdfast
+
+import (
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+)
+
+// Register serves every webhook of config/webhook/manifests.yaml on server.
+// The client must not be cached, since a Workspace created a moment ago has to
+// count. operatorUser is the only user that may write Assignments.
+func Register(server webhook.Server, live client.Client, operatorNamespace, operatorUser string) {
+	h := hub{client: live, operatorNamespace: operatorNamespace}
+	const mutate, validate = "/mutate-workload-kcp-io-v1alpha1-", "/validate-workload-kcp-io-v1alpha1-"
+
+	server.Register(mutate+"workspace", defaulting(defaultWorkspace))
+	server.Register(mutate+"synctarget", defaulting(defaultSyncTarget))
+	server.Register(mutate+"placement", defaulting(defaultPlacement))
+
+	server.Register(validate+"workspace", validating(h, reviewWorkspace))
+	server.Register(validate+"synctarget", validating(h, reviewSyncTarget))
+	server.Register(validate+"placement", validating(h, reviewPlacement))
+	server.Register(validate+"apiexport", validating(h, reviewAPIExport))
+	server.Register(validate+"assignment", onlyUser(operatorUser))
+	server.Register("/validate--v1-namespace", validating(h, reviewNamespace))
+}

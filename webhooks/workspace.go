@@ -1,0 +1,160 @@
+package webhooks
+
+// +kubebuilder:webhook:name=workspace.workload.kcp.io,path=/mutate-workload-kcp-io-v1alpha1-workspace,mutating=true,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=workspaces,verbs=create;update,patch=`{"matchConditions":[{"name":"spec-changes","expression":"request.operation != 'UPDATE' || object.?spec != oldObject.?spec"}]}`
+// +kubebuilder:webhook:name=workspace.workload.kcp.io,path=/validate-workload-kcp-io-v1alpha1-workspace,mutating=false,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=workspaces,verbs=create;update;delete,patch=`{"matchConditions":[{"name":"spec-or-hub-id-changes","expression":"request.operation != 'UPDATE' || object.?spec != oldObject.?spec || (request.name == 'root' && object.metadata.?annotations[?'workload.kcp.io/hub-id'] != oldObject.metadata.?annotations[?'workload.kcp.io/hub-id'])"}]}`
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
+)
+
+var namePath = field.NewPath("metadata", "name")
+
+// builtInWorkspaces are the ones that the operator creates, by name.
+var builtInWorkspaces = map[string]v1alpha1.WorkspaceSpec{
+	v1alpha1.RootWorkspaceName:    {Path: v1alpha1.RootPath, Namespace: v1alpha1.RootNamespace},
+	v1alpha1.ComputeWorkspaceName: {Path: v1alpha1.ComputePath, Namespace: v1alpha1.ComputeNamespace},
+}
+
+func defaultWorkspace(old, w *v1alpha1.Workspace) {
+	defaults, builtIn := builtInWorkspaces[w.Name]
+	switch {
+	case old != nil:
+		defaults = old.Spec
+	case !builtIn && w.Name != "": // A generated name is not known yet.
+		defaults = v1alpha1.WorkspaceSpec{Path: v1alpha1.RootPath + ":" + w.Name, Namespace: w.Name}
+	}
+	w.Spec.Path = cmp.Or(w.Spec.Path, defaults.Path)
+	w.Spec.Namespace = cmp.Or(w.Spec.Namespace, defaults.Namespace)
+}
+
+func reviewWorkspace(ctx context.Context, r *review, old, w *v1alpha1.Workspace) error {
+	switch {
+	case w == nil:
+		return reviewWorkspaceDeletion(ctx, r, old)
+	case old != nil:
+		r.refuse(validateWorkspaceUpdate(old, w)...)
+		return nil
+	case r.tree.ByName(w.Name) != nil && r.tree.ByName(w.Name).Spec == w.Spec:
+		// The hub answers AlreadyExists, which callers know how to ignore.
+		return nil
+	case r.refuse(validateNewWorkspace(r.tree, w)...):
+		return nil
+	}
+	return reviewHome(ctx, r, w)
+}
+
+func validateNewWorkspace(tree workspace.Tree, w *v1alpha1.Workspace) field.ErrorList {
+	var errs field.ErrorList
+	if len(w.Name) > validation.DNS1123LabelMaxLength {
+		errs = append(errs, field.Invalid(namePath, w.Name, "must be at most 63 characters, to fit the label "+v1alpha1.WorkspaceLabel))
+	}
+	for name, spec := range builtInWorkspaces {
+		if (w.Name == name || w.Spec.Path == spec.Path || w.Spec.Namespace == spec.Namespace) && (w.Name != name || w.Spec != spec) {
+			return append(errs, field.Invalid(namePath, w.Name, fmt.Sprintf(
+				"the name %q, the path %q and the home %q are a built-in workspace's", name, spec.Path, spec.Namespace)))
+		}
+	}
+	const noDefault = "it has no default with generateName"
+	if w.Spec.Path == "" {
+		errs = append(errs, field.Required(specPath.Child("path"), noDefault))
+	} else if err := tree.CheckNewPath(specPath.Child("path"), w.Spec.Path); err != nil {
+		errs = append(errs, err)
+	}
+	if w.Spec.Namespace == "" {
+		errs = append(errs, field.Required(specPath.Child("namespace"), noDefault))
+	} else if err := validateNewHome(tree, w.Spec.Namespace); err != nil {
+		errs = append(errs, err)
+	}
+	return errs
+}
+
+func validateNewHome(tree workspace.Tree, home string) *field.Error {
+	at := specPath.Child("namespace")
+	if tree.Reserved(home) {
+		return field.Invalid(at, home, reservedNamespace)
+	}
+	if owner := tree.ByHome(home); owner != nil {
+		return field.Invalid(at, home, fmt.Sprintf("it is already the home of Workspace %q", owner.Name))
+	}
+	return malformed(at, home, validation.IsDNS1123Label)
+}
+
+// reviewHome looks at a new Workspace's home, if that namespace exists already.
+func reviewHome(ctx context.Context, r *review, w *v1alpha1.Workspace) error {
+	var home corev1.Namespace
+	if found, err := r.hub.find(ctx, "", w.Spec.Namespace, &home); !found {
+		return err
+	}
+	at := specPath.Child("namespace")
+	switch owner, labelled := home.Labels[v1alpha1.WorkspaceLabel]; {
+	case labelled && owner != w.Name:
+		r.refuse(field.Invalid(at, home.Name, fmt.Sprintf("its label %s gives it to Workspace %q", v1alpha1.WorkspaceLabel, owner)))
+	case !labelled && w.Name != v1alpha1.RootWorkspaceName:
+		r.warn(at, "namespace %q exists, and its objects stay in root until it has the label %s=%s", home.Name, v1alpha1.WorkspaceLabel, w.Name)
+	}
+	return nil
+}
+
+func validateWorkspaceUpdate(old, w *v1alpha1.Workspace) field.ErrorList {
+	errs := apivalidation.ValidateImmutableField(w.Spec.Path, old.Spec.Path, specPath.Child("path"))
+	errs = append(errs, apivalidation.ValidateImmutableField(w.Spec.Namespace, old.Spec.Namespace, specPath.Child("namespace"))...)
+	was, is := old.Annotations[v1alpha1.HubIDAnnotation], w.Annotations[v1alpha1.HubIDAnnotation]
+	if w.Name == v1alpha1.RootWorkspaceName && was != "" && is != was {
+		errs = append(errs, field.Invalid(field.NewPath("metadata", "annotations").Key(v1alpha1.HubIDAnnotation), is,
+			fmt.Sprintf("must stay %q, the id by which the hub knows its copies on every target", was)))
+	}
+	return errs
+}
+
+func reviewWorkspaceDeletion(ctx context.Context, r *review, w *v1alpha1.Workspace) error {
+	if _, builtIn := builtInWorkspaces[w.Name]; builtIn {
+		r.refuse(field.Forbidden(namePath, "a built-in workspace cannot be deleted"))
+		return nil
+	}
+	if r.tree.ByName(w.Name) == nil {
+		return nil // It lost a race for its path or home, so what is there is another's.
+	}
+	var children []string
+	for _, child := range r.tree.Children(w.Spec.Path) {
+		children = append(children, child.Name)
+	}
+	if len(children) > 0 {
+		r.refuse(field.Forbidden(specPath.Child("path"), "first delete its child Workspaces: "+firstFew(children)))
+	}
+	for _, kind := range []string{"SyncTarget", "Placement"} {
+		objects, err := r.hub.list(ctx, v1alpha1.GroupVersion.WithKind(kind), client.InNamespace(w.Spec.Namespace), client.Limit(maxNamed+1))
+		if err != nil {
+			return err
+		}
+		var names []string
+		for i := range objects {
+			names = append(names, objects[i].Name)
+		}
+		if len(names) > 0 {
+			r.refuse(field.Forbidden(specPath.Child("namespace"), fmt.Sprintf("first delete the %ss in %q: %s", kind, w.Spec.Namespace, firstFew(names))))
+		}
+	}
+	return nil
+}
+
+// maxNamed keeps a refusal to a line or two.
+const maxNamed = 5
+
+func firstFew(names []string) string {
+	if len(names) > maxNamed {
+		return strings.Join(names[:maxNamed], ", ") + " and more"
+	}
+	return strings.Join(names, ", ")
+}
