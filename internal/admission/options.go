@@ -1,7 +1,17 @@
 package admission
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+
 	"github.com/spf13/pflag"
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // ConfigurationName is the name of both the ValidatingWebhookConfiguration and
@@ -32,4 +42,68 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.BindAddress, "webhook-bind-address", DefaultBindAddress, "Host and port on which the webhooks listen")
 	flags.StringVar(&o.URL, "webhook-url", "", "Address at which the hub reaches the webhooks (default: https:// and the bind address)")
 	flags.StringVar(&o.Service, "webhook-service", "", "Service in the operator's namespace, as NAME or NAME:PORT, through which the hub reaches the webhooks")
+}
+
+// endpoint is how the hub reaches the webhooks: by url, or else by service.
+type endpoint struct {
+	// host is the name or IP address that the hub expects in the certificate.
+	host    string
+	url     string
+	service admissionregistrationv1.ServiceReference
+}
+
+func (o *Options) listenAddress() (host string, port int, err error) {
+	host, portText, err := net.SplitHostPort(cmp.Or(o.BindAddress, DefaultBindAddress))
+	number, ok := parsePort(portText)
+	if err != nil || !ok {
+		return "", 0, fmt.Errorf("--webhook-bind-address %q is not HOST:PORT with a port from 1 to 65535", o.BindAddress)
+	}
+	return host, int(number), nil
+}
+
+func (o *Options) endpoint(namespace string) (endpoint, error) {
+	switch {
+	case o.URL != "" && o.Service != "":
+		return endpoint{}, errors.New("give --webhook-url or --webhook-service, not both")
+	case o.URL != "":
+		return urlEndpoint(o.URL)
+	case o.Service != "":
+		return serviceEndpoint(namespace, o.Service)
+	}
+	host, port, err := o.listenAddress()
+	if err != nil {
+		return endpoint{}, err
+	}
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		return endpoint{}, fmt.Errorf("--webhook-bind-address %q names no one host, so give --webhook-url or --webhook-service", o.BindAddress)
+	}
+	return urlEndpoint("https://" + net.JoinHostPort(host, strconv.Itoa(port)))
+}
+
+func urlEndpoint(address string) (endpoint, error) {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Hostname() == "" || strings.TrimSuffix(address, "/") != "https://"+parsed.Host {
+		return endpoint{}, fmt.Errorf("--webhook-url %q is not https://HOST or https://HOST:PORT", address)
+	}
+	return endpoint{host: parsed.Hostname(), url: "https://" + parsed.Host}, nil
+}
+
+func serviceEndpoint(namespace, service string) (endpoint, error) {
+	name, portText, hasPort := strings.Cut(service, ":")
+	if !hasPort {
+		portText = "443"
+	}
+	port, ok := parsePort(portText)
+	if !ok || len(validation.IsDNS1123Label(name)) > 0 {
+		return endpoint{}, fmt.Errorf("--webhook-service %q is not the NAME or NAME:PORT of a Service in namespace %q", service, namespace)
+	}
+	return endpoint{
+		host:    name + "." + namespace + ".svc",
+		service: admissionregistrationv1.ServiceReference{Namespace: namespace, Name: name, Port: &port},
+	}, nil
+}
+
+func parsePort(text string) (int32, bool) {
+	port, err := strconv.ParseUint(text, 10, 16)
+	return int32(port), err == nil && port > 0
 }
