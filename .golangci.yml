@@ -1,0 +1,76 @@
+version: "2"
+
+run:
+  tests: true
+
+linters:
+  default: standard
+  enable:
+  - depguard
+  - errorlint
+  - funlen
+  - ginkgolinter
+  - gocritic
+  - misspell
+  - revive
+  - unconvert
+  - unparam
+  settings:
+    depguard:
+      rules:
+        decisions:
+          files:
+          - '**/internal/heartbeat/**'
+          - '**/internal/retention/**'
+          - '**/internal/schedule/**'
+          - '**/internal/translate/**'
+          - '**/internal/workspace/**'
+          deny:
+          - pkg: k8s.io/client-go
+            desc: decisions are made without a client
+          - pkg: sigs.k8s.io/controller-runtime
+            desc: decisions are made without a client
+          - pkg: net/http
+            desc: decisions are made without a client
+        harness:
+          files:
+          - '**/test/envtest/**'
+          - '!$test'
+          deny:
+          - pkg: github.com/onsi
+            desc: other projects import the harness with their own test framework
+    errcheck:
+      # A command can do nothing about a terminal that does not take its output.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    funlen:
+      lines: 70
+      statements: -1
+    revive:
+      enable-default-rules: true
+      rules:
+      - name: dot-imports
+        arguments:
+        - allowedPackages:
+          - github.com/onsi/ginkgo/v2
+          - github.com/onsi/gomega
+          - github.com/onsi/gomega/gstruct
+    staticcheck:
+      dot-import-whitelist:
+      - github.com/onsi/ginkgo/v2
+      - github.com/onsi/gomega
+      - github.com/onsi/gomega/gstruct
+  exclusions:
+    rules:
+    # A test's table is as long as its cases.
+    - path: _test\.go$
+      linters: [funlen]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/holdfast-dev/holdfast]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,70 @@
+SHELL := bash
+.DEFAULT_GOAL := help
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+# The packages that `make test` runs, and further flags for `go test`.
+PACKAGES ?= ./...
+TESTFLAGS ?=
+# Flags for `make run`.
+ARGS ?=
+
+ASSETS := $(CURDIR)/bin/assets
+CONTROLLER_GEN := bin/tools/controller-gen
+GOLANGCI_LINT := bin/tools/golangci-lint
+
+.PHONY: help
+help: ## List the targets.
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: build
+build: ## Build bin/holdfast, and link it as the plugin bin/kubectl-holdfast.
+	go build -ldflags '-X github.com/holdfast-dev/holdfast/internal/cli.version=$(VERSION)' -o bin/holdfast .
+	@ln -sf holdfast bin/kubectl-holdfast
+
+.PHONY: assets
+assets: ## Put etcd, Kubernetes and kwok in bin/assets.
+	@ASSETS_DIR='$(ASSETS)' hack/assets.sh
+
+.PHONY: demo
+demo: build assets ## Run a hub with two simulated targets and a sample application.
+	@hack/demo.sh
+
+.PHONY: generate
+generate: $(CONTROLLER_GEN) ## Generate the API's deep-copy methods.
+	$(CONTROLLER_GEN) object paths=./api/...
+
+.PHONY: manifests
+manifests: $(CONTROLLER_GEN) ## Generate the CRDs, the operator's RBAC and the webhook configurations.
+	$(CONTROLLER_GEN) crd rbac:roleName=holdfast-operator webhook paths=./... output:crd:artifacts:config=config/crd/bases
+
+.PHONY: verify
+verify: $(CONTROLLER_GEN) ## Fail on stale generated files or an untidy go.mod.
+	hack/verify.sh
+
+.PHONY: lint
+lint: $(GOLANGCI_LINT) ## Run golangci-lint, over the tests too.
+	$(GOLANGCI_LINT) run ./...
+
+.PHONY: vet
+vet: ## Run go vet.
+	go vet ./...
+
+# Packages are tested one at a time, because several start API servers and would
+# starve each other. Building first keeps compilation parallel.
+.PHONY: test
+test: assets ## Run all tests, with the race detector.
+	go build -race ./...
+	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -p 1 -timeout 60m $(PACKAGES) $(TESTFLAGS)
+
+.PHONY: install
+install: assets ## Apply the CRDs and RBAC to the hub of the current kubeconfig.
+	'$(ASSETS)/kubectl' apply --server-side -k config/crd
+	'$(ASSETS)/kubectl' apply --server-side -k config/rbac
+
+.PHONY: run
+run: build ## Run the operator against the hub of the current kubeconfig.
+	bin/holdfast operator $(ARGS)
+
+bin/tools/%: hack/tools/%/go.mod
+	go build -C hack/tools/$* -o '$(CURDIR)/$@' tool
+	@touch $@
