@@ -4,6 +4,7 @@ package localhub
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 )
@@ -109,7 +110,7 @@ func (c Config) programs() []string {
 }
 
 func (c *Cluster) claimPorts() (err error) {
-	if c.ports, err = readPorts(c.path("ports.json")); err != nil {
+	if c.ports, err = readPorts(c.config.Dir); err != nil {
 		return err
 	}
 	if c.apiPort, err = c.ports.claim("apiserver", c.config.bindAddress()); err != nil || !c.config.ownsEtcd() {
@@ -127,6 +128,20 @@ func (c *Cluster) claimPorts() (err error) {
 func (c *Cluster) ClaimAddress(purpose string) (string, error) {
 	port, err := c.ports.claim(purpose, loopback)
 	return address(loopback, port), err
+}
+
+// KeptAddress returns what ClaimAddress gave the cluster in dir, which another
+// process may be running.
+func KeptAddress(dir, purpose string) (string, error) {
+	f, err := readPorts(dir)
+	if err != nil {
+		return "", err
+	}
+	port, ok := f.ports[purpose]
+	if !ok {
+		return "", fmt.Errorf("%s has no port for %s", f.path, purpose)
+	}
+	return address(loopback, port), nil
 }
 
 // Start starts what is not running, and waits until it works. Whatever it

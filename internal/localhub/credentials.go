@@ -11,6 +11,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/holdfast-dev/holdfast/internal/link"
 )
 
 // The users of a cluster's token file. They have tokens, not certificates,
@@ -116,7 +118,15 @@ func (c *Cluster) writeKubeconfig(path, server, user string) error {
 	return WriteFile(path, content)
 }
 
-// ServingCertificate is the API server's, which a link to it can present too.
-func (c *Cluster) ServingCertificate() tls.Certificate { return c.serving }
+// StartLink starts a link to the cluster that presents the API server's own certificate.
+func (c *Cluster) StartLink(options link.Options) (*link.Link, error) {
+	options.Certificate, options.Backend = c.serving, c.Backend()
+	return link.Start(options)
+}
+
+// Backend is how a link reaches the cluster.
+func (c *Cluster) Backend() link.Backend {
+	return link.Backend{URL: c.AdminConfig().Host, CA: c.ca.certPEM}
+}
 
 func (c *Cluster) hostname() string { return cmp.Or(c.config.ExternalHostname, loopback) }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"os"
+	"path/filepath"
 	"strconv"
 	"sync"
 )
@@ -57,7 +58,8 @@ type portFile struct {
 	ports map[string]int
 }
 
-func readPorts(path string) (*portFile, error) {
+func readPorts(dir string) (*portFile, error) {
+	path := filepath.Join(dir, "ports.json")
 	f := &portFile{path: path, ports: map[string]int{}}
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -90,12 +90,12 @@ var _ = Describe("The harness", Label("harness"), func() {
 			link           *envtest.Link
 			linked, direct corev1client.ConfigMapInterface
 		)
-		create := func(ctx context.Context, through corev1client.ConfigMapInterface, name string) error {
-			_, err := through.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+		create := func(ctx context.Context, through corev1client.ConfigMapInterface) error {
+			_, err := through.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "a"}}, metav1.CreateOptions{})
 			return err
 		}
-		get := func(ctx context.Context, through corev1client.ConfigMapInterface, name string) error {
-			_, err := through.Get(ctx, name, metav1.GetOptions{})
+		get := func(ctx context.Context, through corev1client.ConfigMapInterface) error {
+			_, err := through.Get(ctx, "a", metav1.GetOptions{})
 			return err
 		}
 		briefly := func(ctx context.Context) context.Context {
@@ -116,47 +116,47 @@ var _ = Describe("The harness", Label("harness"), func() {
 		})
 
 		It("records requests, and leaves authentication to the server", func(ctx SpecContext) {
-			Expect(create(ctx, linked, "a")).To(Succeed())
+			Expect(create(ctx, linked)).To(Succeed())
 			Expect(linked.Delete(ctx, "a", metav1.DeleteOptions{})).To(Succeed())
 			Expect(link.Requests(envtest.Writes())).To(HaveLen(2))
 			Expect(link.Requests(envtest.Deletes("configmaps"))).To(ConsistOf(And(HaveField("Name", "a"), HaveField("Code", http.StatusOK))))
 
 			stranger := link.Config()
 			stranger.BearerToken = "unknown"
-			Expect(get(ctx, kubernetes.NewForConfigOrDie(stranger).CoreV1().ConfigMaps("default"), "a")).To(MatchError(apierrors.IsUnauthorized, "IsUnauthorized"))
+			Expect(get(ctx, kubernetes.NewForConfigOrDie(stranger).CoreV1().ConfigMaps("default"))).To(MatchError(apierrors.IsUnauthorized, "IsUnauthorized"))
 		})
 
 		It("is cut, hangs, and is restored", func(ctx SpecContext) {
-			Expect(create(ctx, linked, "a")).To(Succeed())
+			Expect(create(ctx, linked)).To(Succeed())
 			link.Cut()
-			Eventually(get).WithArguments(ctx, linked, "a").Should(MatchError(syscall.ECONNREFUSED))
+			Eventually(get).WithArguments(ctx, linked).Should(MatchError(syscall.ECONNREFUSED))
 			Expect(link.Restore()).To(Succeed())
-			Expect(get(ctx, linked, "a")).To(Succeed())
+			Expect(get(ctx, linked)).To(Succeed())
 			link.Hang()
-			Expect(get(briefly(ctx), linked, "a")).To(MatchError(context.DeadlineExceeded))
+			Expect(get(briefly(ctx), linked)).To(MatchError(context.DeadlineExceeded))
 			Expect(link.Restore()).To(Succeed())
-			Eventually(get).WithArguments(ctx, linked, "a").Should(Succeed())
+			Eventually(get).WithArguments(ctx, linked).Should(Succeed())
 		})
 
 		It("fails, swallows and delays chosen requests before the server sees them", func(ctx SpecContext) {
 			link.Inject(envtest.Writes(), envtest.FailWith(http.StatusForbidden))
-			Expect(create(ctx, linked, "a")).To(MatchError(apierrors.IsForbidden, "IsForbidden"))
+			Expect(create(ctx, linked)).To(MatchError(apierrors.IsForbidden, "IsForbidden"))
 			link.Inject(envtest.Writes(), envtest.Swallow())
-			Expect(create(briefly(ctx), linked, "a")).To(MatchError(context.DeadlineExceeded))
+			Expect(create(briefly(ctx), linked)).To(MatchError(context.DeadlineExceeded))
 
 			delay := link.Inject(envtest.Writes(), envtest.Delay(longTimeout))
 			created := make(chan error, 1)
-			go func() { created <- create(ctx, linked, "a") }()
+			go func() { created <- create(ctx, linked) }()
 			Eventually(link.Requests).WithArguments(envtest.Writes()).Should(HaveLen(3))
-			Expect(get(ctx, linked, "a")).To(MatchError(apierrors.IsNotFound, "IsNotFound"))
+			Expect(get(ctx, linked)).To(MatchError(apierrors.IsNotFound, "IsNotFound"))
 			delay.Remove()
 			Eventually(created).Should(Receive(Succeed()))
 		})
 
 		It("loses the answer to a request that took effect", func(ctx SpecContext) {
 			link.Inject(envtest.Writes(), envtest.DropResponse())
-			Expect(create(ctx, linked, "a")).NotTo(Succeed())
-			Expect(get(ctx, direct, "a")).To(Succeed())
+			Expect(create(ctx, linked)).NotTo(Succeed())
+			Expect(get(ctx, direct)).To(Succeed())
 			Expect(link.Requests(envtest.Writes())).To(ConsistOf(HaveField("Code", http.StatusCreated)))
 		})
 
@@ -165,7 +165,7 @@ var _ = Describe("The harness", Label("harness"), func() {
 			Expect(err).NotTo(HaveOccurred())
 			defer watch.Stop()
 			freeze := link.Inject(envtest.Watches("configmaps"), envtest.Freeze())
-			Expect(create(ctx, linked, "a")).To(Succeed())
+			Expect(create(ctx, linked)).To(Succeed())
 			Consistently(watch.ResultChan()).ShouldNot(Receive())
 			freeze.Remove()
 			Eventually(watch.ResultChan()).Should(Receive(HaveField("Object", HaveField("Name", "a"))))
@@ -175,9 +175,9 @@ var _ = Describe("The harness", Label("harness"), func() {
 		})
 
 		It("is pointed at another cluster", func(ctx SpecContext) {
-			Expect(create(ctx, linked, "a")).To(Succeed())
+			Expect(create(ctx, linked)).To(Succeed())
 			Expect(link.PointAt(env.Targets[1])).To(Succeed())
-			Eventually(get).WithArguments(ctx, linked, "a").Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
+			Eventually(get).WithArguments(ctx, linked).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 		})
 	})
 })

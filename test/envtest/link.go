@@ -45,7 +45,7 @@ func (c *Cluster) NewLink() (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	started, err := link.Start(link.Options{Address: address, Certificate: c.local.ServingCertificate(), Backend: c.backend(), Record: true})
+	started, err := c.local.StartLink(link.Options{Address: address, Record: true})
 	if err != nil {
 		return nil, err
 	}
@@ -56,13 +56,9 @@ func (c *Cluster) NewLink() (*Link, error) {
 	return l, nil
 }
 
-func (c *Cluster) backend() link.Backend {
-	return link.Backend{URL: c.Config.Host, CA: c.Config.CAData}
-}
-
 // PointAt puts another cluster behind the same address. The administrator's
 // token works there too.
-func (l *Link) PointAt(other *Cluster) error { return l.SetBackend(other.backend()) }
+func (l *Link) PointAt(other *Cluster) error { return l.SetBackend(other.local.Backend()) }
 
 // Config goes through the link as the cluster's administrator.
 func (l *Link) Config() *rest.Config {

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+const pollInterval = 250 * time.Millisecond
+
+func newBindCommand() *cobra.Command {
+	var (
+		flags   placementFlags
+		timeout time.Duration
+	)
+	compute := &cobra.Command{
+		Use:   "compute PATH",
+		Short: "Place the current workspace's namespaces on the targets of a workspace",
+		Long: `Create a Placement that sends the current workspace's namespaces to targets of
+the workspace at PATH, and wait until it is ready. The current workspace is the
+one that the context's namespace belongs to.
+
+The same PATH, selectors and exports mean the same Placement, so a rerun makes no
+second one. With --name, the flags that are given change that Placement.`,
+		Example: `  holdfast bind compute root
+  holdfast bind compute root:compute --location-selectors region=east --namespace-selector app=shop --targets 2`,
+		Args: cobra.ExactArgs(1),
+	}
+	connection := addConnectionFlags(compute)
+	flags.add(compute.Flags())
+	compute.Flags().DurationVar(&timeout, "timeout", time.Minute, "How long to wait for the Placement to be ready; 0 does not wait")
+
+	compute.RunE = func(cmd *cobra.Command, args []string) error {
+		if timeout < 0 {
+			return errors.New("--timeout must not be negative")
+		}
+		request, err := flags.parse(cmd.Flags(), args[0])
+		if err != nil {
+			return err
+		}
+		hub, err := connection.client(cmd)
+		if err != nil {
+			return err
+		}
+		current, err := connection.currentWorkspace(cmd.Context(), hub)
+		if err != nil {
+			return err
+		}
+		placement := &v1alpha1.Placement{ObjectMeta: metav1.ObjectMeta{Namespace: current.Spec.Namespace, Name: request.name}}
+		result, err := controllerutil.CreateOrPatch(cmd.Context(), hub, placement, func() error {
+			request.applyTo(&placement.Spec)
+			return nil
+		})
+		if err != nil {
+			return fmt.Errorf("writing Placement %s: %w", request.name, err)
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "Placement %s %s in workspace %s.\n", placement.Name, result, current.Spec.Path)
+		if timeout == 0 {
+			return nil
+		}
+		if err := awaitPlacement(cmd.Context(), hub, placement, timeout); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "It is ready on %s.\n", chosenTargets(placement.Status))
+		return nil
+	}
+	return newGroup("bind", "Bind the current workspace to targets", compute)
+}
+
+// awaitPlacement waits until the placement is ready at its current generation,
+// and leaves it as it was last read.
+func awaitPlacement(ctx context.Context, hub client.Client, placement *v1alpha1.Placement, timeout time.Duration) error {
+	key := client.ObjectKeyFromObject(placement)
+	why := "the operator has not looked at it; check that it is running"
+	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(ctx context.Context) (bool, error) {
+		var latest v1alpha1.Placement
+		if err := hub.Get(ctx, key, &latest); apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+			return false, err
+		} else if err != nil {
+			if ctx.Err() == nil {
+				why = err.Error()
+			}
+			return false, nil
+		}
+		*placement = latest
+		ready := meta.FindStatusCondition(latest.Status.Conditions, v1alpha1.ConditionReady)
+		if ready == nil || latest.Status.ObservedGeneration != latest.Generation {
+			return false, nil
+		}
+		why = ready.Message
+		return ready.Status == metav1.ConditionTrue, nil
+	})
+	switch {
+	case err == nil:
+		return nil
+	case wait.Interrupted(err) && ctx.Err() == nil:
+		return fmt.Errorf("the Placement stays, but is not ready after %s: %s", timeout, why)
+	}
+	return fmt.Errorf("waiting for Placement %s: %w", key.Name, err)
+}
+
+func chosenTargets(status v1alpha1.PlacementStatus) string {
+	if len(status.Targets) == 0 {
+		return fmt.Sprintf("%d target(s)", status.Chosen)
+	}
+	names := make([]string, len(status.Targets))
+	for i, target := range status.Targets {
+		names[i] = target.Name
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/holdfast-dev/holdfast/internal/operator"
+)
+
+const controlPlaneHub = "control-plane"
+
+// operatorFlags are the flags that `operator` and `start` share.
+type operatorFlags struct {
+	options   operator.Options
+	hubKind   string
+	verbosity int
+}
+
+// add binds the flags. What options holds already is the default.
+func (f *operatorFlags) add(flags *pflag.FlagSet) {
+	o := &f.options
+	o.Namespace = operator.DefaultNamespace
+	flags.StringVar(&f.hubKind, "hub-kind", controlPlaneHub, "What the hub is: control-plane, an API server without workload controllers")
+	flags.StringVar(&o.HubID, "hub-id", "", "Id that a rebuilt hub had before, so that it knows its copies on the targets")
+	flags.DurationVar(&o.WithdrawDelay, "withdraw-delay", operator.DefaultWithdrawDelay, "How long copies stay after their Placement lets go of them")
+	flags.BoolVar(&o.LeaderElect, "leader-elect", o.LeaderElect, "Act only while holding the operator's Lease")
+	flags.StringVar(&o.MetricsAddress, "metrics-bind-address", "", "Host and port on which to serve metrics (default: none)")
+	flags.StringVar(&o.ProbeAddress, "health-probe-bind-address", "", "Host and port on which to serve /healthz and /readyz (default: none)")
+	flags.IntVarP(&f.verbosity, "v", "v", 0, "Highest level that is logged")
+}
+
+func (f *operatorFlags) validate() error {
+	switch {
+	case f.hubKind == "cluster":
+		return errors.New("--hub-kind=cluster is not supported yet: use a hub without workload controllers, such as `holdfast start` runs")
+	case f.hubKind != controlPlaneHub:
+		return fmt.Errorf("--hub-kind is %q: it must be %s", f.hubKind, controlPlaneHub)
+	case f.options.WithdrawDelay < 0:
+		return errors.New("--withdraw-delay must not be negative")
+	case f.verbosity < 0:
+		return errors.New("-v must not be negative")
+	}
+	return nil
+}
+
+// logTo returns a logger that writes to w, and sends the libraries' logs there too.
+func (f *operatorFlags) logTo(w io.Writer) logr.Logger {
+	logger := logr.FromSlogHandler(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.Level(-f.verbosity)}))
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+	return logger
+}
+
+func newOperatorCommand() *cobra.Command {
+	flags := operatorFlags{options: operator.Options{LeaderElect: true}}
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	var overrides clientcmd.ConfigOverrides
+	cmd := &cobra.Command{
+		Use:   "operator",
+		Short: "Run the operator against an existing hub",
+		Long: `Run the operator against an existing hub, which must have the manifests of
+config/crd and config/rbac. With no kubeconfig, it uses the in-cluster configuration.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := flags.validate(); err != nil {
+				return err
+			}
+			logger := flags.logTo(cmd.ErrOrStderr())
+			hub, err := restConfig(clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &overrides))
+			if err != nil {
+				return err
+			}
+			flags.options.OnReady = func() { logger.Info("The operator is ready", "version", buildVersion()) }
+			return operator.Run(logr.NewContext(cmd.Context(), logger), hub, flags.options)
+		},
+	}
+	cmd.Flags().StringVar(&rules.ExplicitPath, "kubeconfig", "", "Path of the hub's kubeconfig")
+	cmd.Flags().StringVar(&overrides.CurrentContext, "context", "", "Context of the kubeconfig to use")
+	flags.add(cmd.Flags())
+	flags.options.Webhooks.AddFlags(cmd.Flags())
+	return cmd
+}

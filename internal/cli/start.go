@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/internal/standalone"
+)
+
+// maxDemoTargets keeps a slip of the finger from starting hundreds of API servers.
+const maxDemoTargets = 20
+
+func addDataDirFlag(flags *pflag.FlagSet, folder *standalone.Folder) {
+	flags.StringVar((*string)(folder), "data-dir", ".holdfast", "Folder that holds the hub's data, certificates and logs")
+}
+
+func newStartCommand() *cobra.Command {
+	var (
+		options  standalone.Options
+		operator operatorFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "start",
+		Short: "Run a hub, with its operator, on this machine",
+		Long: `Run a hub on this machine: etcd, kube-apiserver, the few controllers that it
+needs, and the operator. A restart keeps all data, ports and certificates.`,
+		Example: "  holdfast start --demo-targets 2",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !cmd.Flags().Changed("demo-targets") {
+				options.DemoTargets = len(options.Folder.DemoTargets())
+			}
+			if err := operator.validate(); err != nil {
+				return err
+			}
+			if err := validateStart(options); err != nil {
+				return err
+			}
+			out := cmd.OutOrStdout()
+			options.Operator, options.NewLogger = operator.options, operator.logTo
+			options.OnStarting = func() { fmt.Fprintf(out, "Starting the hub in %s ...\n", options.Folder) }
+			options.OnReady = func(hubURL string, targets []string) { printReady(out, options.Folder, hubURL, targets) }
+			options.OnStopping = func() { fmt.Fprintf(out, "Stopping. The data stays in %s.\n", options.Folder) }
+			return standalone.Run(cmd.Context(), options)
+		},
+	}
+	flags := cmd.Flags()
+	addDataDirFlag(flags, &options.Folder)
+	flags.IntVar(&options.DemoTargets, "demo-targets", 0, "Number of target clusters with simulated nodes to run (default: those that the data folder has)")
+	flags.StringVar(&options.ExternalHostname, "external-hostname", "", "Name or IP address by which other machines reach the hub, which then listens on every interface")
+	flags.StringVar(&options.Assets.Dir, "assets-dir", "", "Folder with etcd, kube-apiserver and the rest (default: $KUBEBUILDER_ASSETS, assets/ beside this binary, PATH)")
+	etcd := &options.ExternalEtcd
+	flags.StringSliceVar(&etcd.Servers, "etcd-servers", nil, "URLs of an etcd to keep the hub's objects in, in place of one in the data folder")
+	flags.StringVar(&etcd.CAFile, "etcd-cafile", "", "Certificate authority that verifies --etcd-servers")
+	flags.StringVar(&etcd.CertFile, "etcd-certfile", "", "Client certificate for --etcd-servers")
+	flags.StringVar(&etcd.KeyFile, "etcd-keyfile", "", "Key of --etcd-certfile")
+	operator.add(flags)
+	// The hub is on this machine, so the webhooks need no URL or Service.
+	flags.StringVar(&operator.options.Webhooks.BindAddress, "webhook-bind-address", "", "Host and port on which the webhooks listen (default: a loopback port that the data folder keeps)")
+	return cmd
+}
+
+func validateStart(options standalone.Options) error {
+	host := options.ExternalHostname
+	switch {
+	case options.Folder == "":
+		return errors.New("--data-dir must not be empty")
+	case options.DemoTargets < 0 || options.DemoTargets > maxDemoTargets:
+		return fmt.Errorf("--demo-targets must be between 0 and %d", maxDemoTargets)
+	case host != "" && net.ParseIP(host) == nil && len(validation.IsDNS1123Subdomain(strings.ToLower(host))) > 0:
+		return fmt.Errorf("--external-hostname is %q: it must be a host name or an IP address, without a scheme or port", host)
+	}
+	return validateEtcd(options.ExternalEtcd)
+}
+
+func validateEtcd(etcd localhub.ExternalEtcd) error {
+	for _, server := range etcd.Servers {
+		if u, err := url.Parse(server); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+			return fmt.Errorf("--etcd-servers has %q: each must be a URL such as https://etcd.example.com:2379", server)
+		}
+	}
+	switch {
+	case len(etcd.Servers) == 0 && etcd.CAFile+etcd.CertFile+etcd.KeyFile != "":
+		return errors.New("--etcd-cafile, --etcd-certfile and --etcd-keyfile need --etcd-servers")
+	case (etcd.CertFile == "") != (etcd.KeyFile == ""):
+		return errors.New("--etcd-certfile and --etcd-keyfile go together")
+	}
+	return nil
+}
+
+func printReady(out io.Writer, folder standalone.Folder, hubURL string, targets []string) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "\n  hub\t%s\n  kubeconfig\t%s\n  logs\t%s\n", hubURL, folder.AdminKubeconfig(), folder.HubLogs())
+	for _, name := range targets {
+		fmt.Fprintf(table, "  target %s\t%s\n", name, folder.TargetKubeconfig(name))
+	}
+	_ = table.Flush() // A strings.Builder takes everything.
+	if len(targets) > 0 {
+		text.WriteString("\nThe demo targets are real API servers, but their nodes and pods are simulated: no container runs.\n")
+	}
+	fmt.Fprintf(out, "%s\nThe hub is ready. Ctrl-C stops it.\n", text.String())
+}

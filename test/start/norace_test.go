@@ -1,0 +1,5 @@
+//go:build !race
+
+package start_test
+
+var buildFlags []string
