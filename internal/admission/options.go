@@ -20,7 +20,7 @@ const ConfigurationName = "holdfast"
 
 // SecretName is the Secret, in the operator's namespace, that holds the
 // webhooks' certificates.
-const SecretName = "holdfast-webhook-certificates" //nolint:gosec // A name, not a credential.
+const SecretName = "holdfast-webhook-certificates"
 
 // DefaultBindAddress is where the webhooks listen unless told otherwise.
 const DefaultBindAddress = "127.0.0.1:9443"

@@ -100,17 +100,17 @@ var _ = Describe("A tenant", Label("admission"), func() {
 		label := func(value string) client.Patch {
 			return admissionPatch("metadata: {labels: {" + v1alpha1.WorkspaceLabel + ": " + value + "}}")
 		}
-		labelled := func(name, workspace string) *corev1.Namespace {
-			return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{v1alpha1.WorkspaceLabel: workspace}}}
+		labelled := func(workspace string) *corev1.Namespace {
+			return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "adm-new", Labels: map[string]string{v1alpha1.WorkspaceLabel: workspace}}}
 		}
 		BeforeEach(func(ctx SpecContext) { tenant.grant(ctx, "*", "namespaces", "", "") })
 
 		It("needs bind on the workspace that it leaves and the one that it joins", func(ctx SpecContext) {
 			namespace := admissionNamespace(ctx, admissionName(), "")
-			Expect(tenant.try(ctx, labelled("adm-new", home))).To(admissionForbidden(`"bind"`, home))
+			Expect(tenant.try(ctx, labelled(home))).To(admissionForbidden(`"bind"`, home))
 			Expect(tenant.Patch(ctx, namespace, label(home))).To(admissionForbidden(`"bind"`, home))
 			tenant.grant(ctx, "bind", workspaces, "", home)
-			Expect(tenant.try(ctx, labelled("adm-new", home))).To(Succeed())
+			Expect(tenant.try(ctx, labelled(home))).To(Succeed())
 			Expect(tenant.Patch(ctx, namespace, label(home))).To(Succeed())
 
 			theirs := admissionNamespace(ctx, admissionName(), other)
@@ -128,9 +128,9 @@ var _ = Describe("A tenant", Label("admission"), func() {
 
 		It("may name a coming Workspace only on a new namespace, and with bind", func(ctx SpecContext) {
 			const suggestion = `did you mean "compute"?`
-			Expect(tenant.try(ctx, labelled("adm-new", "comptue"))).To(admissionInvalid("no such Workspace", suggestion))
+			Expect(tenant.try(ctx, labelled("comptue"))).To(admissionInvalid("no such Workspace", suggestion))
 			tenant.grant(ctx, "bind", workspaces, "", "comptue")
-			Expect(tenant.try(ctx, labelled("adm-new", "comptue"))).To(Succeed())
+			Expect(tenant.try(ctx, labelled("comptue"))).To(Succeed())
 			Expect(tenant.warnings).To(ConsistOf(ContainSubstring(suggestion)))
 			Expect(tenant.Patch(ctx, admissionNamespace(ctx, admissionName(), ""), label("comptue"))).To(admissionInvalid(suggestion))
 		})
@@ -140,7 +140,7 @@ var _ = Describe("A tenant", Label("admission"), func() {
 				namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 				Expect(admin.Patch(ctx, namespace, label(home), client.DryRunAll)).To(admissionInvalid(cause))
 			}
-			Expect(admin.try(ctx, labelled("adm-new", ""))).To(admissionInvalid("must be the name of a Workspace"))
+			Expect(admin.try(ctx, labelled(""))).To(admissionInvalid("must be the name of a Workspace"))
 		})
 	})
 })
