@@ -61,6 +61,12 @@ type Tombstone struct {
 	DeletedAt metav1.Time `json:"deletedAt"`
 }
 
+// The fields of an Assignment that a field selector can name.
+const (
+	AssignmentNamespaceField = "spec.namespace"
+	AssignmentTargetField    = "spec.targetRef.name"
+)
+
 // MaxTombstones is the length of AssignmentSpec.Tombstones at most.
 const MaxTombstones = 2000
 
@@ -137,15 +143,13 @@ type Failure struct {
 }
 
 // TombstoneState is how far the target has followed a deletion.
-// +kubebuilder:validation:Enum=Deleting;Failing;Done
+// +kubebuilder:validation:Enum=Deleting;Done
 type TombstoneState string
 
 // The states of a tombstone that the runner has reached.
 const (
 	// TombstoneDeleting means that the target took the deletion, and its own finalizers hold the copy.
 	TombstoneDeleting TombstoneState = "Deleting"
-	// TombstoneFailing means that the target did not take the deletion.
-	TombstoneFailing TombstoneState = "Failing"
 	// TombstoneDone means that nothing is left to delete.
 	TombstoneDone TombstoneState = "Done"
 )
@@ -209,6 +213,8 @@ type AssignmentStatus struct {
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:categories=holdfast
+// +kubebuilder:selectablefield:JSONPath=`.spec.namespace`
+// +kubebuilder:selectablefield:JSONPath=`.spec.targetRef.name`
 // +kubebuilder:printcolumn:name="Hub Namespace",type=string,JSONPath=`.spec.namespace`
 // +kubebuilder:printcolumn:name="Target",type=string,JSONPath=`.spec.targetRef.name`
 // +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.state`

@@ -4,6 +4,8 @@ package v1alpha1
 const (
 	// ConditionReady sums up an object of any kind.
 	ConditionReady = "Ready"
+	// ConditionStalled is present while only a change by the user can make an object Ready.
+	ConditionStalled = "Stalled"
 
 	// ConditionHeartbeatHealthy has a SyncTarget's HeartbeatState as its reason.
 	ConditionHeartbeatHealthy = "HeartbeatHealthy"
@@ -24,7 +26,6 @@ const (
 	ReasonReady             = "Ready"
 	ReasonWorkspaceNotFound = "WorkspaceNotFound"
 	ReasonWaitingForTarget  = "WaitingForTarget"
-	ReasonPaused            = "Paused"
 )
 
 // Reasons of a Workspace.
@@ -60,7 +61,7 @@ const (
 	ReasonNotEnoughTargets = "NotEnoughTargets"
 	ReasonCannotMove       = "CannotMove"
 	ReasonMoving           = "Moving"
-	ReasonNotAvailable     = "NotAvailable"
+	ReasonTargetNotReady   = "TargetNotReady"
 )
 
 // ReasonOutcomeUnknown fails a Job whose copy may have run and is missing.

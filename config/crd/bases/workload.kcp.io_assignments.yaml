@@ -345,7 +345,6 @@ spec:
                         a deletion.
                       enum:
                       - Deleting
-                      - Failing
                       - Done
                       type: string
                     uid:
@@ -367,6 +366,9 @@ spec:
         required:
         - spec
         type: object
+    selectableFields:
+    - jsonPath: .spec.namespace
+    - jsonPath: .spec.targetRef.name
     served: true
     storage: true
     subresources:

@@ -1,0 +1,77 @@
+package retention
+
+import "github.com/holdfast-dev/holdfast/api/v1alpha1"
+
+// Action is what a Verdict allows.
+type Action int
+
+// The actions.
+const (
+	// Keep leaves the copy under management, as it is or updated.
+	Keep Action = iota
+	// Adopt takes the copy, in place, as the original's.
+	Adopt
+	// Withdraw asks for a withdrawal that is not due yet.
+	Withdraw
+	// Delete deletes the copy.
+	Delete
+	// Orphan marks the copy and leaves it running.
+	Orphan
+	// LeaveRunning ends the Assignment, and does not touch its copies.
+	LeaveRunning
+	// Remake makes a missing copy again.
+	Remake
+	// Fail reports that a run-once copy is missing, and does not make it again.
+	Fail
+)
+
+// Reason says why, in events, metrics and the mark of an orphan. A withdrawal
+// gives its v1alpha1.WithdrawalReason.
+type Reason string
+
+// The reasons that are not a withdrawal's.
+const (
+	Wanted           Reason = "Wanted"
+	Removal          Reason = "Removal"
+	NoEvidence       Reason = "NoEvidence"
+	HubRestored      Reason = "HubRestored"
+	Unassigned       Reason = "Unassigned"
+	Detached         Reason = "Detached"
+	Finalizing       Reason = "Finalizing"
+	DeletedOnHub     Reason = "OriginalDeleted"
+	MissingOnHub     Reason = "OriginalMissing"
+	Brake            Reason = "Brake"
+	Pruned           Reason = "Pruned"
+	Orphaned         Reason = "Orphaned"
+	ImmutableChanged Reason = "ImmutableFieldChanged"
+	DeletedOnTarget  Reason = "CopyDeleted"
+	ReplacementLost  Reason = "ReplacementLost"
+
+	InGracePeriod   Reason = "InGracePeriod"
+	EvictionOff     Reason = "EvictionPolicyNever"
+	MassLoss        Reason = "MassLoss"
+	PlacedOnAll     Reason = "PlacedOnAll"
+	HoldsState      Reason = "HoldsState"
+	NoOtherTarget   Reason = "NoOtherTarget"
+	NothingSelected Reason = "NothingSelected"
+)
+
+// Verdict is an answer of Decide. Its zero value keeps the copy.
+type Verdict struct {
+	action Action
+	reason Reason
+}
+
+// Action returns what the verdict allows.
+func (v Verdict) Action() Action { return v.action }
+
+// Reason returns why.
+func (v Verdict) Reason() Reason { return v.reason }
+
+// Withdrawal returns the reason of a verdict that takes a namespace off a target.
+func (v Verdict) Withdrawal() v1alpha1.WithdrawalReason {
+	if v.action == LeaveRunning {
+		return v1alpha1.WithdrawalTargetDeleted
+	}
+	return v1alpha1.WithdrawalReason(v.reason)
+}

@@ -1,0 +1,44 @@
+package retention
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// Writable reports whether, by its status, a target takes writes.
+func Writable(target *v1alpha1.SyncTarget) bool {
+	return !target.Spec.Paused && meta.IsStatusConditionTrue(target.Status.Conditions, v1alpha1.ConditionReady)
+}
+
+// Deadline returns when a deletion on the hub, made at deletedAt, stops waiting
+// for a target that has not finished assignment's part in it.
+//
+// A target that cannot be written gets its grace period, and one that was never
+// seen gets nothing. One that is doing the work gets at least the default grace
+// period: a short one is chosen for quick failover, not to cut a move short.
+func Deadline(deletedAt time.Time, target *v1alpha1.SyncTarget, assignment *v1alpha1.Assignment) time.Time {
+	switch {
+	case target.HeartbeatState() == v1alpha1.HeartbeatPending:
+		return deletedAt
+	case Writable(target) && assignment.Status.State != v1alpha1.AssignmentFailing:
+		return deletedAt.Add(max(target.GracePeriod(), v1alpha1.DefaultGracePeriod))
+	}
+	return deletedAt.Add(target.GracePeriod())
+}
+
+// Awaited reports whether a deleted hub object still waits for one target, and
+// until when. The time is zero while the target's own finalizers hold the copy:
+// that wait is the one that the user would have on any cluster.
+func Awaited(t v1alpha1.Tombstone, target *v1alpha1.SyncTarget, assignment *v1alpha1.Assignment, now time.Time) (bool, time.Time) {
+	switch state := assignment.TombstoneState(t.UID); {
+	case target == nil || state == v1alpha1.TombstoneDone:
+		return false, time.Time{}
+	case state == v1alpha1.TombstoneDeleting && Writable(target):
+		return true, time.Time{}
+	}
+	deadline := Deadline(t.DeletedAt.Time, target, assignment)
+	return now.Before(deadline), deadline
+}

@@ -1,0 +1,113 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// request is a Placement with its references resolved.
+type request struct {
+	*v1alpha1.Placement
+	namespaces []string
+	selected   map[v1alpha1.TargetReference]bool
+	// located holds every target of the location workspace.
+	located []*target
+	needs   []v1alpha1.GroupResource
+}
+
+// problem is why a Placement is not Ready.
+type problem struct{ reason, message string }
+
+func (r *request) all() bool { return r.Spec.Scheduling.Type == v1alpha1.SchedulingAll }
+
+// count is the fewest targets that meet the request.
+func (r *request) count() int {
+	if c := r.Spec.Scheduling.Count; c != nil && !r.all() {
+		return int(*c)
+	}
+	return 1
+}
+
+func (p *planner) resolve(placement *v1alpha1.Placement) (*request, *problem) {
+	r := &request{Placement: placement, selected: map[v1alpha1.TargetReference]bool{}}
+	for _, step := range []func(*request) *problem{p.selectNamespaces, p.selectTargets, p.resolveExports} {
+		if failed := step(r); failed != nil {
+			return nil, failed
+		}
+	}
+	return r, nil
+}
+
+func (p *planner) selectNamespaces(r *request) *problem {
+	selector := labels.Everything()
+	if r.Spec.NamespaceSelector != nil {
+		var err error
+		if selector, err = metav1.LabelSelectorAsSelector(r.Spec.NamespaceSelector); err != nil {
+			return &problem{v1alpha1.ReasonInvalidSelector, fmt.Sprintf("Correct spec.namespaceSelector: %v.", err)}
+		}
+	}
+	for i := range p.Namespaces {
+		ns := &p.Namespaces[i]
+		if p.member(ns) && ns.DeletionTimestamp == nil && selector.Matches(labels.Set(ns.Labels)) {
+			r.namespaces = append(r.namespaces, ns.Name)
+		}
+	}
+	slices.Sort(r.namespaces)
+	return nil
+}
+
+func (p *planner) member(namespace metav1.Object) bool {
+	w := p.Tree.Of(namespace)
+	return w != nil && w.Name == p.Workspace.Name
+}
+
+func (p *planner) selectTargets(r *request) *problem {
+	location := p.Tree.Resolve(r.Namespace, r.Spec.LocationWorkspace)
+	if location == nil {
+		return &problem{v1alpha1.ReasonWorkspaceNotFound,
+			fmt.Sprintf("Workspace %s does not exist. Create it, or change spec.locationWorkspace.", r.Spec.LocationWorkspace)}
+	}
+	selectors := make([]labels.Selector, len(r.Spec.LocationSelectors))
+	for i := range selectors {
+		var err error
+		if selectors[i], err = metav1.LabelSelectorAsSelector(&r.Spec.LocationSelectors[i]); err != nil {
+			return &problem{v1alpha1.ReasonInvalidSelector, fmt.Sprintf("Correct spec.locationSelectors[%d]: %v.", i, err)}
+		}
+	}
+	for ref, t := range p.targets {
+		if ref.Workspace != location.Spec.Path {
+			continue
+		}
+		r.located = append(r.located, t)
+		if len(selectors) == 0 || slices.ContainsFunc(selectors, func(s labels.Selector) bool { return s.Matches(labels.Set(t.Labels)) }) {
+			r.selected[ref] = true
+		}
+	}
+	return nil
+}
+
+func (p *planner) resolveExports(r *request) *problem {
+	for _, ref := range r.Spec.APIExports {
+		w := p.Tree.Resolve(r.Namespace, ref.Path)
+		if w == nil {
+			return &problem{v1alpha1.ReasonWorkspaceNotFound,
+				fmt.Sprintf("Workspace %s does not exist. Create it, or change spec.apiExports.", ref.Path)}
+		}
+		i := slices.IndexFunc(p.Exports, func(e v1alpha1.APIExport) bool {
+			return e.Namespace == w.Spec.Namespace && e.Name == ref.Export
+		})
+		if i < 0 {
+			return &problem{v1alpha1.ReasonExportNotFound,
+				fmt.Sprintf("Workspace %s has no APIExport %s. Create it, or change spec.apiExports.", w.Spec.Path, ref.Export)}
+		}
+		for _, resource := range p.Exports[i].Spec.Resources {
+			r.needs = append(r.needs, resource.GroupResource)
+		}
+	}
+	return nil
+}
