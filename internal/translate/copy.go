@@ -1,0 +1,165 @@
+package translate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// Destination is where, and on what terms, an original goes.
+type Destination struct {
+	Owner     Owner
+	Namespace string
+	// Guest is true if the target belongs to another workspace than the original.
+	Guest bool
+	// Standby is true on the new side of a move.
+	Standby bool
+	// Autoscaled is true if an autoscaler on the target names the copy.
+	Autoscaled bool
+}
+
+// Copy is what a target should hold of an original.
+type Copy struct {
+	// Hash changes whenever the copy has to be applied again.
+	Hash string
+	// Warning names a field of the original that was not followed.
+	Warning string
+
+	kind   *Kind
+	object *Object
+	// replicas holds the original's, which are left out of object under an autoscaler.
+	replicas *int64
+}
+
+// hubAnnotations are prefixes of annotations that describe the original's life on the hub.
+var hubAnnotations = []string{
+	v1alpha1.GroupName + "/",
+	corev1.LastAppliedConfigAnnotation,
+	"kapp.k14s.io/original",
+	"deployment.kubernetes.io/revision",
+	"deprecated.daemonset.template.generation",
+}
+
+// Down returns the copy of an original, or why it cannot have one.
+func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
+	if err := checkSwitches(original); err != nil {
+		return nil, err
+	}
+	c := &Copy{kind: k, object: &Object{Object: fields{}}}
+	for name, value := range original.Object {
+		if name != "metadata" && name != "status" {
+			c.object.Object[name] = runtime.DeepCopyJSONValue(value)
+		}
+	}
+	c.object.SetName(original.GetName())
+	c.object.SetNamespace(to.Namespace)
+	labels := without(original.GetLabels(), v1alpha1.GroupName+"/")
+	labels[v1alpha1.OwnerLabel] = to.Owner.Label()
+	c.object.SetLabels(labels)
+	c.object.SetAnnotations(without(original.GetAnnotations(), hubAnnotations...))
+
+	if k.podSpec != nil {
+		if err := podSpecDown(at[fields](c.object.Object, k.podSpec...), to); err != nil {
+			return nil, err
+		}
+	}
+	if k.down != nil {
+		if err := k.down(c, original, to); err != nil {
+			return nil, err
+		}
+	}
+	// Zero replicas switch an autoscaler off, here as on any cluster.
+	if replicas := at[int64](c.spec(), "replicas"); to.Autoscaled && k.scalable && replicas > 0 {
+		c.replicas = &replicas
+		delete(c.spec(), "replicas")
+	}
+	c.Hash = digest(c.object.Object)
+	return c, nil
+}
+
+func (c *Copy) spec() fields { return at[fields](c.object.Object, "spec") }
+
+// without returns a new map that lacks the keys with any of the prefixes.
+func without(from map[string]string, prefixes ...string) map[string]string {
+	kept := map[string]string{}
+	maps.Copy(kept, from)
+	maps.DeleteFunc(kept, func(key, _ string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	})
+	return kept
+}
+
+// Manifest returns what to apply, with preconditions that make it create only
+// if existing is nil, and otherwise update only that very object.
+func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
+	m := &Copy{kind: c.kind, object: c.object.DeepCopy()}
+	annotations := m.object.GetAnnotations()
+	annotations[v1alpha1.OriginAnnotation] = string(encode(origin))
+	m.object.SetAnnotations(annotations)
+	if c.replicas != nil {
+		m.spec()["replicas"] = *c.replicas
+	}
+	if existing == nil {
+		return CreateOnly(m.object)
+	}
+
+	m.object.SetUID(existing.GetUID())
+	if c.kind.keep != nil {
+		c.kind.keep(m, existing)
+	}
+	// Leaving replicas out would reset them to 1 while we are their only owner.
+	// So the autoscaler's number is repeated, unless it has changed meanwhile.
+	// A zero of our own is the exception: the autoscaler would never leave it.
+	if scaled := at[int64](existing.Object, "spec", "replicas"); c.replicas != nil &&
+		(scaled > 0 || at[fields](ourFields(existing), "f:spec", "f:replicas") == nil) {
+		m.spec()["replicas"] = scaled
+		m.object.SetResourceVersion(existing.GetResourceVersion())
+	}
+	return m.object
+}
+
+// CreateOnly makes an apply of o fail with a conflict if the object exists, where
+// it would otherwise merge into someone else's. No object has that version.
+func CreateOnly(o *Object) *Object {
+	o.SetResourceVersion("1")
+	return o
+}
+
+// Intact reports whether nobody has changed or removed a field of ours on the
+// existing copy. Whoever does so takes the field out of our managedFields. An
+// admission webhook that rewrites our own request does not, so it is never fought.
+func (c *Copy) Intact(existing *Object) bool {
+	set := ourFields(existing)
+	want := maps.Clone(c.object.Object)
+	delete(want, "apiVersion")
+	delete(want, "kind")
+	metadata := maps.Clone(at[fields](want, "metadata"))
+	delete(metadata, "name")
+	delete(metadata, "namespace")
+	want["metadata"] = metadata
+	if c.kind.keep != nil {
+		kept := &Copy{object: &Object{Object: runtime.DeepCopyJSON(want)}}
+		c.kind.keep(kept, existing)
+		want = kept.object.Object
+	}
+	return len(set) > 0 && covers(set, want)
+}
+
+// FieldsDigest identifies the set of fields that we own on a copy.
+func FieldsDigest(existing *Object) string { return digest(ourFields(existing)) }
+
+func ourFields(existing *Object) fields { return at[fields](ourEntry(existing), "fieldsV1") }
+
+func ourEntry(existing *Object) fields {
+	for _, entry := range items(existing.Object, "metadata", "managedFields") {
+		if entry["manager"] == FieldManager && entry["operation"] == "Apply" {
+			return entry
+		}
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+// Package translate turns an original into its copy, and a copy's status into
+// the original's. It has no client.
+package translate
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// Object is an original or a copy.
+type Object = unstructured.Unstructured
+
+// fields is a JSON object within an Object.
+type fields = map[string]any
+
+// Kind is a kind that can be sent, with what is special about it.
+type Kind struct {
+	schema.GroupVersionResource
+	Name string
+	// Workload kinds count as ready only once they are current.
+	Workload bool
+	// RunOnce kinds are never made a second time.
+	RunOnce bool
+
+	hasStatus bool
+	scalable  bool
+	// podSpec is the path of the kind's pod template's spec.
+	podSpec []string
+	// down adjusts a copy after the steps that all kinds share.
+	down func(c *Copy, original *Object, to Destination) error
+	// keep takes from the existing copy what an update may not change.
+	keep func(c *Copy, existing *Object)
+	// up adjusts the copy's status to what the hub accepts after its own.
+	up func(status, hubs fields)
+	// stateful is the default of StatefulAnnotation.
+	stateful func(original *Object) bool
+}
+
+var templateSpec = []string{"spec", "template", "spec"}
+
+// The kinds that other packages treat specially.
+var (
+	ConfigMaps = &Kind{GroupVersionResource: gvr("", "v1", "configmaps"), Name: "ConfigMap"}
+	Secrets    = &Kind{GroupVersionResource: gvr("", "v1", "secrets"), Name: "Secret"}
+	Claims     = &Kind{GroupVersionResource: gvr("", "v1", "persistentvolumeclaims"), Name: "PersistentVolumeClaim",
+		hasStatus: true, down: claimDown, stateful: func(*Object) bool { return true }}
+	Autoscalers = &Kind{GroupVersionResource: gvr("autoscaling", "v2", "horizontalpodautoscalers"), Name: "HorizontalPodAutoscaler",
+		hasStatus: true}
+)
+
+// Kinds holds every kind that can be sent.
+var Kinds = []*Kind{
+	ConfigMaps, Secrets, Claims, Autoscalers,
+	{GroupVersionResource: gvr("apps", "v1", "deployments"), Name: "Deployment",
+		Workload: true, hasStatus: true, scalable: true, podSpec: templateSpec, up: keepCollisionCount},
+	{GroupVersionResource: gvr("apps", "v1", "statefulsets"), Name: "StatefulSet",
+		Workload: true, hasStatus: true, scalable: true, podSpec: templateSpec, up: keepCollisionCount,
+		down: statefulSetDown, stateful: hasClaimTemplates},
+	{GroupVersionResource: gvr("apps", "v1", "daemonsets"), Name: "DaemonSet",
+		Workload: true, hasStatus: true, podSpec: templateSpec, up: keepCollisionCount},
+	{GroupVersionResource: gvr("batch", "v1", "jobs"), Name: "Job",
+		RunOnce: true, hasStatus: true, podSpec: templateSpec, down: jobDown, keep: jobKeep, up: jobUp},
+	{GroupVersionResource: gvr("batch", "v1", "cronjobs"), Name: "CronJob",
+		hasStatus: true, podSpec: []string{"spec", "jobTemplate", "spec", "template", "spec"}, down: cronJobDown},
+	{GroupVersionResource: gvr("", "v1", "services"), Name: "Service", hasStatus: true, down: serviceDown},
+	{GroupVersionResource: gvr("networking.k8s.io", "v1", "ingresses"), Name: "Ingress", hasStatus: true, down: ingressDown},
+	{GroupVersionResource: gvr("networking.k8s.io", "v1", "networkpolicies"), Name: "NetworkPolicy"},
+	{GroupVersionResource: gvr("policy", "v1", "poddisruptionbudgets"), Name: "PodDisruptionBudget", hasStatus: true},
+}
+
+// Pods is in the default export, but is not yet a Kind that can be sent.
+var Pods = v1alpha1.GroupResource{Resource: "pods"}
+
+func gvr(group, version, resource string) schema.GroupVersionResource {
+	return schema.GroupVersionResource{Group: group, Version: version, Resource: resource}
+}
+
+// Lookup returns the Kind of a resource, or nil if it cannot be sent.
+func Lookup(resource v1alpha1.GroupResource) *Kind {
+	if i := slices.IndexFunc(Kinds, func(k *Kind) bool { return k.Ref() == resource }); i >= 0 {
+		return Kinds[i]
+	}
+	return nil
+}
+
+// Ref names the kind's resource as the API does.
+func (k *Kind) Ref() v1alpha1.GroupResource { return v1alpha1.GroupResource(k.GroupResource()) }
+
+// NeedsExport reports whether the kind goes only to targets that support an export of it.
+func (k *Kind) NeedsExport() bool { return k != ConfigMaps && k != Secrets }
+
+// Scalable reports whether an autoscaler can take over the kind's replicas.
+func (k *Kind) Scalable() bool { return k.scalable }
+
+// DefaultExport returns the resources of a new "kubernetes" export.
+func DefaultExport() []v1alpha1.ExportedResource {
+	resources := []v1alpha1.ExportedResource{{GroupResource: Pods}}
+	for _, k := range Kinds {
+		if k.NeedsExport() {
+			resources = append(resources, v1alpha1.ExportedResource{GroupResource: k.Ref()})
+		}
+	}
+	return resources
+}

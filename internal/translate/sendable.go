@@ -1,0 +1,61 @@
+package translate
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// RootCAName is the ConfigMap that every cluster makes for itself in each namespace.
+const RootCAName = "kube-root-ca.crt"
+
+var hubOnlySecrets = []corev1.SecretType{corev1.SecretTypeServiceAccountToken, corev1.SecretTypeBootstrapToken, "helm.sh/release.v1"}
+
+// NeverSent reports whether an object is one that a cluster keeps for itself.
+func (k *Kind) NeverSent(o *Object) bool {
+	switch k.Name {
+	case "ConfigMap":
+		return o.GetName() == RootCAName
+	case "Secret":
+		return slices.Contains(hubOnlySecrets, corev1.SecretType(at[string](o.Object, "type")))
+	case "Service":
+		return o.GetNamespace() == metav1.NamespaceDefault && o.GetName() == "kubernetes"
+	}
+	return false
+}
+
+// Detached reports whether an original is annotated to stay on the hub.
+func Detached(original *Object) bool { return Annotation(original, v1alpha1.SendAnnotation) == "false" }
+
+// Offered reports whether an original is annotated to go, where by default it would not.
+func Offered(original *Object) bool { return Annotation(original, v1alpha1.SendAnnotation) == "true" }
+
+// Stateful reports whether an original is stateful. An annotation that cannot be read counts as true.
+func (k *Kind) Stateful(original *Object) bool {
+	if value := Annotation(original, v1alpha1.StatefulAnnotation); value != "" {
+		return value != "false"
+	}
+	return k.stateful != nil && k.stateful(original)
+}
+
+// checkSwitches refuses an annotation whose meaning would have to be guessed.
+func checkSwitches(original *Object) error {
+	for _, key := range []string{v1alpha1.SendAnnotation, v1alpha1.StatefulAnnotation} {
+		if value := Annotation(original, key); value != "" && value != "true" && value != "false" {
+			return fmt.Errorf(`annotation %s must be "true" or "false", not %q`, key, value)
+		}
+	}
+	return nil
+}
+
+// HeldByOthers reports whether a deleted original still has a finalizer that
+// its copy must wait for. The garbage collector's do not count.
+func HeldByOthers(original *Object) bool {
+	return slices.ContainsFunc(original.GetFinalizers(), func(f string) bool {
+		return f != v1alpha1.SyncFinalizer && f != metav1.FinalizerDeleteDependents && f != metav1.FinalizerOrphanDependents
+	})
+}

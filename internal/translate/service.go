@@ -1,0 +1,36 @@
+package translate
+
+import (
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+func serviceDown(c *Copy, original *Object, to Destination) error {
+	spec := c.spec()
+	if to.Guest && len(at[[]any](spec, "externalIPs")) > 0 {
+		return errors.New("spec.externalIPs is not allowed on another workspace's target")
+	}
+	if spec["clusterIP"] != corev1.ClusterIPNone {
+		delete(spec, "clusterIP")
+	}
+	delete(spec, "clusterIPs")
+	delete(spec, "ipFamilies")
+	if !chosen(original, "f:spec", "f:healthCheckNodePort") {
+		delete(spec, "healthCheckNodePort")
+	}
+	for _, port := range items(spec, "ports") {
+		key := encode(fields{"port": port["port"], "protocol": port["protocol"]})
+		if !chosen(original, "f:spec", "f:ports", "k:"+string(key), "f:nodePort") {
+			delete(port, "nodePort")
+		}
+	}
+	return nil
+}
+
+func ingressDown(c *Copy, original *Object, _ Destination) error {
+	if !chosen(original, "f:spec", "f:ingressClassName") {
+		delete(c.spec(), "ingressClassName")
+	}
+	return nil
+}

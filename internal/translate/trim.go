@@ -1,0 +1,48 @@
+package translate
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// TrimOriginal drops, before an original is cached, what translation never reads.
+func (k *Kind) TrimOriginal(o *Object) {
+	delete(at[fields](o.Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
+	// Only these have fields that the hub fills in and that a user may also choose.
+	if k != Claims && k.Name != "Service" && k.Name != "Ingress" {
+		delete(at[fields](o.Object, "metadata"), "managedFields")
+	}
+}
+
+// TrimCopy drops, before a copy is cached, what no decision reads. Content is
+// compared by hash and by managedFields, so a Secret's data is not kept.
+func TrimCopy(o *Object) {
+	delete(o.Object, "data")
+	delete(o.Object, "binaryData")
+	ours := ourEntry(o)
+	metadata := at[fields](o.Object, "metadata")
+	delete(metadata, "managedFields")
+	if ours != nil {
+		metadata["managedFields"] = []any{ours}
+	}
+}
+
+// TrimBystander keeps, of an object that may be anyone's, its name, Holdfast's
+// marks, and what it scales if it is an autoscaler.
+func TrimBystander(o *Object) {
+	trimmed := &Object{Object: fields{"spec": fields{"scaleTargetRef": at[fields](o.Object, "spec", "scaleTargetRef")}}}
+	trimmed.SetNamespace(o.GetNamespace())
+	trimmed.SetName(o.GetName())
+	trimmed.SetUID(o.GetUID())
+	trimmed.SetResourceVersion(o.GetResourceVersion())
+	trimmed.SetLabels(map[string]string{v1alpha1.OwnerLabel: o.GetLabels()[v1alpha1.OwnerLabel]})
+	trimmed.SetAnnotations(map[string]string{v1alpha1.OriginAnnotation: Annotation(o, v1alpha1.OriginAnnotation)})
+	o.Object = trimmed.Object
+}
+
+// ScaleTarget returns the kind and the name of what an autoscaler scales.
+func ScaleTarget(autoscaler *Object) (kind, name string) {
+	ref := at[fields](autoscaler.Object, "spec", "scaleTargetRef")
+	return at[string](ref, "kind"), at[string](ref, "name")
+}

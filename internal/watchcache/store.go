@@ -1,0 +1,111 @@
+package watchcache
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/tools/cache"
+)
+
+// store is the side of a Cache that its reflector writes to.
+type store Cache
+
+var _ cache.TransformingStore = (*store)(nil)
+
+func (s *store) Add(item any) error { return s.Update(item) }
+
+func (s *store) Update(item any) error {
+	o, err := s.trim(item)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	old := s.put(o)
+	s.mu.Unlock()
+	s.opts.OnChange(Change{Old: old, New: o})
+	return nil
+}
+
+func (s *store) Delete(item any) error {
+	o, err := s.trim(item)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	delete(s.objects[o.GetNamespace()], o.GetName())
+	if len(s.objects[o.GetNamespace()]) == 0 {
+		delete(s.objects, o.GetNamespace())
+	}
+	s.mu.Unlock()
+	s.opts.OnChange(Change{Old: o})
+	return nil
+}
+
+func (s *store) Replace(items []any, _ string) error {
+	listed := make([]*unstructured.Unstructured, len(items))
+	for i, item := range items {
+		var err error
+		if listed[i], err = s.trim(item); err != nil {
+			return err
+		}
+	}
+
+	var changes []Change
+	s.mu.Lock()
+	before := s.objects
+	s.objects = map[string]map[string]*unstructured.Unstructured{}
+	for _, o := range listed {
+		s.put(o)
+		if old := before[o.GetNamespace()][o.GetName()]; old == nil || old.GetResourceVersion() != o.GetResourceVersion() {
+			changes = append(changes, Change{Old: old, New: o, Listed: true})
+		}
+		delete(before[o.GetNamespace()], o.GetName())
+	}
+	s.mu.Unlock()
+
+	for _, namespace := range before {
+		for _, gone := range namespace {
+			changes = append(changes, Change{Old: gone, Listed: true})
+		}
+	}
+	for _, change := range changes {
+		s.opts.OnChange(change)
+	}
+	// The cache counts as synced only once its listeners have heard of all that is in it.
+	s.mu.Lock()
+	if !s.synced {
+		s.synced = true
+		close(s.filled)
+	}
+	s.mu.Unlock()
+	s.opts.OnHealth()
+	return nil
+}
+
+func (s *store) Resync() error { return nil }
+
+// Transformer lets the reflector trim a streamed list as it arrives.
+func (s *store) Transformer() cache.TransformFunc {
+	return func(item any) (any, error) { return s.trim(item) }
+}
+
+func (s *store) trim(item any) (*unstructured.Unstructured, error) {
+	o, ok := item.(*unstructured.Unstructured)
+	if !ok {
+		return nil, fmt.Errorf("unexpected %T in a watch", item)
+	}
+	s.opts.Trim(o)
+	return o, nil
+}
+
+// put stores o and returns what it replaces. The caller holds the lock.
+func (s *store) put(o *unstructured.Unstructured) *unstructured.Unstructured {
+	namespace := s.objects[o.GetNamespace()]
+	if namespace == nil {
+		namespace = map[string]*unstructured.Unstructured{}
+		s.objects[o.GetNamespace()] = namespace
+	}
+	old := namespace[o.GetName()]
+	namespace[o.GetName()] = o
+	return old
+}

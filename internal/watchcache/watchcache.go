@@ -1,0 +1,180 @@
+// Package watchcache keeps one kind's objects from one cluster.
+//
+// It is client-go's reflector under a small store. A shared informer would hide
+// three things that the runners need: whether the watch works right now, a
+// back-off short enough to recover with the link, and which deletions were seen.
+package watchcache
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/cache"
+)
+
+// Change is one object's change. Old is nil for a new object, and New for one that is gone.
+type Change struct {
+	Old, New *unstructured.Unstructured
+	// Listed is true if a list found the change, and no watch saw it happen.
+	Listed bool
+}
+
+// Object returns the last known state of the object.
+func (c Change) Object() *unstructured.Unstructured {
+	if c.New != nil {
+		return c.New
+	}
+	return c.Old
+}
+
+// Options configure a Cache. The functions must not block.
+type Options struct {
+	LabelSelector string
+	// Trim may shrink an object before it is kept.
+	Trim func(*unstructured.Unstructured)
+	// OnChange is called, in order, after each change is visible.
+	OnChange func(Change)
+	// OnHealth is called when Synced or Err may have changed.
+	OnHealth func()
+}
+
+// Cache holds the objects. Callers must not change what it returns.
+type Cache struct {
+	client dynamic.ResourceInterface
+	opts   Options
+
+	mu              sync.RWMutex
+	objects         map[string]map[string]*unstructured.Unstructured
+	synced, watched bool
+	filled          chan struct{}
+	err             error
+	// unwatchedSince is zero before the cache runs, and while a watch is open.
+	unwatchedSince time.Time
+}
+
+// New returns a cache that is empty until it runs.
+func New(client dynamic.ResourceInterface, opts Options) *Cache {
+	return &Cache{client: client, opts: opts, filled: make(chan struct{}), objects: map[string]map[string]*unstructured.Unstructured{}}
+}
+
+// Run keeps the cache up to date until ctx ends.
+func (c *Cache) Run(ctx context.Context) {
+	// Err reports what the reflector would log at each of its attempts.
+	quiet := logr.Discard()
+	c.mu.Lock()
+	c.unwatchedSince = time.Now()
+	c.mu.Unlock()
+	cache.NewReflectorWithOptions(
+		&cache.ListWatch{ListWithContextFunc: c.list, WatchFuncWithContext: c.watch},
+		&unstructured.Unstructured{}, (*store)(c),
+		cache.ReflectorOptions{
+			Logger:  &quiet,
+			Backoff: &wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 10, Cap: 3 * time.Second},
+		},
+	).RunWithContext(logr.NewContext(ctx, quiet))
+}
+
+func (c *Cache) list(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
+	opts.LabelSelector = c.opts.LabelSelector
+	c.unwatched()
+	list, err := c.client.List(ctx, opts)
+	if err != nil {
+		c.setHealth(err)
+	}
+	return list, err
+}
+
+func (c *Cache) watch(ctx context.Context, opts metav1.ListOptions) (watch.Interface, error) {
+	opts.LabelSelector = c.opts.LabelSelector
+	c.unwatched()
+	w, err := c.client.Watch(ctx, opts)
+	switch {
+	case err != nil && opts.SendInitialEvents != nil:
+		// An older server cannot stream a list; the plain list that follows will tell.
+	case err != nil:
+		c.setHealth(err)
+	case reflect.TypeOf(w) != reflect.TypeOf(watch.NewEmptyWatch()):
+		// An empty watch is how client-go reports a connection that kept breaking.
+		c.setHealth(nil)
+	}
+	return w, err
+}
+
+func (c *Cache) unwatched() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.unwatchedSince.IsZero() {
+		c.unwatchedSince = time.Now()
+	}
+}
+
+func (c *Cache) setHealth(err error) {
+	c.mu.Lock()
+	c.err = err
+	if err == nil {
+		c.unwatchedSince, c.watched = time.Time{}, true
+	}
+	c.mu.Unlock()
+	c.opts.OnHealth()
+}
+
+// Synced reports whether the cache has been filled once.
+func (c *Cache) Synced() bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.synced
+}
+
+// Filled is closed once the cache is Synced.
+func (c *Cache) Filled() <-chan struct{} { return c.filled }
+
+// LastErr returns the error of the last request, if it failed.
+func (c *Cache) LastErr() error {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.err
+}
+
+// Started reports whether the cache has been filled, and has had a watch.
+func (c *Cache) Started() bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.synced && c.watched
+}
+
+// Err returns why the cache is not being kept up to date: the last request
+// failed, or there has been no watch for longer than patience.
+func (c *Cache) Err(patience time.Duration) error {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	if c.err == nil && !c.unwatchedSince.IsZero() && time.Since(c.unwatchedSince) > patience {
+		return fmt.Errorf("no answer within %s", patience)
+	}
+	return c.err
+}
+
+// Get returns an object, or nil.
+func (c *Cache) Get(namespace, name string) *unstructured.Unstructured {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.objects[namespace][name]
+}
+
+// List returns the objects of a namespace, which is "" for a cluster-scoped kind.
+func (c *Cache) List(namespace string) []*unstructured.Unstructured {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return slices.Collect(maps.Values(c.objects[namespace]))
+}
