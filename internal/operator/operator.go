@@ -1,61 +1,97 @@
 // Package operator puts the webhooks, the controllers and the runners together.
 package operator
 
-// +kubebuilder:rbac:groups=workload.kcp.io,resources=workspaces;apiexports;synctargets;placements;assignments,verbs=get;list;watch;create;update;patch
-// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch;create;patch
-
 import (
 	"context"
+	"errors"
+	"fmt"
+	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/client-go/kubernetes"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/admission"
+	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
+// restartDelay is the pause between attempts while the hub is away.
+const restartDelay = 500 * time.Millisecond
+
+// refusal is a reason not to run that no new attempt would change.
+type refusal struct{ error }
+
+// operator is what outlasts an outage of the hub.
+type operator struct {
+	Options
+	config    *rest.Config
+	scheme    *runtime.Scheme
+	clientset kubernetes.Interface
+	// identity lets the operator take back its own Lease without waiting for it to expire.
+	identity string
+	// hubID is the id for a hub that has none: the flag's, else the last one seen.
+	hubID string
+
+	ready sync.Once
+	// started is true once a manager has been started, which shows that the set-up is right.
+	started bool
+}
+
 // Run runs the operator against the hub until ctx ends. It logs to ctx's logger.
+//
+// When the hub stops answering, the operator drops all that it has cached and
+// starts afresh once the hub is back. The hub may have been restored meanwhile,
+// and a watch that resumes from a version in its future delivers nothing. The
+// new runners also give every target a full timeout to answer.
 func Run(ctx context.Context, hub *rest.Config, opts Options) error {
-	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, v1alpha1.AddToScheme)
-	if err := builder.AddToScheme(scheme); err != nil {
-		return err
-	}
-	mgr, err := manager.New(hub, manager.Options{Scheme: scheme, Logger: log.FromContext(ctx), Metrics: server.Options{BindAddress: "0"}})
+	o, err := newOperator(hub, opts)
 	if err != nil {
 		return err
 	}
-	if err := admission.Setup(ctx, mgr, opts.Namespace, opts.Webhooks); err != nil {
-		return err
-	}
-	if err := mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
-		for _, o := range []client.Object{
-			&v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: "root", Annotations: map[string]string{v1alpha1.HubIDAnnotation: "hub"}}, Spec: v1alpha1.WorkspaceSpec{Path: "root", Namespace: "default"}},
-			&v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: "compute"}, Spec: v1alpha1.WorkspaceSpec{Path: "root:compute", Namespace: "holdfast-compute"}},
-			&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "holdfast-compute", Labels: map[string]string{v1alpha1.WorkspaceLabel: "compute"}}},
-			&v1alpha1.APIExport{ObjectMeta: metav1.ObjectMeta{Name: "kubernetes", Namespace: "holdfast-compute"}},
-		} {
-			if wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(ctx context.Context) (bool, error) {
-				return client.IgnoreAlreadyExists(mgr.GetClient().Create(ctx, o)) == nil, nil
-			}) != nil {
-				return nil
-			}
+	var reported string
+	for {
+		err := o.runOnce(ctx)
+		if ctx.Err() != nil {
+			return nil
 		}
-		if opts.OnReady != nil {
-			opts.OnReady()
+		if _, refused := errors.AsType[refusal](err); refused || !o.started {
+			return err
 		}
-		return nil
-	})); err != nil {
-		return err
+		if message := fmt.Sprint(err); message != reported {
+			log.FromContext(ctx).Error(err, "Starting afresh as soon as the hub allows; targets keep running what they have")
+			reported = message
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(restartDelay):
+		}
 	}
-	return mgr.Start(ctx)
+}
+
+func newOperator(hub *rest.Config, opts Options) (*operator, error) {
+	if opts.WithdrawDelay < 0 {
+		return nil, fmt.Errorf("the withdraw delay must not be negative, and is %s", opts.WithdrawDelay)
+	}
+	o := &operator{
+		Options: opts, config: rest.CopyConfig(hub), scheme: runtime.NewScheme(),
+		identity: string(uuid.NewUUID()), hubID: opts.HubID,
+	}
+	// The hub's priority and fairness does better than a limit of our own would.
+	o.config.QPS = -1
+	o.config.UserAgent = translate.FieldManager
+	kinds := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, v1alpha1.AddToScheme)
+	if err := kinds.AddToScheme(o.scheme); err != nil {
+		return nil, err
+	}
+	var err error
+	if o.clientset, err = kubernetes.NewForConfig(o.config); err != nil {
+		return nil, fmt.Errorf("the hub's kubeconfig cannot be used: %w", err)
+	}
+	return o, nil
 }

@@ -1,0 +1,213 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/originals"
+	"github.com/holdfast-dev/holdfast/internal/retention"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/watchcache"
+)
+
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=patch
+
+// waitPoll is how often a deletion that waits looks for what no event announces: a removal, or its target's change of state.
+const waitPoll = 2 * time.Second
+
+// namespaceReconciler is the one place that lets go of a placed namespace and of
+// its stateful originals, so that their targets never fight over the finalizer.
+//
+// A deletion becomes a tombstone in each of the namespace's Assignments at once.
+// The hub object goes when every runner has answered it or its wait has run
+// out; in the second case the tombstone stays until the runner can.
+type namespaceReconciler struct{ hub }
+
+func (r *namespaceReconciler) setup(mgr manager.Manager) error {
+	return builder.ControllerManagedBy(mgr).For(&corev1.Namespace{}).WithOptions(controllerOptions(4)).
+		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+			return []reconcile.Request{named("", o.(*v1alpha1.Assignment).Spec.Namespace)}
+		})).
+		WatchesRawSource(r.onOriginals(func(_ context.Context, _ *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if (c.Old == nil || !originals.Held(c.Old)) && !originals.Held(c.Object()) {
+				return nil
+			}
+			return []reconcile.Request{named("", c.Object().GetNamespace())}
+		})).
+		Complete(r)
+}
+
+// holding is a hub object that has Holdfast's finalizer.
+type holding struct {
+	object  client.Object
+	release func(context.Context) error
+	// tombstone is set once the object's deletion is one that its targets should follow.
+	tombstone *v1alpha1.Tombstone
+	// needless is true for an original that is no longer stateful.
+	needless bool
+}
+
+func (r *namespaceReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	if err := r.awaitOriginals(ctx); err != nil {
+		return reconcile.Result{}, nil //nolint:nilerr // The manager is stopping.
+	}
+	ns := &corev1.Namespace{}
+	if err := r.Get(ctx, req.NamespacedName, ns); err != nil {
+		return result(time.Time{}, client.IgnoreNotFound(err))
+	}
+	var cached v1alpha1.AssignmentList
+	if err := r.List(ctx, &cached, client.MatchingFields{syncer.ByNamespace: ns.Name}); err != nil {
+		return result(time.Time{}, err)
+	}
+	assignments := ofIncarnation(ns, cached.Items)
+	if len(assignments) > 0 && ns.DeletionTimestamp == nil {
+		if err := r.setFinalizer(ctx, ns, true); err != nil {
+			return result(time.Time{}, err)
+		}
+	}
+
+	held := r.holdings(ns)
+	if slices.ContainsFunc(held, func(h holding) bool { return len(assignments) == 0 || h.tombstone != nil || h.needless }) {
+		return result(r.letGo(ctx, ns, held))
+	}
+	return result(time.Time{}, r.writeTombstones(ctx, assignments, held))
+}
+
+// ofIncarnation leaves out the Assignments that linger for an earlier namespace of the same name.
+func ofIncarnation(ns *corev1.Namespace, assignments []v1alpha1.Assignment) []v1alpha1.Assignment {
+	return slices.DeleteFunc(assignments, func(a v1alpha1.Assignment) bool {
+		return a.NamespaceTombstone() != nil && a.NamespaceTombstone().UID != ns.UID
+	})
+}
+
+func (r *namespaceReconciler) holdings(ns *corev1.Namespace) []holding {
+	tombstone := func(resource v1alpha1.GroupResource, o metav1.Object) *v1alpha1.Tombstone {
+		if o.GetDeletionTimestamp() == nil {
+			return nil
+		}
+		return &v1alpha1.Tombstone{GroupResource: resource, Name: o.GetName(), UID: o.GetUID(), DeletedAt: *o.GetDeletionTimestamp()}
+	}
+	var held []holding
+	if controllerutil.ContainsFinalizer(ns, v1alpha1.SyncFinalizer) {
+		held = append(held, holding{
+			object: ns, tombstone: tombstone(v1alpha1.GroupResource{Resource: "namespaces"}, ns),
+			release: func(ctx context.Context) error { return r.setFinalizer(ctx, ns, false) },
+		})
+	}
+	for _, kind := range translate.Kinds {
+		for _, o := range r.Originals.List(kind, ns.Name) {
+			if !originals.Held(o) {
+				continue
+			}
+			h := holding{object: o, needless: !kind.Stateful(o) || translate.Detached(o), release: func(ctx context.Context) error {
+				return client.IgnoreNotFound(r.Originals.Release(ctx, kind, o))
+			}}
+			if !h.needless && !translate.HeldByOthers(o) {
+				h.tombstone = tombstone(kind.Ref(), o)
+			}
+			held = append(held, h)
+		}
+	}
+	return held
+}
+
+// letGo releases, on live reads, what need not be held any longer.
+func (r *namespaceReconciler) letGo(ctx context.Context, ns *corev1.Namespace, held []holding) (time.Time, error) {
+	assignments, err := r.LiveAssignments(ctx, ns.Name)
+	if ignoreGone(err) != nil {
+		return time.Time{}, err
+	}
+	assignments = ofIncarnation(ns, assignments)
+	targets, err := r.awaitedTargets(ctx, ns, assignments)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if targets != nil {
+		if err := r.writeTombstones(ctx, assignments, held); err != nil {
+			return time.Time{}, err
+		}
+	}
+
+	var wake time.Time
+	var errs []error
+	for _, h := range held {
+		goes := len(assignments) == 0 || h.needless || h.tombstone != nil
+		for i := 0; h.tombstone != nil && i < len(targets); i++ {
+			if waits, until := retention.Awaited(*h.tombstone, targets[i], &assignments[i], time.Now()); waits {
+				goes, wake = false, earlier(earlier(wake, until), time.Now().Add(waitPoll))
+			}
+		}
+		if goes {
+			errs = append(errs, h.release(ctx))
+		}
+	}
+	return wake, errors.Join(errs...)
+}
+
+// awaitedTargets returns the target of each Assignment. In a removal it returns none: no target is to follow.
+func (r *namespaceReconciler) awaitedTargets(ctx context.Context, ns *corev1.Namespace, assignments []v1alpha1.Assignment) ([]*v1alpha1.SyncTarget, error) {
+	if len(assignments) == 0 {
+		return nil, nil
+	}
+	tree, err := r.Tree(ctx, r.Live)
+	if ignoreGone(err) != nil {
+		return nil, err
+	}
+	var homes []string
+	if tree.ByHome(ns.Name) != nil {
+		homes = append(homes, ns.Name)
+	}
+	targets := make([]*v1alpha1.SyncTarget, len(assignments))
+	for i := range assignments {
+		homes = append(homes, assignments[i].Namespace)
+		if targets[i], err = targetOf(ctx, r.Live, tree, &assignments[i]); err != nil {
+			return nil, fmt.Errorf("reading SyncTarget %s: %w", assignments[i].Spec.TargetRef, err)
+		}
+	}
+	if removing, err := r.Removal.UnderWay(ctx, homes...); err != nil || removing {
+		return nil, err
+	}
+	return targets, nil
+}
+
+// writeTombstones adds the new tombstones, and drops those that are answered and whose objects have gone.
+// One that finds no room is left out: its original waits as long, and its copy then becomes an orphan.
+func (r *namespaceReconciler) writeTombstones(ctx context.Context, assignments []v1alpha1.Assignment, held []holding) error {
+	for i := range assignments {
+		a := &assignments[i]
+		wanted := slices.DeleteFunc(slices.Clone(a.Spec.Tombstones), func(t v1alpha1.Tombstone) bool {
+			isNamespace := a.NamespaceTombstone() != nil && a.NamespaceTombstone().UID == t.UID
+			return !isNamespace && a.TombstoneState(t.UID) == v1alpha1.TombstoneDone &&
+				!slices.ContainsFunc(held, func(h holding) bool { return h.object.GetUID() == t.UID })
+		})
+		for _, h := range held {
+			if h.tombstone != nil && len(wanted) < v1alpha1.MaxTombstones &&
+				!slices.ContainsFunc(wanted, func(t v1alpha1.Tombstone) bool { return t.UID == h.tombstone.UID }) {
+				wanted = append(wanted, *h.tombstone)
+			}
+		}
+		if equality.Semantic.DeepEqual(wanted, a.Spec.Tombstones) {
+			continue
+		}
+		a.Spec.Tombstones = wanted
+		if err := r.Update(ctx, a); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("writing the tombstones of Assignment %s: %w", a.Name, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/conditions"
+	"github.com/holdfast-dev/holdfast/internal/schedule"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/watchcache"
+)
+
+// +kubebuilder:rbac:groups=workload.kcp.io,resources=placements,verbs=get;list;watch
+// +kubebuilder:rbac:groups=workload.kcp.io,resources=placements/status,verbs=update
+// +kubebuilder:rbac:groups=workload.kcp.io,resources=assignments,verbs=get;list;watch;create;update;delete
+
+// distrustPoll is how often a plan is tried again while the cache and the hub disagree, or a removal is under way.
+const distrustPoll = 2 * time.Second
+
+// placementReconciler is the scheduler. Several Placements can share an
+// Assignment, so a request is a whole workspace, named by its home namespace.
+type placementReconciler struct {
+	hub
+	withdrawDelay time.Duration
+}
+
+func (r *placementReconciler) setup(mgr manager.Manager) error {
+	ownHome := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+		return []reconcile.Request{named("", o.GetNamespace())}
+	})
+	everyHome := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []reconcile.Request { return r.homes(ctx) })
+	return builder.ControllerManagedBy(mgr).Named("placement").WithOptions(controllerOptions(4)).
+		Watches(&v1alpha1.Placement{}, ownHome).
+		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(r.homesSharing), builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnPlan})).
+		Watches(&v1alpha1.SyncTarget{}, everyHome).
+		Watches(&v1alpha1.Workspace{}, everyHome).
+		Watches(&v1alpha1.APIExport{}, everyHome).
+		Watches(&corev1.Namespace{}, everyHome).
+		WatchesRawSource(r.onOriginals(func(ctx context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if (c.Old != nil && kind.Stateful(c.Old)) == (c.New != nil && kind.Stateful(c.New)) {
+				return nil
+			}
+			return r.homes(ctx)
+		})).
+		Complete(r)
+}
+
+// homes returns a request for every namespace that has a Placement or an Assignment.
+func (r *placementReconciler) homes(ctx context.Context) []reconcile.Request {
+	return homesOf(append(r.every(ctx, &v1alpha1.PlacementList{}), r.every(ctx, &v1alpha1.AssignmentList{})...))
+}
+
+// homesSharing maps an Assignment to its own home, and to any from which its namespace is moving.
+func (r *placementReconciler) homesSharing(ctx context.Context, o client.Object) []reconcile.Request {
+	siblings := r.every(ctx, &v1alpha1.AssignmentList{}, client.MatchingFields{syncer.ByNamespace: o.(*v1alpha1.Assignment).Spec.Namespace})
+	return homesOf(append(siblings, named(o.GetNamespace(), o.GetName())))
+}
+
+func homesOf(objects []reconcile.Request) []reconcile.Request {
+	seen := map[string]bool{}
+	var homes []reconcile.Request
+	for _, o := range objects {
+		if !seen[o.Namespace] {
+			seen[o.Namespace] = true
+			homes = append(homes, named("", o.Namespace))
+		}
+	}
+	return homes
+}
+
+// bearsOnPlan passes over an Assignment's counts, which change all the time.
+func bearsOnPlan(e event.UpdateEvent) bool {
+	before, after := e.ObjectOld.(*v1alpha1.Assignment), e.ObjectNew.(*v1alpha1.Assignment)
+	return before.UID != after.UID || before.Generation != after.Generation || before.Status.ObservedGeneration != after.Status.ObservedGeneration ||
+		before.Status.State != after.Status.State || before.Status.HoldsState != after.Status.HoldsState
+}
+
+// Reconcile plans from the cache, which is enough to report. To change an
+// Assignment it plans again from live reads: a Placement or a namespace that is
+// absent from a cache must not start a withdrawal, and still less commit one.
+func (r *placementReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	if err := r.awaitOriginals(ctx); err != nil {
+		return reconcile.Result{}, nil //nolint:nilerr // The manager is stopping.
+	}
+	in, plan, err := r.plan(ctx, r.Client, req.Name)
+	if err == nil && plan.ChangesAssignments() {
+		in, plan, err = r.plan(ctx, r.Live, req.Name)
+		plan.Wake = earlier(plan.Wake, time.Now().Add(distrustPoll))
+		if removing, removalErr := r.Removal.UnderWay(ctx, req.Name); removing || removalErr != nil {
+			return result(plan.Wake, removalErr)
+		}
+	}
+	if err != nil {
+		return result(time.Time{}, err)
+	}
+	return result(plan.Wake, r.carryOut(ctx, in, plan))
+}
+
+func (r *placementReconciler) plan(ctx context.Context, from client.Reader, home string) (schedule.Input, schedule.Output, error) {
+	var (
+		placements  v1alpha1.PlacementList
+		namespaces  corev1.NamespaceList
+		targets     v1alpha1.SyncTargetList
+		exports     v1alpha1.APIExportList
+		assignments v1alpha1.AssignmentList
+	)
+	tree, err := r.Tree(ctx, from)
+	// Assignments are read first. One that changes after that fails the plan's
+	// precondition, and a Placement or target made before it cannot be missed.
+	for _, list := range []client.ObjectList{&assignments, &namespaces, &targets, &exports} {
+		err = errors.Join(err, from.List(ctx, list, client.UnsafeDisableDeepCopy))
+	}
+	if err = errors.Join(err, from.List(ctx, &placements, client.InNamespace(home))); err != nil {
+		return schedule.Input{}, schedule.Output{}, fmt.Errorf("reading what to schedule: %w", err)
+	}
+	in := schedule.Input{
+		Now: time.Now(), WithdrawDelay: r.withdrawDelay, Tree: tree, Workspace: tree.ByHome(home),
+		Placements: placements.Items, Namespaces: namespaces.Items, Targets: targets.Items, Exports: exports.Items,
+		Assignments: assignments.Items, HasStatefulOriginal: r.Originals.HasStateful,
+	}
+	if in.Workspace != nil {
+		return in, schedule.Plan(in), nil
+	}
+	var homeless schedule.Output
+	for i := range placements.Items {
+		p := placements.Items[i].DeepCopy()
+		conditions.SetReady(&p.Status.Conditions, p.Generation, v1alpha1.ReasonWorkspaceNotFound,
+			fmt.Sprintf("Namespace %s is not the home of a workspace. Create the Workspace.", home))
+		p.Status.ObservedGeneration = p.Generation
+		homeless.Placements = append(homeless.Placements, *p)
+	}
+	return in, homeless, nil
+}
+
+// carryOut stops at the first failure, since each group of writes counts on the one before.
+func (r *placementReconciler) carryOut(ctx context.Context, in schedule.Input, plan schedule.Output) error {
+	for i := range plan.Create {
+		a := &plan.Create[i]
+		if err := r.Create(ctx, a); err != nil {
+			return fmt.Errorf("creating Assignment %s: %w", a.Name, err)
+		}
+	}
+	for i := range plan.Update {
+		a := &plan.Update[i]
+		before := &in.Assignments[slices.IndexFunc(in.Assignments, func(o v1alpha1.Assignment) bool { return o.UID == a.UID })]
+		if err := r.Update(ctx, a); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("updating Assignment %s: %w", a.Name, err)
+		}
+		r.announce(before, a)
+	}
+	for i := range plan.Placements {
+		p := &plan.Placements[i]
+		before := &in.Placements[slices.IndexFunc(in.Placements, func(o v1alpha1.Placement) bool { return o.UID == p.UID })]
+		if err := r.updateStatus(ctx, before, p); err != nil {
+			return err
+		}
+	}
+	for i := range plan.End {
+		a := &plan.End[i]
+		if err := r.Delete(ctx, a, client.Preconditions{UID: &a.UID, ResourceVersion: &a.ResourceVersion}); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("ending Assignment %s: %w", a.Name, err)
+		}
+	}
+	return nil
+}
+
+func (r *placementReconciler) announce(before, after *v1alpha1.Assignment) {
+	say := func(reason, format string, w *v1alpha1.Withdrawal) {
+		r.Events.Eventf(after, nil, corev1.EventTypeNormal, reason, "Schedule", format, after.Spec.Namespace, after.Spec.TargetRef, w.Reason)
+	}
+	switch was, is := before.Spec.Withdrawal, after.Spec.Withdrawal; {
+	case after.Committed() && !before.Committed():
+		say("WithdrawalCommitted", "Namespace %s leaves target %s: %s.", is)
+	case was == nil && is != nil:
+		say("WithdrawalRequested", "Namespace %s is to leave target %s: %s.", is)
+	case was != nil && is == nil:
+		say("WithdrawalCalledOff", "Namespace %s stays on target %s after all, which was %s.", was)
+	}
+}

@@ -1,0 +1,152 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/watchcache"
+)
+
+// runnerReconciler keeps one runner for each SyncTarget, and writes what it reports.
+type runnerReconciler struct {
+	hub
+	runners *syncer.Pool
+	// tying keeps two SyncTargets from being tied to one cluster at the same moment.
+	tying sync.Mutex
+}
+
+func (r *runnerReconciler) setup(mgr manager.Manager, reports *signal) error {
+	return builder.ControllerManagedBy(mgr).Named("runner").For(&v1alpha1.SyncTarget{}).WithOptions(controllerOptions(8)).
+		Watches(&v1alpha1.Workspace{}, r.wakeAll(&v1alpha1.SyncTargetList{})).
+		Watches(&v1alpha1.APIExport{}, r.wakeAll(&v1alpha1.SyncTargetList{})).
+		WatchesRawSource(r.onOriginals(r.usersOfSecret)).
+		WatchesRawSource(reports).
+		Complete(r)
+}
+
+func (r *runnerReconciler) usersOfSecret(ctx context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+	var targets v1alpha1.SyncTargetList
+	if kind != translate.Secrets || r.List(ctx, &targets, client.InNamespace(c.Object().GetNamespace()), client.UnsafeDisableDeepCopy) != nil {
+		return nil
+	}
+	var requests []reconcile.Request
+	for i := range targets.Items {
+		t := &targets.Items[i]
+		if ref := t.Spec.Connection.KubeconfigSecretRef; ref != nil && ref.Name == c.Object().GetName() {
+			requests = append(requests, named(t.Namespace, t.Name))
+		}
+	}
+	return requests
+}
+
+func (r *runnerReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	before := &v1alpha1.SyncTarget{}
+	if err := r.Get(ctx, req.NamespacedName, before); err != nil {
+		if apierrors.IsNotFound(err) {
+			r.runners.Stop(req.NamespacedName)
+		}
+		return result(time.Time{}, client.IgnoreNotFound(err))
+	}
+	seen, err := r.run(ctx, before)
+	if err != nil {
+		return result(time.Time{}, err)
+	}
+
+	target := before.DeepCopy()
+	if target.Status.ClusterID == "" && seen.Answered != "" && seen.Answered != r.ClusterID {
+		r.tying.Lock()
+		defer r.tying.Unlock()
+		if err := r.tie(ctx, target, &seen); err != nil {
+			return result(time.Time{}, err)
+		}
+	}
+	wake := seen.write(target, time.Now())
+	if err := r.updateStatus(ctx, before, target); err != nil {
+		return result(time.Time{}, err)
+	}
+	r.announce(before, target)
+	return result(wake, nil)
+}
+
+// run makes sure that the target has the runner that its spec asks for.
+func (r *runnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget) (targetObservation, error) {
+	tree, err := r.Tree(ctx, r.Client)
+	if err != nil {
+		return targetObservation{}, err
+	}
+	seen := targetObservation{}
+	if seen.exports, err = r.resolveExports(ctx, tree, target); err != nil {
+		return seen, err
+	}
+	conn, problem, err := r.connection(ctx, tree, target)
+	if err != nil {
+		return seen, err
+	}
+
+	settings := syncer.Settings{Target: target, Kinds: seen.exports.kinds()}
+	runner, err := r.runners.Ensure(ctx, conn, settings)
+	if errors.Is(err, syncer.ErrBadConfig) {
+		conn.Config, problem = nil, syncer.Problem{Reason: v1alpha1.ReasonInvalidKubeconfig, Message: fmt.Sprintf("Correct the Secret: %v.", err)}
+		conn.Revision = ""
+		runner, err = r.runners.Ensure(ctx, conn, settings)
+	}
+	if err != nil {
+		return seen, fmt.Errorf("starting the runner: %w", err)
+	}
+	seen.TargetReport = runner.Report()
+	if problem.Reason != "" {
+		seen.Problem = problem
+	}
+	return seen, nil
+}
+
+// tie records the cluster that answered, unless another SyncTarget of the workspace has it.
+func (r *runnerReconciler) tie(ctx context.Context, target *v1alpha1.SyncTarget, seen *targetObservation) error {
+	for _, from := range []client.Reader{r.Client, r.Live} {
+		var others v1alpha1.SyncTargetList
+		if err := from.List(ctx, &others, client.InNamespace(target.Namespace)); err != nil {
+			return fmt.Errorf("listing SyncTargets: %w", err)
+		}
+		for i := range others.Items {
+			if other := &others.Items[i]; other.Name != target.Name && other.Status.ClusterID == seen.Answered {
+				seen.Problem = syncer.Problem{
+					Reason:  v1alpha1.ReasonDuplicateTarget,
+					Message: fmt.Sprintf("SyncTarget %s already stands for this cluster. Delete one of the two, or correct the kubeconfig.", other.Name),
+				}
+				return nil
+			}
+		}
+	}
+	target.Status.ClusterID = seen.Answered
+	return nil
+}
+
+// announce leaves an event for each change of the heartbeat's state, and for each new cause of not being Ready.
+func (r *runnerReconciler) announce(before, after *v1alpha1.SyncTarget) {
+	for name, prefix := range map[string]string{v1alpha1.ConditionHeartbeatHealthy: "Heartbeat", v1alpha1.ConditionReady: ""} {
+		was, is := meta.FindStatusCondition(before.Status.Conditions, name), meta.FindStatusCondition(after.Status.Conditions, name)
+		if is == nil || (was != nil && was.Reason == is.Reason) || is.Reason == v1alpha1.ReasonConnecting || is.Status == metav1.ConditionUnknown {
+			continue
+		}
+		severity := corev1.EventTypeWarning
+		if is.Status == metav1.ConditionTrue {
+			severity = corev1.EventTypeNormal
+		}
+		r.Events.Eventf(after, nil, severity, prefix+is.Reason, "Probe", "%s", is.Message)
+	}
+}

@@ -1,0 +1,125 @@
+package controllers
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/conditions"
+	"github.com/holdfast-dev/holdfast/internal/heartbeat"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+)
+
+// targetObservation is all that goes into the runner's part of a SyncTarget's status.
+type targetObservation struct {
+	syncer.TargetReport
+	exports exports
+}
+
+// write updates the status, and returns when time alone will change it. What
+// the runner has yet to learn stays as it was, so that a restart writes nothing.
+func (o targetObservation) write(target *v1alpha1.SyncTarget, now time.Time) time.Time {
+	status := &target.Status
+	record, wake := heartbeat.Next(target, o.Observation, now)
+	last := status.LastSyncerHeartbeatTime
+	if !o.LastAnswer.IsZero() && (last == nil || record.State != target.HeartbeatState() || o.LastAnswer.Sub(last.Time) >= syncer.HeartbeatRefresh) {
+		status.LastSyncerHeartbeatTime = new(metav1.NewTime(o.LastAnswer.Truncate(time.Second)))
+	}
+	record.Write(target)
+
+	status.Exports = o.exports.resolved
+	if o.Linked {
+		status.Orphans = o.Orphans
+	}
+	if d := o.Description; d != nil {
+		status.KubernetesVersion, status.Capacity, status.Allocatable = d.Version, d.Capacity, d.Allocatable
+	}
+	o.writeResources(target)
+	o.writeAuthorized(target)
+	o.writeReady(target)
+	status.ObservedGeneration = target.Generation
+	return wake
+}
+
+func (o targetObservation) writeReady(target *v1alpha1.SyncTarget) {
+	problem := o.Problem
+	if problem.Reason == "" && o.exports.coming {
+		problem = syncer.Problem{Reason: v1alpha1.ReasonConnecting, Message: "The default export is being made."}
+	}
+	switch known := meta.FindStatusCondition(target.Status.Conditions, v1alpha1.ConditionReady); {
+	case problem.Reason == v1alpha1.ReasonConnecting && known != nil && known.ObservedGeneration == target.Generation:
+		return
+	case problem.Reason == "" && target.Spec.Paused:
+		problem = syncer.Problem{Reason: v1alpha1.ReasonReady, Message: "The target answers. It is paused, so nothing is written to it."}
+	case problem.Reason == "":
+		problem = syncer.Problem{Reason: v1alpha1.ReasonReady, Message: "The target answers, and is being synced."}
+	}
+	conditions.SetReady(&target.Status.Conditions, target.Generation, problem.Reason, problem.Message)
+}
+
+func (o targetObservation) writeAuthorized(target *v1alpha1.SyncTarget) {
+	set := func(status metav1.ConditionStatus, reason, message string) {
+		conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionSyncerAuthorized, status, reason, message)
+	}
+	switch known := meta.FindStatusCondition(target.Status.Conditions, v1alpha1.ConditionSyncerAuthorized); {
+	case o.Problem.Reason == v1alpha1.ReasonForbidden || o.Problem.Reason == v1alpha1.ReasonUnauthorized:
+		set(metav1.ConditionFalse, o.Problem.Reason, o.Problem.Message)
+	case o.Linked:
+		set(metav1.ConditionTrue, v1alpha1.ReasonAuthorized, "The target allows all that it has been asked.")
+	case known != nil:
+		set(known.Status, known.Reason, known.Message)
+	default:
+		set(metav1.ConditionUnknown, v1alpha1.ReasonWaitingForTarget, "The target has not been read yet.")
+	}
+}
+
+func (o targetObservation) writeResources(target *v1alpha1.SyncTarget) {
+	var resources []v1alpha1.SyncedResource
+	for _, resource := range o.exports.resources {
+		resources = append(resources, o.resource(resource, target.Status.SyncedResources))
+	}
+	slices.SortFunc(resources, func(a, b v1alpha1.SyncedResource) int { return cmp.Compare(a.String(), b.String()) })
+	target.Status.SyncedResources = resources
+
+	status, reason, message := metav1.ConditionTrue, v1alpha1.ReasonResourcesAccepted, "The target takes every exported resource."
+	for _, r := range slices.Backward(resources) {
+		switch {
+		case r.State == v1alpha1.ResourceIncompatible:
+			status, reason, message = metav1.ConditionFalse, v1alpha1.ReasonResourceIncompatible, r.String()+": "+r.Message
+		case r.State == v1alpha1.ResourcePending && status != metav1.ConditionFalse:
+			status, reason, message = metav1.ConditionUnknown, v1alpha1.ReasonResourcesPending, r.String()+": "+r.Message
+		}
+	}
+	if len(o.exports.missing) > 0 {
+		ref := o.exports.missing[0]
+		status, reason = metav1.ConditionFalse, v1alpha1.ReasonExportNotFound
+		message = fmt.Sprintf("Workspace %s has no APIExport %s. Create it, or change spec.supportedAPIExports.", ref.Path, ref.Export)
+	}
+	conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionAPIsCompatible, status, reason, message)
+}
+
+func (o targetObservation) resource(resource v1alpha1.GroupResource, known []v1alpha1.SyncedResource) v1alpha1.SyncedResource {
+	r := v1alpha1.SyncedResource{GroupResource: resource, State: v1alpha1.ResourcePending}
+	kind := translate.Lookup(resource)
+	switch i := slices.IndexFunc(known, func(k v1alpha1.SyncedResource) bool { return k.GroupResource == resource }); {
+	case kind == nil && resource != translate.Pods:
+		r.Message = "This version of Holdfast does not send this resource."
+	case !o.Linked && i >= 0:
+		return known[i]
+	case !o.Linked:
+		r.Message = "The target has not been read yet."
+	case kind == nil:
+		r.State, r.Message = v1alpha1.ResourceAccepted, "The target runs the pods of workloads. This version of Holdfast does not send a Pod that is written on the hub."
+	case slices.Contains(o.Unserved, kind):
+		r.State, r.Message = v1alpha1.ResourceIncompatible, fmt.Sprintf("The target does not serve it in %s.", kind.GroupVersion())
+	default:
+		r.State, r.Versions = v1alpha1.ResourceAccepted, []string{kind.Version}
+	}
+	return r
+}

@@ -1,0 +1,49 @@
+// Package controllers holds Holdfast's reconcilers, one to a file.
+package controllers
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+)
+
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+
+// Options are what the reconcilers need besides a manager.
+type Options struct {
+	// Source is handed to every runner.
+	Source *syncer.Source
+	// HubID is recorded on the root Workspace if it has none.
+	HubID         string
+	WithdrawDelay time.Duration
+}
+
+// Setup adds every reconciler to a manager. They, and the runners that they
+// start, act only while the manager leads.
+func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
+	if err := syncer.Index(ctx, mgr.GetFieldIndexer()); err != nil {
+		return err
+	}
+	h := hub{Client: mgr.GetClient(), Source: opts.Source}
+	targetReports, assignmentReports := &signal{}, &signal{delay: reportDelay}
+	runners := syncer.NewPool(opts.Source, syncer.Observers{Target: targetReports.send, Assignment: assignmentReports.send})
+
+	return errors.Join(
+		mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+			<-ctx.Done()
+			runners.Close()
+			return nil
+		})),
+		(&workspaceReconciler{hub: h, hubID: opts.HubID}).setup(mgr),
+		(&apiExportReconciler{hub: h}).setup(mgr),
+		(&syncTargetReconciler{hub: h}).setup(mgr),
+		(&runnerReconciler{hub: h, runners: runners}).setup(mgr, targetReports),
+		(&placementReconciler{hub: h, withdrawDelay: opts.WithdrawDelay}).setup(mgr),
+		(&assignmentReconciler{hub: h, runners: runners}).setup(mgr, assignmentReports),
+		(&namespaceReconciler{hub: h}).setup(mgr),
+	)
+}

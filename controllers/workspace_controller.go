@@ -1,0 +1,133 @@
+package controllers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/conditions"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+)
+
+// +kubebuilder:rbac:groups=workload.kcp.io,resources=workspaces,verbs=get;list;watch;create;patch
+// +kubebuilder:rbac:groups=workload.kcp.io,resources=workspaces/status,verbs=update
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch;create
+
+var builtInWorkspaces = map[string]v1alpha1.WorkspaceSpec{
+	v1alpha1.RootWorkspaceName:    {Path: v1alpha1.RootPath, Namespace: v1alpha1.RootNamespace},
+	v1alpha1.ComputeWorkspaceName: {Path: v1alpha1.ComputePath, Namespace: v1alpha1.ComputeNamespace},
+}
+
+// workspaceReconciler makes the built-in workspaces, and gives every workspace its home.
+type workspaceReconciler struct {
+	hub
+	hubID string
+}
+
+func (r *workspaceReconciler) setup(mgr manager.Manager) error {
+	return builder.ControllerManagedBy(mgr).For(&v1alpha1.Workspace{}).WithOptions(controllerOptions(1)).
+		Watches(&v1alpha1.Workspace{}, r.wakeAll(&v1alpha1.WorkspaceList{})).
+		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, ns client.Object) []reconcile.Request {
+			return r.every(ctx, &v1alpha1.WorkspaceList{}, client.MatchingFields{syncer.ByNamespace: ns.GetName()})
+		})).
+		WatchesRawSource(source.Func(func(_ context.Context, queue requestQueue) error {
+			queue.Add(named("", v1alpha1.RootWorkspaceName))
+			return nil
+		})).
+		Complete(r)
+}
+
+func (r *workspaceReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	before := &v1alpha1.Workspace{}
+	if err := r.Get(ctx, req.NamespacedName, before); apierrors.IsNotFound(err) {
+		return result(time.Time{}, r.createBuiltIn(ctx, req.Name))
+	} else if err != nil || before.DeletionTimestamp != nil {
+		return result(time.Time{}, err)
+	}
+	if req.Name == v1alpha1.RootWorkspaceName {
+		if err := r.completeRoot(ctx, before); err != nil {
+			return result(time.Time{}, err)
+		}
+	}
+
+	w := before.DeepCopy()
+	reason, message, homeErr := r.ensureHome(ctx, w)
+	if reason != "" {
+		conditions.SetReady(&w.Status.Conditions, w.Generation, reason, message)
+		w.Status.ObservedGeneration = w.Generation
+	}
+	return result(time.Time{}, cmp.Or(r.updateStatus(ctx, before, w), homeErr))
+}
+
+func (r *workspaceReconciler) createBuiltIn(ctx context.Context, name string) error {
+	spec, builtIn := builtInWorkspaces[name]
+	if !builtIn {
+		return nil
+	}
+	w := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec}
+	if name == v1alpha1.RootWorkspaceName {
+		w.Annotations = map[string]string{v1alpha1.HubIDAnnotation: r.hubID}
+	}
+	if err := r.Create(ctx, w); client.IgnoreAlreadyExists(err) != nil {
+		return fmt.Errorf("creating Workspace %s: %w", name, err)
+	}
+	return nil
+}
+
+// completeRoot records the hub's id on a root that someone else made, and makes root's built-in child.
+func (r *workspaceReconciler) completeRoot(ctx context.Context, root *v1alpha1.Workspace) error {
+	if root.Annotations[v1alpha1.HubIDAnnotation] == "" {
+		patch := client.MergeFromWithOptions(root.DeepCopy(), client.MergeFromWithOptimisticLock{})
+		metav1.SetMetaDataAnnotation(&root.ObjectMeta, v1alpha1.HubIDAnnotation, r.hubID)
+		if err := r.Patch(ctx, root, patch); err != nil {
+			return fmt.Errorf("recording the hub's id: %w", err)
+		}
+	}
+	err := r.Get(ctx, client.ObjectKey{Name: v1alpha1.ComputeWorkspaceName}, &v1alpha1.Workspace{})
+	if apierrors.IsNotFound(err) {
+		return r.createBuiltIn(ctx, v1alpha1.ComputeWorkspaceName)
+	}
+	return err
+}
+
+// ensureHome returns the reason and message of Ready, or none if it could not find out.
+func (r *workspaceReconciler) ensureHome(ctx context.Context, w *v1alpha1.Workspace) (reason, message string, err error) {
+	tree, err := r.Tree(ctx, r.Client)
+	if err != nil {
+		return "", "", err
+	}
+	if tree.ByName(w.Name) == nil {
+		return v1alpha1.ReasonConflict, "An older Workspace has this path or this home namespace. Delete this one.", nil
+	}
+
+	home := &corev1.Namespace{}
+	err = r.Get(ctx, client.ObjectKey{Name: w.Spec.Namespace}, home)
+	if apierrors.IsNotFound(err) {
+		home.ObjectMeta = metav1.ObjectMeta{Name: w.Spec.Namespace, Labels: map[string]string{v1alpha1.WorkspaceLabel: w.Name}}
+		if err = r.Create(ctx, home); err != nil && !apierrors.IsAlreadyExists(err) {
+			return v1alpha1.ReasonHomeUnavailable, fmt.Sprintf("Namespace %s cannot be created: %v.", home.Name, err), err
+		}
+	}
+	switch owner := tree.Of(home); {
+	case err != nil:
+		return "", "", err
+	case home.DeletionTimestamp != nil:
+		return v1alpha1.ReasonHomeUnavailable, fmt.Sprintf("Namespace %s is being deleted, and is made again once it has gone.", home.Name), nil
+	case owner == nil || owner.Name != w.Name:
+		return v1alpha1.ReasonReady, fmt.Sprintf("The workspace is ready. To let it place what is in its home, label namespace %s with %s=%s.",
+			home.Name, v1alpha1.WorkspaceLabel, w.Name), nil
+	}
+	return v1alpha1.ReasonReady, "The workspace is ready.", nil
+}

@@ -1,0 +1,143 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/controllers"
+	"github.com/holdfast-dev/holdfast/internal/admission"
+	"github.com/holdfast-dev/holdfast/internal/history"
+	"github.com/holdfast-dev/holdfast/internal/originals"
+	"github.com/holdfast-dev/holdfast/internal/removal"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+)
+
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=holdfast-system
+
+// LeaseName is the Lease, in the operator's namespace, that the leader holds.
+const LeaseName = "holdfast-leader"
+
+// runOnce runs one manager, until ctx ends or the hub can no longer be trusted to be as it was.
+func (o *operator) runOnce(parent context.Context) error {
+	ctx, stop := context.WithCancelCause(parent)
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer stop(nil)
+
+	source, err := o.inspectHub(ctx)
+	if err != nil {
+		return err
+	}
+	mgr, err := o.newManager(ctx, source)
+	if err != nil {
+		return err
+	}
+	o.started = true
+	background.Go(func() { stop(o.monitor(ctx)) })
+	background.Go(func() { o.announceReady(ctx, mgr) })
+	err = mgr.Start(ctx)
+
+	if parent.Err() != nil && errors.Is(context.Cause(ctx), context.Cause(parent)) {
+		// The runners have stopped, so this covers every copy that they made.
+		if _, err := source.History.Sync(context.WithoutCancel(ctx)); err != nil {
+			log.FromContext(ctx).Error(err, "Cannot record the hub's history")
+		}
+	}
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manager.Manager, error) {
+	mgr, err := manager.New(o.config, manager.Options{
+		Scheme:      o.scheme,
+		Logger:      log.FromContext(ctx),
+		BaseContext: func() context.Context { return context.WithoutCancel(ctx) },
+		Cache:       cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		// Each new manager has controllers of the same names.
+		Controller:             config.Controller{SkipNameValidation: new(true)},
+		Metrics:                server.Options{BindAddress: cmp.Or(o.MetricsAddress, "0")},
+		HealthProbeBindAddress: o.ProbeAddress,
+
+		LeaderElection:                o.LeaderElect,
+		LeaderElectionID:              LeaseName,
+		LeaderElectionReleaseOnCancel: true,
+		LeaderElectionResourceLockInterface: &resourcelock.LeaseLock{
+			LeaseMeta:  metav1.ObjectMeta{Namespace: o.Namespace, Name: LeaseName},
+			Client:     o.clientset.CoordinationV1(),
+			LockConfig: resourcelock.ResourceLockConfig{Identity: o.identity},
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	objects, err := dynamic.NewForConfigAndClient(o.config, mgr.GetHTTPClient())
+	if err != nil {
+		return nil, err
+	}
+	source.Originals = originals.New(ctx, objects)
+	source.Cache, source.Live = mgr.GetClient(), mgr.GetAPIReader()
+	source.Removal = removal.Detector{Live: source.Live, OperatorNamespace: o.Namespace}
+	source.Events = mgr.GetEventRecorder(v1alpha1.GroupName + "/holdfast")
+
+	if err := errors.Join(
+		mgr.Add(source.Originals), mgr.Add(source.History),
+		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
+		controllers.Setup(ctx, mgr, controllers.Options{Source: source, HubID: o.hubID, WithdrawDelay: o.WithdrawDelay}),
+	); err != nil {
+		return nil, err
+	}
+	return mgr, admission.Setup(ctx, mgr, o.Namespace, o.Webhooks)
+}
+
+// inspectHub checks that the hub is one to run on, and returns the part of the runners' source that needs no manager.
+func (o *operator) inspectHub(ctx context.Context) (*syncer.Source, error) {
+	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
+	defer cancel()
+	system, err := o.clientset.CoreV1().Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the hub at %s: %w", o.config.Host, err)
+	}
+	live, err := client.New(o.config, client.Options{Scheme: o.scheme})
+	if err != nil {
+		return nil, err
+	}
+	if err := o.checkHubID(ctx, live); err != nil {
+		return nil, err
+	}
+	if err := o.plantCanary(ctx); err != nil {
+		return nil, err
+	}
+	source := &syncer.Source{ClusterID: system.UID, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}
+	_, err = source.History.Sync(ctx)
+	return source, err
+}
+
+// announceReady calls OnReady once the hub has its webhooks and its built-in objects.
+func (o *operator) announceReady(ctx context.Context, mgr manager.Manager) {
+	export := client.ObjectKey{Namespace: v1alpha1.ComputeNamespace, Name: v1alpha1.KubernetesExportName}
+	err := wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		var found v1alpha1.APIExport
+		return mgr.GetClient().Get(ctx, export, &found) == nil && meta.IsStatusConditionTrue(found.Status.Conditions, v1alpha1.ConditionReady) &&
+			admission.Ready(ctx, mgr.GetClient()) == nil, nil
+	})
+	if err == nil && o.OnReady != nil {
+		o.ready.Do(o.OnReady)
+	}
+}

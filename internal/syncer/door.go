@@ -1,0 +1,76 @@
+package syncer
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/holdfast-dev/holdfast/internal/retention"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+)
+
+var deletes = prometheus.NewCounterVec(prometheus.CounterOpts{
+	Name: "holdfast_target_deletes_total",
+	Help: "Objects deleted on targets, by the reason of the verdict.",
+}, []string{"reason"})
+
+func init() { metrics.Registry.MustRegister(deletes) }
+
+// delete is the one door: nothing else in Holdfast deletes anything on a target.
+// It deletes exactly the version of o that the verdict was reached on.
+func (r *Runner) delete(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object) error {
+	what := describeObject(o)
+	switch {
+	case verdict.Action() != retention.Delete:
+		return fmt.Errorf("refusing to delete %s: the verdict is %s", what, verdict.Reason())
+	case !r.mayDelete(verdict, resource, o):
+		return fmt.Errorf("refusing to delete %s: it is not Holdfast's", what)
+	case r.Target().Spec.Paused:
+		return errPaused
+	}
+
+	err := r.cluster.dynamic.Resource(resource).Namespace(o.GetNamespace()).Delete(ctx, o.GetName(), metav1.DeleteOptions{
+		Preconditions: &metav1.Preconditions{UID: new(o.GetUID()), ResourceVersion: new(o.GetResourceVersion())},
+		// By default a Job's pods would be left behind.
+		PropagationPolicy: new(metav1.DeletePropagationBackground),
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("deleting %s: %w", what, err)
+	}
+	deletes.WithLabelValues(string(verdict.Reason())).Inc()
+	r.source.Events.Eventf(r.Target(), o, corev1.EventTypeNormal, "Deleted", "Delete", "Deleted %s: %s.", what, verdict.Reason())
+	log.FromContext(ctx).Info("Deleted on the target", "object", what, "reason", verdict.Reason())
+	return nil
+}
+
+// mayDelete checks ownership. All that may go without our mark is a claim born
+// in a namespace of ours, when a user has deleted that namespace on the hub.
+func (r *Runner) mayDelete(verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object) bool {
+	if resource == namespacesResource {
+		_, ours := r.conn.Owner.Locate(o)
+		return ours
+	}
+	namespace, ours := r.surroundings.hubNamespace(o.GetNamespace())
+	if _, marked := r.conn.Owner.OriginOf(o); marked || !ours {
+		return ours
+	}
+	b := r.binding(namespace)
+	return resource == translate.Claims.GroupVersionResource && verdict.Reason() == retention.DeletedOnHub &&
+		b != nil && b.view().assignment.NamespaceTombstone() != nil
+}
+
+func describeObject(o *translate.Object) string {
+	if o.GetNamespace() == "" {
+		return o.GetKind() + " " + o.GetName()
+	}
+	return o.GetKind() + " " + o.GetNamespace() + "/" + o.GetName()
+}

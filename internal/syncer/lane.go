@@ -1,0 +1,153 @@
+package syncer
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/watchcache"
+)
+
+// lane syncs one kind. Its keys are originals: a hub namespace and a name.
+type lane struct {
+	kind   *translate.Kind
+	copies *watchcache.Cache
+	queue  *queue[types.NamespacedName]
+	cancel context.CancelFunc
+}
+
+// setLanes starts and stops lanes to match kinds, and reports whether it did either.
+// The copies of a kind that stops stay as they are.
+func (r *Runner) setLanes(kinds []*translate.Kind) (changed bool) {
+	for _, l := range r.allLanes() {
+		if !slices.Contains(kinds, l.kind) {
+			l.cancel()
+			r.mu.Lock()
+			delete(r.lanes, l.kind)
+			r.mu.Unlock()
+			r.orphans.forget(l.kind)
+			changed = true
+		}
+	}
+	for _, kind := range kinds {
+		if r.lane(kind) == nil {
+			r.startLane(kind)
+			changed = true
+		}
+	}
+	return changed
+}
+
+func (r *Runner) startLane(kind *translate.Kind) {
+	ctx, cancel := context.WithCancel(r.ctx)
+	l := &lane{kind: kind, queue: newQueue[types.NamespacedName](), cancel: cancel}
+	l.copies = watchcache.New(r.cluster.dynamic.Resource(kind.GroupVersionResource), watchcache.Options{
+		LabelSelector: r.selector(),
+		Trim:          translate.TrimCopy,
+		OnChange:      func(c watchcache.Change) { r.copyChanged(l, c) },
+		OnHealth:      r.healthChanged,
+	})
+	r.mu.Lock()
+	r.lanes[kind] = l
+	r.mu.Unlock()
+
+	r.spawn(func() { r.watch(ctx, l.copies) })
+	r.spawn(func() {
+		ready := func(ctx context.Context) bool {
+			select {
+			case <-l.copies.Filled():
+				return r.ready(ctx)
+			case <-ctx.Done():
+				return false
+			}
+		}
+		l.queue.work(ctx, ready, func(ctx context.Context, key types.NamespacedName) error { return r.syncObject(ctx, l, key) })
+	})
+}
+
+func (r *Runner) lane(kind *translate.Kind) *lane {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.lanes[kind]
+}
+
+// allLanes returns the lanes in a fixed order, so that reports do not change by themselves.
+func (r *Runner) allLanes() []*lane {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	var lanes []*lane
+	for _, kind := range translate.Kinds {
+		if l := r.lanes[kind]; l != nil {
+			lanes = append(lanes, l)
+		}
+	}
+	return lanes
+}
+
+// unserved reports whether the target does not have a cache's resource at all.
+func unserved(cache *watchcache.Cache) bool { return apierrors.IsNotFound(cache.LastErr()) }
+
+func (l *lane) enqueue(b *binding, name string) {
+	b.expect(objectKey{l.kind, name})
+	l.queue.add(types.NamespacedName{Namespace: b.namespace, Name: name})
+}
+
+// enqueueAll queues every original, copy and tombstone of a binding.
+func (r *Runner) enqueueAll(b *binding, v view) {
+	for _, l := range r.allLanes() {
+		objects := r.source.Originals.List(l.kind, b.namespace)
+		if v.targetNamespace != "" {
+			objects = append(objects, l.copies.List(v.targetNamespace)...)
+		}
+		for _, o := range objects {
+			l.enqueue(b, o.GetName())
+		}
+	}
+	for _, key := range b.keys() {
+		if l := r.lane(key.kind); l != nil {
+			l.enqueue(b, key.name)
+		}
+	}
+}
+
+func (r *Runner) copyChanged(l *lane, c watchcache.Change) {
+	if r.orphans.note(l.kind, c) {
+		r.healthChanged()
+	}
+	o := c.Object()
+	namespace, ours := r.surroundings.hubNamespace(o.GetNamespace())
+	if !ours {
+		return
+	}
+	if b := r.binding(namespace); b != nil {
+		l.enqueue(b, o.GetName())
+	} else {
+		r.chores.add(namespaceChore(namespace))
+	}
+}
+
+func (r *Runner) originalChanged(b *binding, kind *translate.Kind, c watchcache.Change) {
+	l := r.lane(kind)
+	if l == nil {
+		return
+	}
+	o := c.Object()
+	if kind.RunOnce && c.Old != nil && c.New != nil && translate.OnlyRunRecordChanged(c.Old, c.New) && b.failing(objectKey{kind, o.GetName()}) {
+		// Each refused create records the run and takes it back, which must not cut its back-off short.
+		return
+	}
+	if c.New == nil && !c.Listed && !translate.Detached(o) {
+		b.witness(objectKey{kind, o.GetName()}, o.GetUID())
+	}
+	l.enqueue(b, o.GetName())
+	// A home namespace's Secret goes once something that is sent refers to it.
+	if secrets := r.lane(translate.Secrets); secrets != nil && c.New != nil &&
+		(c.Old == nil || c.Old.GetGeneration() != c.New.GetGeneration() || translate.Detached(c.Old)) {
+		for _, name := range kind.SecretNames(c.New) {
+			secrets.enqueue(b, name)
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package syncer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/retention"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+)
+
+// removeNamespace deletes a namespace of ours if it is vacant. Deleting one
+// takes all that is in it, so one that cannot be fully listed stays too.
+func (r *Runner) removeNamespace(ctx context.Context, verdict retention.Verdict, name string) error {
+	ns, err := r.cluster.get(ctx, namespacesResource, "", name)
+	if err != nil || ns == nil || ns.GetDeletionTimestamp() != nil {
+		return err
+	}
+	occupant, err := r.cluster.occupant(ctx, name)
+	if _, partial := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); partial || apierrors.IsForbidden(err) {
+		occupant, err = "something that cannot be listed ("+describe(err)+")", nil
+	}
+	if err != nil {
+		return err
+	}
+	if occupant != "" {
+		r.source.Events.Eventf(r.Target(), ns, corev1.EventTypeNormal, "NamespaceKept", "Keep",
+			"Namespace %s stays on the target, because it holds %s.", name, occupant)
+		return nil
+	}
+	return r.delete(ctx, verdict, namespacesResource, ns)
+}
+
+// occupant names something in a namespace that is worth keeping, or returns "".
+func (c *cluster) occupant(ctx context.Context, namespace string) (string, error) {
+	lists, err := c.discovery.ServerPreferredNamespacedResourcesWithContext(ctx)
+	if err != nil {
+		return "", err
+	}
+	resources := map[schema.GroupVersionResource]string{}
+	namespaced := map[schema.GroupKind]bool{}
+	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists) {
+		version, err := schema.ParseGroupVersion(list.GroupVersion)
+		if err != nil {
+			return "", err
+		}
+		for _, resource := range list.APIResources {
+			if resource.Name != "events" {
+				resources[version.WithResource(resource.Name)] = resource.Kind
+				namespaced[version.WithKind(resource.Kind).GroupKind()] = true
+			}
+		}
+	}
+	for resource, kind := range resources {
+		list, err := c.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return "", fmt.Errorf("listing %s: %w", resource.GroupResource(), err)
+		}
+		for i := range list.Items {
+			if o := &list.Items[i]; !incidental(kind, o, namespaced) {
+				return kind + " " + o.Name, nil
+			}
+		}
+	}
+	return "", nil
+}
+
+// incidental reports whether an object is there only by Kubernetes' own doing, or is already on its way out.
+func incidental(kind string, o *metav1.PartialObjectMetadata, namespaced map[schema.GroupKind]bool) bool {
+	switch {
+	case o.DeletionTimestamp != nil:
+		return true
+	case kind == translate.Claims.Name:
+		return false
+	case kind == "ServiceAccount" && o.Name == "default", kind == "ConfigMap" && o.Name == translate.RootCAName:
+		return true
+	case kind == "Secret" && o.Annotations[corev1.ServiceAccountNameKey] == "default" && strings.HasPrefix(o.Name, "default-"):
+		return true
+	case kind == "Endpoints" && o.Labels[v1alpha1.OwnerLabel] != "":
+		return true // Made from a Service of ours, whose labels it takes.
+	}
+	// An owner in the namespace is either judged itself, or gone, and then so is this.
+	return len(o.OwnerReferences) > 0 && !slices.ContainsFunc(o.OwnerReferences, func(owner metav1.OwnerReference) bool {
+		return !namespaced[schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()]
+	})
+}
