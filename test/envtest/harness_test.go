@@ -49,6 +49,17 @@ var _ = Describe("The harness", Label("harness"), func() {
 		}
 	})
 
+	It("rolls nothing out while a target's controllers are stopped", func(ctx SpecContext) {
+		target := env.Targets[1]
+		namespace := "--namespace=" + scratchNamespace(ctx, target)
+		target.StopControllers()
+		DeferCleanup(target.StartControllers)
+		Expect(target.Kubectl(ctx, "create", "deployment", "web", "--image=web", namespace)).Error().NotTo(HaveOccurred())
+		Consistently(target.Kubectl).WithArguments(ctx, "get", "replicasets", "-o=name", namespace).Should(BeEmpty())
+		Expect(target.StartControllers(ctx)).To(Succeed())
+		Expect(target.Kubectl(ctx, "rollout", "status", "deployment/web", "--timeout="+timeout.String(), namespace)).Error().NotTo(HaveOccurred())
+	})
+
 	It("installs nothing twice", func(ctx SpecContext) {
 		versions := func() (string, error) {
 			return env.Hub.Kubectl(ctx, "get", "crd/synctargets.workload.kcp.io", "clusterrole/holdfast-operator", "-o=jsonpath={.items[*].metadata.resourceVersion}")
