@@ -47,6 +47,11 @@ var _ = Describe("holdfast start", func() {
 			Expect(anonymous.Get("https://" + data.hubAddress(port) + "/version")).Error().To(HaveOccurred())
 		}
 
+		By("running a Deployment on the target")
+		Expect(output(binary, "bind", "compute", "root", "--kubeconfig="+data.path("admin.kubeconfig"))).To(ContainSubstring("ready on east"))
+		data.kubectl("admin", "create", "deployment", "hello", "--image=hello")
+		data.kubectl("admin", "rollout", "status", "deployment/hello", "--timeout="+timeout.String())
+
 		By("cutting and restoring the link, while the target stays in the user's reach")
 		Expect(refusal("demo", "cut", "north", data.flag())).To(ContainSubstring("it has east"))
 		throughLink := func() *gexec.Session {
@@ -54,7 +59,7 @@ var _ = Describe("holdfast start", func() {
 		}
 		output(binary, "demo", "cut", "east", data.flag())
 		Expect(throughLink()).To(gexec.Exit(1))
-		Expect(data.kubectl("east", "get", "nodes")).To(ContainSubstring("east-node-1"))
+		Expect(data.kubectl("east", "get", "pods", "--all-namespaces")).To(MatchRegexp("hello-.*Running"))
 		output(binary, "demo", "restore", "east", data.flag())
 		Expect(throughLink()).To(gexec.Exit(0))
 
