@@ -30,7 +30,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	}
 	h := hub{Client: mgr.GetClient(), Source: opts.Source}
 	targetReports, assignmentReports := &signal{}, &signal{delay: reportDelay}
-	runners := syncer.NewPool(opts.Source, syncer.Observers{Target: targetReports.send, Assignment: assignmentReports.send})
+	runners := syncer.NewPool(mgr.GetLogger().WithName("runner"), opts.Source, syncer.Observers{Target: targetReports.send, Assignment: assignmentReports.send})
 
 	return errors.Join(
 		mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {

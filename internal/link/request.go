@@ -20,7 +20,9 @@ type Request struct {
 	// InitialEvents marks a watch that begins with the existing objects, which
 	// informers send in place of a list.
 	InitialEvents bool
-	DryRun        bool
+	// AnyVersion marks a read that may be stale, as a cache's first list is.
+	AnyVersion bool
+	DryRun     bool
 	// Code is the status of the answer, or 0 while there is none.
 	Code int
 }
@@ -69,6 +71,7 @@ func parse(r *http.Request) Request {
 	query := r.URL.Query()
 	request := parsePath(r.URL.Path)
 	request.DryRun = query.Has("dryRun")
+	request.AnyVersion = query.Get("resourceVersion") == "0"
 	request.InitialEvents, _ = strconv.ParseBool(query.Get("sendInitialEvents"))
 	watch, _ := strconv.ParseBool(query.Get("watch"))
 	collection := request.Resource != "" && request.Name == ""

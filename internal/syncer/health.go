@@ -137,6 +137,10 @@ func (r *Runner) healthChanged() {
 	changed := problem != r.lastHealth
 	r.lastHealth = problem
 	r.mu.Unlock()
+	if changed && problem.Reason == v1alpha1.ReasonWatchFailed {
+		// A broken watch is usually the first sign of a broken link.
+		r.link.probeNow()
+	}
 	if changed {
 		for _, b := range r.allBindings() {
 			b.changed()

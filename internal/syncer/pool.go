@@ -2,8 +2,10 @@ package syncer
 
 import (
 	"context"
+	"runtime/pprof"
 	"sync"
 
+	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -31,6 +33,7 @@ type Observers struct {
 
 // Pool holds the runners of one process.
 type Pool struct {
+	logger    logr.Logger
 	source    *Source
 	observers Observers
 
@@ -41,9 +44,9 @@ type Pool struct {
 }
 
 // NewPool returns a pool with no runners.
-func NewPool(source *Source, observers Observers) *Pool {
+func NewPool(logger logr.Logger, source *Source, observers Observers) *Pool {
 	return &Pool{
-		source: source, observers: observers,
+		logger: logger, source: source, observers: observers,
 		runners: map[client.ObjectKey]*Runner{}, byRef: map[v1alpha1.TargetReference]*Runner{},
 	}
 }
@@ -61,8 +64,16 @@ func (p *Pool) Ensure(ctx context.Context, conn Connection, settings Settings) (
 	}
 	p.Stop(key)
 
-	logger := log.FromContext(ctx).WithName("runner")
-	r, err := newRunner(log.IntoContext(context.Background(), logger), p.source, p.observers, conn, settings)
+	var err error
+	// The label passes to every goroutine of the runner, and names it in a profile.
+	ref := v1alpha1.TargetReference{Workspace: conn.Owner.Workspace, Name: conn.Owner.Target}
+	pprof.Do(ctx, pprof.Labels("target", ref.String()), func(ctx context.Context) { r, err = p.start(ctx, conn, settings) })
+	return r, err
+}
+
+func (p *Pool) start(ctx context.Context, conn Connection, settings Settings) (*Runner, error) {
+	key := client.ObjectKeyFromObject(settings.Target)
+	r, err := newRunner(log.IntoContext(context.Background(), p.logger.WithValues("target", key)), p.source, p.observers, conn, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -151,14 +151,14 @@ func refused(err error) bool {
 	if !ok {
 		return false
 	}
-	switch code := status.Status().Code; {
-	case code == http.StatusConflict || code == http.StatusRequestTimeout:
+	switch code := status.Status().Code; code {
+	case http.StatusConflict, http.StatusRequestTimeout:
 		// A conflict can be the answer to a retry whose first attempt landed.
 		return false
-	case code == http.StatusServiceUnavailable:
+	case http.StatusServiceUnavailable:
 		// A proxy may say so after it has passed the request on; an API server does not.
 		return !apierrors.IsUnexpectedServerError(err)
-	case code == http.StatusInternalServerError:
+	case http.StatusInternalServerError:
 		return strings.Contains(err.Error(), "failed calling webhook") || strings.Contains(err.Error(), "failed to create typed patch object")
 	default:
 		return code < http.StatusInternalServerError

@@ -45,7 +45,8 @@ func (r *Runner) ReportAssignment(a *v1alpha1.Assignment) (AssignmentReport, boo
 		report.Cause = problem.Message
 	}
 	if !state.up() {
-		status.State = v1alpha1.AssignmentUnreachable
+		// What failed as the link went down is no fault of those objects.
+		status.State, status.Failed, status.Failures = v1alpha1.AssignmentUnreachable, 0, nil
 		return report, true
 	}
 

@@ -142,10 +142,11 @@ func (c *Copy) Intact(existing *Object) bool {
 	delete(metadata, "name")
 	delete(metadata, "namespace")
 	want["metadata"] = metadata
-	if c.kind.keep != nil {
-		kept := &Copy{object: &Object{Object: runtime.DeepCopyJSON(want)}}
-		c.kind.keep(kept, existing)
-		want = kept.object.Object
+	if c.kind.RunOnce {
+		// Its template cannot be put back, and is kept as the target has it.
+		spec := maps.Clone(c.spec())
+		delete(spec, "template")
+		want["spec"] = spec
 	}
 	return len(set) > 0 && covers(set, want)
 }
