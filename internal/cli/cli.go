@@ -41,6 +41,8 @@ func NewCommand() *cobra.Command {
 		newStartCommand(),
 		newOperatorCommand(),
 		newBindCommand(),
+		newWorkloadCommand(),
+		newUninstallCommand(),
 		newDemoCommand(),
 	)
 	return root

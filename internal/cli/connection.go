@@ -42,6 +42,10 @@ func (c connection) client(cmd *cobra.Command) (client.Client, error) {
 		return nil, err
 	}
 	config.WarningHandler = rest.NewWarningWriter(cmd.ErrOrStderr(), rest.WarningWriterOptions{Deduplicate: true})
+	return newClient(config)
+}
+
+func newClient(config *rest.Config) (client.Client, error) {
 	// controller-runtime prints a stack trace if it has no logger after 30 seconds.
 	log.SetLogger(logr.Discard())
 

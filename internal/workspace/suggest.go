@@ -93,6 +93,9 @@ func closest(typed string, candidates []string) string {
 	return best
 }
 
+// Resembles reports whether typed could be a misspelling of name.
+func Resembles(typed, name string) bool { return within(strings.ToLower(typed), name, maxTypos) }
+
 // distance counts the insertions, deletions, substitutions and swaps that turn
 // a into b, up to maxTypos+1. The cap keeps it linear in their length.
 func distance(a, b string) int {

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/internal/admission"
+	"github.com/holdfast-dev/holdfast/internal/operator"
+	"github.com/holdfast-dev/holdfast/internal/removal"
+)
+
+var namespaceKind = corev1.SchemeGroupVersion.WithKind("Namespace")
+
+func newUninstallCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove the webhooks and finalizers that a stopped operator leaves on the hub",
+		Long: `Remove what would block the hub once the operator is gone: its webhook
+configurations and its finalizers. Stop the operator first. No target is
+touched, so every copy keeps running. The CRDs and your objects stay.`,
+		Args: cobra.NoArgs,
+	}
+	connection := addConnectionFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		config, err := restConfig(connection.flags.ToRawKubeConfigLoader())
+		if err != nil {
+			return err
+		}
+		// Listing every kind draws a warning for each that is deprecated.
+		config.WarningHandler = rest.NoWarnings{}
+		hub, err := newClient(config)
+		if err != nil {
+			return err
+		}
+		kinds, err := discovery.NewDiscoveryClientForConfig(config)
+		if err != nil {
+			return fmt.Errorf("making a client for the hub: %w", err)
+		}
+		u := &uninstaller{hub: hub, discovery: kinds, out: cmd.OutOrStdout()}
+		return u.run(cmd.Context())
+	}
+	return cmd
+}
+
+// uninstaller is one run of the command.
+type uninstaller struct {
+	hub       client.Client
+	discovery *discovery.DiscoveryClient
+	out       io.Writer
+	changed   bool
+}
+
+func (u *uninstaller) run(ctx context.Context) error {
+	if err := u.requireNoOperator(ctx); err != nil {
+		return err
+	}
+	// A webhook that nobody serves refuses writes, so these go first.
+	for _, configuration := range webhookConfigurations() {
+		if err := u.remove(ctx, configuration); err != nil {
+			return err
+		}
+	}
+	if u.changed {
+		if err := u.requireWebhooksStayGone(ctx); err != nil {
+			return err
+		}
+	}
+	canary := metadataOf(appsv1.SchemeGroupVersion.WithKind("Deployment"), operator.CanaryName)
+	canary.Namespace = operator.DefaultNamespace
+	if err := errors.Join(u.removeFinalizers(ctx), u.remove(ctx, canary)); err != nil {
+		return fmt.Errorf("the uninstall is not complete; mend this and run it again:\n%w", err)
+	}
+	if !u.changed {
+		fmt.Fprintln(u.out, "The hub has no webhook or finalizer of Holdfast's.")
+	}
+	fmt.Fprintln(u.out, "No target was touched: every copy keeps running.")
+	return u.reportLeftovers(ctx)
+}
+
+func metadataOf(kind schema.GroupVersionKind, name string) *metav1.PartialObjectMetadata {
+	o := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	o.SetGroupVersionKind(kind)
+	return o
+}
+
+func webhookConfigurations() []*metav1.PartialObjectMetadata {
+	return []*metav1.PartialObjectMetadata{
+		metadataOf(registrationv1.SchemeGroupVersion.WithKind("MutatingWebhookConfiguration"), admission.ConfigurationName),
+		metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingWebhookConfiguration"), admission.ConfigurationName),
+	}
+}
+
+func (u *uninstaller) remove(ctx context.Context, o *metav1.PartialObjectMetadata) error {
+	what := o.Kind + " " + strings.TrimPrefix(o.Namespace+"/"+o.Name, "/")
+	if err := u.hub.Delete(ctx, o); apierrors.IsNotFound(err) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("deleting %s: %w", what, err)
+	}
+	u.changed = true
+	fmt.Fprintf(u.out, "Deleted %s.\n", what)
+	return nil
+}
+
+// present reports whether an object exists, and is not being deleted.
+func (u *uninstaller) present(ctx context.Context, o *metav1.PartialObjectMetadata) (bool, error) {
+	err := u.hub.Get(ctx, client.ObjectKeyFromObject(o), o)
+	if client.IgnoreNotFound(err) != nil {
+		return false, fmt.Errorf("reading %s %s: %w", o.Kind, o.Name, err)
+	}
+	return err == nil && o.DeletionTimestamp == nil, nil
+}
+
+func (u *uninstaller) reportLeftovers(ctx context.Context) error {
+	var crds []string
+	for _, name := range removal.CRDNames {
+		if present, err := u.present(ctx, metadataOf(removal.CRDKind, name)); err != nil {
+			return err
+		} else if present {
+			crds = append(crds, name)
+		}
+	}
+	if len(crds) > 0 {
+		fmt.Fprintf(u.out, "The CRDs are left, with their objects. To remove them:\n  kubectl delete crd %s\n", strings.Join(crds, " "))
+	} else {
+		fmt.Fprintln(u.out, "No CRD of Holdfast's is left.")
+	}
+	present, err := u.present(ctx, metadataOf(namespaceKind, operator.DefaultNamespace))
+	if present {
+		fmt.Fprintf(u.out, "Namespace %s and the operator's RBAC are left too.\n", operator.DefaultNamespace)
+	}
+	return err
+}

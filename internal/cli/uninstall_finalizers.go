@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+const pageSize = 500
+
+// removeFinalizers goes on past a kind or an object that fails, and returns all the errors.
+func (u *uninstaller) removeFinalizers(ctx context.Context) error {
+	kinds, err := u.namespacedKinds(ctx)
+	errs := []error{err}
+	for _, kind := range append(kinds, namespaceKind) {
+		released, err := u.releaseKind(ctx, kind)
+		if released > 0 {
+			u.changed = true
+			fmt.Fprintf(u.out, "Removed the finalizer from %d object(s) of kind %s.\n", released, kind.GroupKind())
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+// namespacedKinds returns those that it could discover, also with an error. They include SyncTarget.
+func (u *uninstaller) namespacedKinds(ctx context.Context) ([]schema.GroupVersionKind, error) {
+	lists, err := u.discovery.ServerPreferredNamespacedResourcesWithContext(ctx)
+	if err != nil {
+		err = fmt.Errorf("discovering the hub's kinds: %w", err)
+	}
+	var kinds []schema.GroupVersionKind
+	// A CRD that is being deleted takes patches, but no longer lists that verb.
+	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists) {
+		for _, resource := range list.APIResources {
+			kinds = append(kinds, schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind))
+		}
+	}
+	slices.SortFunc(kinds, func(a, b schema.GroupVersionKind) int { return cmp.Compare(a.String(), b.String()) })
+	return kinds, err
+}
+
+func (u *uninstaller) releaseKind(ctx context.Context, kind schema.GroupVersionKind) (released int, err error) {
+	var errs []error
+	for next := ""; ; {
+		var page metav1.PartialObjectMetadataList
+		page.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+		// A CRD that is being deleted goes as soon as its last object is released.
+		if err := u.hub.List(ctx, &page, client.Limit(pageSize), client.Continue(next)); err != nil && !apierrors.IsNotFound(err) && !meta.IsNoMatchError(err) {
+			return released, errors.Join(append(errs, fmt.Errorf("listing kind %s: %w", kind.GroupKind(), err))...)
+		}
+		for i := range page.Items {
+			o := &page.Items[i]
+			if !controllerutil.ContainsFinalizer(o, v1alpha1.SyncFinalizer) {
+				continue
+			}
+			if err := u.release(ctx, kind, client.ObjectKeyFromObject(o)); err != nil {
+				errs = append(errs, fmt.Errorf("removing the finalizer from %s %s: %w", kind.Kind, client.ObjectKeyFromObject(o), err))
+			} else {
+				released++
+			}
+		}
+		if next = page.Continue; next == "" {
+			return released, errors.Join(errs...)
+		}
+	}
+}
+
+// release writes with a precondition, because the patch replaces other controllers' finalizers too.
+func (u *uninstaller) release(ctx context.Context, kind schema.GroupVersionKind, key client.ObjectKey) error {
+	return client.IgnoreNotFound(retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		stored := metadataOf(kind, key.Name)
+		if err := u.hub.Get(ctx, key, stored); err != nil {
+			return err
+		}
+		released := stored.DeepCopy()
+		controllerutil.RemoveFinalizer(released, v1alpha1.SyncFinalizer)
+		return u.hub.Patch(ctx, released, client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{}))
+	}))
+}
