@@ -59,22 +59,33 @@ func Next(target *v1alpha1.SyncTarget, seen Observation, now time.Time) (Record,
 		return record, now.Add(timeout / 4)
 	}
 	if now.Before(lostAt) {
-		if !seen.LastAnswer.IsZero() && !seen.LastAnswer.Before(seen.Since) {
+		switch {
+		case !seen.LastAnswer.IsZero() && !seen.LastAnswer.Before(seen.Since):
 			record = Record{State: v1alpha1.HeartbeatHealthy}
+		case record.State == v1alpha1.HeartbeatExpired && now.Before(record.deadline(target)):
+			// The grace period has been lengthened.
+			record.State = v1alpha1.HeartbeatLost
 		}
 		return record, lostAt
 	}
 
-	switch record.State {
-	case v1alpha1.HeartbeatPending:
-		return record, time.Time{}
-	case v1alpha1.HeartbeatHealthy:
+	// An answer counts even if the write that would have recorded it failed.
+	answered := !seen.LastAnswer.IsZero() && !seen.LastAnswer.Before(record.LostAt)
+	switch {
+	case answered || record.State == v1alpha1.HeartbeatHealthy:
 		record.LostAt = lostAt
+	case record.State == v1alpha1.HeartbeatPending:
+		return record, time.Time{}
 	}
-	if deadline := record.LostAt.Add(target.GracePeriod()); now.Before(deadline) {
+	if deadline := record.deadline(target); now.Before(deadline) {
 		return Record{State: v1alpha1.HeartbeatLost, LostAt: record.LostAt}, deadline
 	}
 	return Record{State: v1alpha1.HeartbeatExpired, LostAt: record.LostAt}, time.Time{}
+}
+
+// deadline is when a silent target expires.
+func (r Record) deadline(target *v1alpha1.SyncTarget) time.Time {
+	return CeilSecond(r.LostAt.Add(target.GracePeriod()))
 }
 
 // CeilSecond rounds up to the precision of a time in the API.
@@ -91,7 +102,7 @@ func (r Record) Write(target *v1alpha1.SyncTarget) {
 		ObservedGeneration: target.Generation,
 		LastTransitionTime: metav1.NewTime(r.LostAt),
 	}
-	deadline := r.LostAt.Add(target.GracePeriod())
+	deadline := r.deadline(target)
 	switch r.State {
 	case v1alpha1.HeartbeatPending:
 		c.Status, c.Message = metav1.ConditionUnknown, "The target has never answered."
@@ -110,6 +121,8 @@ func (r Record) Write(target *v1alpha1.SyncTarget) {
 
 	target.Status.GraceDeadline = nil
 	if r.Silent() {
-		target.Status.GraceDeadline = new(metav1.NewTime(CeilSecond(deadline)))
+		// SetStatusCondition would keep the time of an earlier loss.
+		meta.FindStatusCondition(target.Status.Conditions, c.Type).LastTransitionTime = c.LastTransitionTime
+		target.Status.GraceDeadline = new(metav1.NewTime(deadline))
 	}
 }
