@@ -143,6 +143,8 @@ func (e Exit) carryOut() Verdict {
 		return Verdict{LeaveRunning, Reason(e.Committed.Reason)}
 	case e.Committed.Replaced && e.Replacement == ReplacementNone:
 		return Verdict{Orphan, ReplacementLost}
+	case e.Committed.Replaced && e.Replacement == ReplacementPending:
+		return Verdict{Withdraw, Reason(e.Committed.Reason)}
 	}
 	return e.due(e.Committed.Reason)
 }

@@ -1,0 +1,187 @@
+package retention
+
+import (
+	"testing"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+const (
+	unplaced   = v1alpha1.WithdrawalUnplaced
+	deselected = v1alpha1.WithdrawalTargetDeselected
+	surplus    = v1alpha1.WithdrawalSurplus
+	lost       = v1alpha1.HeartbeatLost
+	expired    = v1alpha1.HeartbeatExpired
+	all        = v1alpha1.SchedulingAll
+	recreate   = v1alpha1.StatefulRecreate
+	available  = ReplacementAvailable
+)
+
+type row struct {
+	name   string
+	facts  Facts
+	action Action
+	reason Reason
+}
+
+func decideAll(t *testing.T, rows []row) {
+	t.Helper()
+	for _, tc := range rows {
+		t.Run(tc.name, func(t *testing.T) {
+			if got, want := Decide(tc.facts), (Verdict{tc.action, tc.reason}); got != want {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+		})
+	}
+}
+
+func exit(e Exit) Facts { return Facts{Exit: e} }
+
+var (
+	failedOver  = &v1alpha1.Withdrawal{Reason: v1alpha1.WithdrawalExpired, Replaced: true, Committed: true}
+	leftRunning = &v1alpha1.Withdrawal{Reason: v1alpha1.WithdrawalTargetDeleted, LeaveRunning: true, Committed: true}
+	letGo       = &v1alpha1.Withdrawal{Reason: unplaced, Committed: true}
+)
+
+func TestEachRow(t *testing.T) {
+	decideAll(t, []row{
+		{"all is well", Facts{}, Keep, Wanted},
+
+		{"1 removal", Facts{Hub: HubRemoving}, Keep, Removal},
+		{"1 hub unreachable", Facts{Hub: HubUnreachable}, Keep, NoEvidence},
+
+		{"2 restored with the original", Facts{Restored: true}, Adopt, HubRestored},
+		{"2 restored without it", Facts{Restored: true, Original: OriginalMissing}, Orphan, HubRestored},
+		{"2 empty hub", Facts{Original: OriginalUnassigned}, Orphan, Unassigned},
+
+		{"3 deleted", Facts{Original: OriginalDeleted}, Delete, DeletedOnHub},
+		{"3 deleted and stateful", Facts{Original: OriginalDeleted, Stateful: true}, Delete, DeletedOnHub},
+		{"3 held by other finalizers", Facts{Original: OriginalFinalizing}, Keep, Finalizing},
+
+		{"4 absent from a cache", Facts{Original: OriginalUncached}, Keep, NoEvidence},
+		{"4 absent from a live read", Facts{Original: OriginalMissing}, Delete, MissingOnHub},
+		{"4 stateful", Facts{Original: OriginalMissing, Stateful: true}, Orphan, MissingOnHub},
+		{"4 brake", Facts{Original: OriginalMissing, Survey: Survey{20, 39}}, Orphan, Brake},
+		{"4 too few for the brake", Facts{Original: OriginalMissing, Survey: Survey{19, 19}}, Delete, MissingOnHub},
+		{"4 only half", Facts{Original: OriginalMissing, Survey: Survey{20, 40}}, Delete, MissingOnHub},
+
+		{"5 inside the delay", exit(Exit{Unwanted: unplaced, Replacement: ReplacementNotNeeded}), Withdraw, "Unplaced"},
+		{"5 after it", exit(Exit{Unwanted: unplaced, DelayOver: true, Replacement: ReplacementNotNeeded}), Delete, "Unplaced"},
+		{"5 replacement pending", exit(Exit{Unwanted: deselected, DelayOver: true, Replacement: ReplacementPending}), Withdraw, "TargetDeselected"},
+		{"5 replaced inside the delay", exit(Exit{Unwanted: deselected, Replacement: available}), Withdraw, "TargetDeselected"},
+		{"5 replaced", exit(Exit{Unwanted: deselected, DelayOver: true, Replacement: available}), Delete, "TargetDeselected"},
+		{"5 nowhere to go", exit(Exit{Unwanted: deselected, DelayOver: true}), Keep, NoOtherTarget},
+		{"5 with state", exit(Exit{Unwanted: surplus, DelayOver: true, HoldsState: true, Replacement: available}), Orphan, "Surplus"},
+		{"5 a stateful copy is state", Facts{Stateful: true, Exit: Exit{Unwanted: surplus, DelayOver: true, Replacement: available}}, Orphan, "Surplus"},
+		{"5 selector matches nothing", exit(Exit{Unwanted: deselected, NothingSelected: true, DelayOver: true, Replacement: available}), Keep, NothingSelected},
+		{"5 Stay", exit(Exit{Unwanted: deselected, DelayOver: true, HoldsState: true, Replacement: available}), Keep, HoldsState},
+		{"5 Recreate", exit(Exit{Unwanted: deselected, DelayOver: true, HoldsState: true, StatefulPolicy: recreate, Replacement: available}), Orphan, "TargetDeselected"},
+		{"5 All replaces nothing", exit(Exit{Unwanted: deselected, DelayOver: true, HoldsState: true, Scheduling: all, Replacement: available}), Orphan, "TargetDeselected"},
+
+		{"6 drained, replacement pending", exit(Exit{Drained: true, Replacement: ReplacementPending}), Withdraw, "Drained"},
+		{"6 drained", exit(Exit{Drained: true, Replacement: available}), Delete, "Drained"},
+		{"6 drained under All", exit(Exit{Drained: true, Scheduling: all, Replacement: available}), Delete, "Drained"},
+		{"6 a drain overrides what holds a lost target", exit(Exit{Drained: true, Heartbeat: lost, Eviction: v1alpha1.EvictNever, MassLoss: true, Replacement: available}), Delete, "Drained"},
+		{"6 target deleted", exit(Exit{TargetDeleted: true, Replacement: available}), Delete, "TargetDeleted"},
+		{"6 expired, replacement pending", exit(Exit{Heartbeat: expired, Replacement: ReplacementPending}), Withdraw, "Expired"},
+		{"6 a failover always needs a replacement", exit(Exit{Heartbeat: expired, Replacement: ReplacementNotNeeded}), Withdraw, "Expired"},
+		{"6 expired", exit(Exit{Heartbeat: expired, Replacement: available}), Delete, "Expired"},
+		{"6 Recreate", exit(Exit{Heartbeat: expired, HoldsState: true, StatefulPolicy: recreate, Replacement: available}), Orphan, "Expired"},
+		{"6 called off", exit(Exit{Heartbeat: v1alpha1.HeartbeatHealthy, Replacement: available}), Keep, Wanted},
+
+		{"7 no other target", exit(Exit{TargetDeleted: true}), LeaveRunning, NoOtherTarget},
+		{"7 state", exit(Exit{TargetDeleted: true, HoldsState: true, Replacement: available}), LeaveRunning, HoldsState},
+		{"7 deselected as well", exit(Exit{TargetDeleted: true, Unwanted: deselected, NothingSelected: true}), LeaveRunning, NoOtherTarget},
+
+		{"8 lost", exit(Exit{Heartbeat: lost, Replacement: available}), Keep, InGracePeriod},
+		{"8 eviction off", exit(Exit{Heartbeat: expired, Eviction: v1alpha1.EvictNever, Replacement: available}), Keep, EvictionOff},
+		{"8 All", exit(Exit{Heartbeat: expired, Scheduling: all, Replacement: available}), Keep, PlacedOnAll},
+		{"8 mass loss", exit(Exit{Heartbeat: expired, MassLoss: true, Replacement: available}), Keep, MassLoss},
+		{"8 expired with state", exit(Exit{Heartbeat: expired, HoldsState: true, Replacement: available}), Keep, HoldsState},
+		{"8 expired alone", exit(Exit{Heartbeat: expired}), Keep, NoOtherTarget},
+		{"8 drained with state", exit(Exit{Drained: true, HoldsState: true, Replacement: available}), Keep, HoldsState},
+		{"8 drained alone", exit(Exit{Drained: true}), Keep, NoOtherTarget},
+
+		{"9 copy deleted", Facts{Copy: CopyMissing}, Remake, DeletedOnTarget},
+		{"9 stateful", Facts{Copy: CopyMissing, Stateful: true}, Remake, DeletedOnTarget},
+		{"9 run once", Facts{Copy: CopyMissing, RunOnce: true}, Fail, DeletedOnTarget},
+	})
+}
+
+func TestOutsideTheTable(t *testing.T) {
+	decideAll(t, []row{
+		{"an orphan outlives its original", Facts{Copy: CopyOrphan, Original: OriginalDeleted}, Keep, Orphaned},
+		{"and a withdrawal", Facts{Copy: CopyOrphan, Exit: Exit{Committed: letGo}}, Keep, Orphaned},
+		{"it is adopted when its original is back", Facts{Copy: CopyOrphan}, Adopt, HubRestored},
+		{"a prune removes it", Facts{Copy: CopyPruned, Stateful: true}, Delete, Pruned},
+		{"an original told to stay on the hub", Facts{Original: OriginalDetached}, Orphan, Detached},
+
+		{"an immutable field", Facts{Copy: CopyImmutable}, Delete, ImmutableChanged},
+		{"of a stateful copy", Facts{Copy: CopyImmutable, Stateful: true}, Keep, Wanted},
+		{"of a run-once copy", Facts{Copy: CopyImmutable, RunOnce: true}, Keep, Wanted},
+
+		{"committed, and the target is back", exit(Exit{Committed: failedOver, Heartbeat: v1alpha1.HeartbeatHealthy, Replacement: available}), Delete, "Expired"},
+		{"committed, and state has appeared", exit(Exit{Committed: failedOver, HoldsState: true, Replacement: available}), Orphan, "Expired"},
+		{"committed, and the replacement has gone", exit(Exit{Committed: failedOver}), Orphan, ReplacementLost},
+		{"committed, and the replacement is starting over", exit(Exit{Committed: failedOver, Replacement: ReplacementPending}), Withdraw, "Expired"},
+		{"committed with no replacement", exit(Exit{Committed: letGo}), Delete, "Unplaced"},
+		{"committed to leave running", exit(Exit{Committed: leftRunning, Replacement: available}), LeaveRunning, "TargetDeleted"},
+	})
+}
+
+func TestOrderOfRows(t *testing.T) {
+	decideAll(t, []row{
+		{"1 before 2", Facts{Hub: HubRemoving, Restored: true, Original: OriginalMissing}, Keep, Removal},
+		{"1 before 3", Facts{Hub: HubRemoving, Original: OriginalDeleted}, Keep, Removal},
+		{"1 before a prune", Facts{Hub: HubUnreachable, Copy: CopyPruned}, Keep, NoEvidence},
+		{"2 before 5", Facts{Restored: true, Exit: Exit{Committed: letGo}}, Orphan, HubRestored},
+		{"2 does not outlast a deletion that was seen", Facts{Restored: true, Original: OriginalDeleted}, Delete, DeletedOnHub},
+		{"3 before the brake", Facts{Original: OriginalDeleted, Survey: Survey{50, 50}}, Delete, DeletedOnHub},
+		{"3 before 5", Facts{Original: OriginalDeleted, Stateful: true, Exit: Exit{Committed: letGo}}, Delete, DeletedOnHub},
+		{"3 before 7", Facts{Original: OriginalDeleted, Exit: Exit{Committed: leftRunning}}, Delete, DeletedOnHub},
+		{"3 before 9", Facts{Original: OriginalFinalizing, Copy: CopyMissing}, Keep, Finalizing},
+		{"4 before 5", Facts{Original: OriginalMissing, Survey: Survey{50, 50}, Exit: Exit{Committed: letGo}}, Orphan, Brake},
+		{"5 before 6", exit(Exit{Unwanted: surplus, Drained: true, Replacement: available}), Withdraw, "Surplus"},
+		{"5 before 7", exit(Exit{Unwanted: unplaced, DelayOver: true, TargetDeleted: true, Replacement: ReplacementNotNeeded}), Delete, "Unplaced"},
+		{"5 before 8", exit(Exit{Unwanted: unplaced, DelayOver: true, Heartbeat: lost, Replacement: ReplacementNotNeeded}), Delete, "Unplaced"},
+		{"6 before 9", Facts{Copy: CopyMissing, Exit: Exit{Drained: true, Replacement: ReplacementPending}}, Withdraw, "Drained"},
+	})
+}
+
+// vary returns each of facts with each of values.
+func vary[T any](facts []Facts, set func(*Facts, T), values ...T) []Facts {
+	var varied []Facts
+	for _, f := range facts {
+		for _, v := range values {
+			set(&f, v)
+			varied = append(varied, f)
+		}
+	}
+	return varied
+}
+
+func TestOnlyAUserDeletesAStatefulCopy(t *testing.T) {
+	facts := []Facts{{Stateful: true, Exit: Exit{DelayOver: true, StatefulPolicy: recreate}}}
+	facts = vary(facts, func(f *Facts, v Hub) { f.Hub = v }, HubNormal, HubRemoving, HubUnreachable)
+	facts = vary(facts, func(f *Facts, v bool) { f.Restored = v }, false, true)
+	facts = vary(facts, func(f *Facts, v Original) { f.Original = v },
+		OriginalPresent, OriginalDetached, OriginalFinalizing, OriginalDeleted, OriginalUncached, OriginalMissing, OriginalUnassigned)
+	facts = vary(facts, func(f *Facts, v Copy) { f.Copy = v }, CopyPresent, CopyMissing, CopyImmutable, CopyOrphan, CopyPruned)
+	facts = vary(facts, func(f *Facts, v v1alpha1.WithdrawalReason) { f.Exit.Unwanted = v }, "", unplaced, deselected, surplus)
+	facts = vary(facts, func(f *Facts, v v1alpha1.HeartbeatState) { f.Exit.Heartbeat = v }, "", expired)
+	facts = vary(facts, func(f *Facts, v bool) { f.Exit.TargetDeleted = v }, false, true)
+	facts = vary(facts, func(f *Facts, v Replacement) { f.Exit.Replacement = v }, ReplacementNone, ReplacementNotNeeded, ReplacementPending, available)
+	facts = vary(facts, func(f *Facts, v *v1alpha1.Withdrawal) { f.Exit.Committed = v }, nil, failedOver, leftRunning, letGo)
+	for _, f := range facts {
+		asked := f.Copy == CopyPruned || (f.Original == OriginalDeleted && f.Copy != CopyOrphan)
+		if deletes := Decide(f).Action() == Delete; deletes != (asked && f.Hub == HubNormal) {
+			t.Fatalf("got %+v for %+v", Decide(f), f)
+		}
+	}
+}
+
+func TestLeavingRunningIsAWithdrawalForDeletion(t *testing.T) {
+	if got := Decide(exit(Exit{TargetDeleted: true})).Withdrawal(); got != v1alpha1.WithdrawalTargetDeleted {
+		t.Errorf("got %s", got)
+	}
+}
