@@ -34,7 +34,7 @@ func (s Stamp) String() string { return fmt.Sprintf("%d.%d", s.Run, s.Count) }
 func parseStamp(text string) (Stamp, bool) {
 	var s Stamp
 	_, err := fmt.Sscanf(text, "%d.%d", &s.Run, &s.Count)
-	return s, err == nil && s.Run > 0 && s.Count > 0
+	return s, err == nil && s.Run > 0 && s.Count > 0 && s.String() == text
 }
 
 // Ledger is the hub's history.
@@ -58,8 +58,10 @@ func (l Ledger) With(s Stamp) Ledger {
 	counts[s.Run] = max(counts[s.Run], s.Count)
 	l.Counts = counts
 	if len(counts) > maxRuns {
-		l.Forgotten = slices.Min(slices.Collect(maps.Keys(counts)))
-		delete(counts, l.Forgotten)
+		oldest := slices.Min(slices.Collect(maps.Keys(counts)))
+		delete(counts, oldest)
+		// A run can be older than those already dropped if the clock was set back.
+		l.Forgotten = max(l.Forgotten, oldest)
 	}
 	return l
 }
