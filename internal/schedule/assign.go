@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/heartbeat"
 	"github.com/holdfast-dev/holdfast/internal/retention"
 )
 
@@ -52,7 +51,7 @@ func (p *planner) assignNamespace(ns *corev1.Namespace, slots []slot) {
 			wanted = append(wanted, p.merge(old.DeepCopy()))
 		}
 	}
-	endStandby(wanted)
+	p.endStandby(wanted)
 	p.choosePrimary(wanted, ns != nil && p.member(ns))
 
 	for _, a := range wanted {
@@ -94,99 +93,14 @@ func (p *planner) over(a *v1alpha1.Assignment) bool {
 		})
 }
 
-// merge sets the placements and the withdrawal of a from its claims. It stays
-// while any placement wants it, and leaves only when all of them are ready.
-func (p *planner) merge(a *v1alpha1.Assignment) *v1alpha1.Assignment {
-	claims := p.claims[slotOf(a)]
-	if slices.ContainsFunc(claims, func(c claim) bool { return c.frozen }) {
-		a.Spec.Withdrawal = nil
-		return a
-	}
-	if len(claims) == 0 {
-		a.Spec.Withdrawal = p.withdrawal(a, retention.Exit{Unwanted: v1alpha1.WithdrawalUnplaced, Replacement: p.successor(a)})
-		return a
-	}
-
-	var all, holding []string
-	var careful *v1alpha1.Withdrawal
-	stays := false
-	for _, c := range claims {
-		w := p.withdrawal(a, c.exit)
-		all = append(all, c.placement)
-		if w == nil || !w.Committed {
-			holding = append(holding, c.placement)
-		}
-		stays = stays || w == nil
-		if w != nil && (careful == nil || cmp.Or(first(!w.Committed, !careful.Committed), first(w.LeaveRunning, careful.LeaveRunning)) < 0) {
-			careful = w
-		}
-	}
-	a.Spec.Placements, a.Spec.Withdrawal = all, careful
-	if stays {
-		a.Spec.Placements, a.Spec.Withdrawal = holding, nil
-	}
-	slices.Sort(a.Spec.Placements)
-	return a
-}
-
-// withdrawal turns the deletion table's verdict into a withdrawal, or nil.
-func (p *planner) withdrawal(a *v1alpha1.Assignment, exit retention.Exit) *v1alpha1.Withdrawal {
-	asked := retention.Decide(retention.Facts{Exit: exit})
-	if asked.Action() == retention.Keep {
-		return nil
-	}
-	w := &v1alpha1.Withdrawal{
-		Reason:       asked.Withdrawal(),
-		RequestedAt:  metav1.NewTime(heartbeat.CeilSecond(p.Now)),
-		LeaveRunning: asked.Action() == retention.LeaveRunning,
-	}
-	if old := a.Spec.Withdrawal; old != nil && old.Reason == w.Reason {
-		w.RequestedAt = old.RequestedAt
-	}
-	if w.LeaveRunning {
-		// While the target is away, a replacement may yet become eligible.
-		w.Committed = retention.Writable(p.targets[a.Spec.TargetRef].SyncTarget)
-		return w
-	}
-	w.Replaced = exit.Replacement != retention.ReplacementNotNeeded
-	exit.DelayOver = exit.Unwanted != "" && p.passed(w.RequestedAt.Add(p.WithdrawDelay))
-	action := retention.Decide(retention.Facts{Exit: exit}).Action()
-	w.Committed = action == retention.Delete || action == retention.Orphan
-	return w
-}
-
-// successor judges what other placements have made of a namespace as a stand-in
-// for an Assignment that no placement claims.
-func (p *planner) successor(a *v1alpha1.Assignment) retention.Replacement {
-	if p.targets[a.Spec.TargetRef].healthy() && a.Status.State != v1alpha1.AssignmentAvailable && a.Status.State != v1alpha1.AssignmentPending {
-		return retention.ReplacementNotNeeded
-	}
-	state := retention.ReplacementNotNeeded
-	for ref, t := range p.targets {
-		if s := (slot{a.Spec.Namespace, ref}); p.existing[s] == nil && len(p.claims[s]) > 0 && t.healthy() {
-			state = retention.ReplacementPending
-		}
-	}
-	for _, o := range p.byNamespace[a.Spec.Namespace] {
-		unclaimed := o.Namespace == a.Namespace && len(p.claims[slotOf(o)]) == 0
-		if unclaimed || o.Spec.Withdrawal != nil || !p.targets[o.Spec.TargetRef].healthy() {
-			continue
-		}
-		if o.Status.State == v1alpha1.AssignmentAvailable {
-			return retention.ReplacementAvailable
-		}
-		state = retention.ReplacementPending
-	}
-	return state
-}
-
 // endStandby promotes the new side of a namespace's move once the old side has committed.
-func endStandby(assignments []*v1alpha1.Assignment) {
+func (p *planner) endStandby(assignments []*v1alpha1.Assignment) {
 	moving := slices.ContainsFunc(assignments, func(a *v1alpha1.Assignment) bool {
-		return a.Spec.Withdrawal != nil && !a.Ending() && !a.Spec.Standby
+		// An Assignment that another placement keeps has no withdrawal to show for a move.
+		return !a.Ending() && !a.Spec.Standby && (a.Spec.Withdrawal != nil || slices.ContainsFunc(p.claims[slotOf(a)], claim.waits))
 	})
 	for _, a := range assignments {
-		if !moving && a.Spec.Withdrawal == nil {
+		if !moving && a.Spec.Withdrawal == nil && !slices.ContainsFunc(p.claims[slotOf(a)], claim.isFrozen) {
 			a.Spec.Standby = false
 		}
 	}

@@ -48,6 +48,16 @@ func (c *candidate) standby() bool {
 	return len(c.assignments) > 0 && !c.has(func(a *v1alpha1.Assignment) bool { return !a.Spec.Standby })
 }
 
+// arriving reports whether the target is the new side of a move for any of the namespaces.
+func (c *candidate) arriving() bool {
+	return c.rank == rankFresh || c.has(func(a *v1alpha1.Assignment) bool { return a.Spec.Standby })
+}
+
+// mustLeave reports whether the target has a cause of its own to lose the placement.
+func (c *candidate) mustLeave() bool {
+	return c.verdict(retention.ReplacementPending).Action() == retention.Withdraw
+}
+
 // available reports whether every one of n namespaces is available on the target.
 func (c *candidate) available(n int) bool {
 	return c.target.healthy() && len(c.assignments) == n &&
@@ -96,6 +106,9 @@ func (p *planner) candidates(r *request) ([]*candidate, map[rejection]int) {
 	for _, c := range current {
 		p.rankCurrent(r, c)
 		all = append(all, c)
+		if c.rank == rankLeft {
+			rejected[cmp.Or(c.target.closed(), stillWithdrawing)]++
+		}
 	}
 	for _, t := range r.located {
 		if current[t.ref] != nil {
@@ -104,11 +117,12 @@ func (p *planner) candidates(r *request) ([]*candidate, map[rejection]int) {
 		c := &candidate{ref: t.ref, target: t, rank: rankFresh, exit: p.exit(r, t)}
 		why := t.ineligible(r.needs)
 		for _, ns := range r.namespaces {
-			a := p.existing[slot{ns, t.ref}]
-			if a != nil && a.Committed() {
+			// The Assignment may be that of a workspace which the namespace has just left.
+			assigned := slices.ContainsFunc(p.byNamespace[ns], func(a *v1alpha1.Assignment) bool { return a.Spec.TargetRef == t.ref })
+			if a := p.existing[slot{ns, t.ref}]; a != nil && a.Committed() {
 				why = cmp.Or(why, stillWithdrawing)
 			}
-			if a != nil || len(p.claims[slot{ns, t.ref}]) > 0 || slices.Contains(t.Status.Orphans.Namespaces, ns) {
+			if assigned || len(p.claims[slot{ns, t.ref}]) > 0 || slices.Contains(t.Status.Orphans.Namespaces, ns) {
 				c.locators++
 			}
 		}
@@ -136,33 +150,53 @@ func (p *planner) current(r *request) map[v1alpha1.TargetReference]*candidate {
 		}
 		return current[ref]
 	}
+	stays := r.Spec.StatefulPolicy != v1alpha1.StatefulRecreate && len(r.namespaces) > 0
 	for _, ns := range r.namespaces {
 		for _, a := range p.byNamespace[ns] {
-			if a.Namespace != r.Namespace || !slices.Contains(a.Spec.Placements, r.Name) || p.targets[a.Spec.TargetRef] == nil {
-				continue
-			}
 			switch {
+			case !r.has(a):
+			case p.targets[a.Spec.TargetRef] == nil || (a.Committed() && a.Spec.Withdrawal.LeaveRunning):
+				if stays && !r.all() && !a.Spec.Standby && a.NamespaceTombstone() == nil && p.holdsState(a) {
+					get(a.Spec.TargetRef).exit.HoldsState = true
+				}
 			case !a.Ending():
 				c := get(a.Spec.TargetRef)
 				c.assignments = append(c.assignments, a)
 				p.noteState(c, a)
-			case a.Committed() && a.Spec.Withdrawal.Reason != v1alpha1.WithdrawalUnplaced && !a.Spec.Withdrawal.LeaveRunning:
+			case a.Committed() && a.Spec.Withdrawal.Reason != v1alpha1.WithdrawalUnplaced:
 				get(a.Spec.TargetRef).rank = rankLeft
 			}
 		}
 	}
 	for _, chosen := range r.Status.Targets {
-		c := current[chosen.TargetReference]
-		if c == nil && chosen.HoldsState && len(r.namespaces) > 0 && r.Spec.StatefulPolicy != v1alpha1.StatefulRecreate {
+		if stays && chosen.HoldsState && p.onlyRemembered(r, chosen.TargetReference) {
 			get(chosen.TargetReference).exit.HoldsState = true
 		}
 	}
 	return current
 }
 
+// onlyRemembered reports whether the placement's Assignments on a target may
+// have ended with their state still there. Otherwise they know better than its status.
+func (p *planner) onlyRemembered(r *request, ref v1alpha1.TargetReference) bool {
+	if t := p.targets[ref]; t == nil || t.DeletionTimestamp != nil {
+		return true
+	}
+	for s, a := range p.existing {
+		if s.target == ref && r.has(a) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *planner) holdsState(a *v1alpha1.Assignment) bool {
+	return a.Status.HoldsState || p.HasStatefulOriginal(a.Spec.Namespace)
+}
+
 // noteState records whether a holds state. Of the placements that share it, the most careful decides.
 func (p *planner) noteState(c *candidate, a *v1alpha1.Assignment) {
-	if !a.Status.HoldsState && !p.HasStatefulOriginal(a.Spec.Namespace) {
+	if !p.holdsState(a) {
 		return
 	}
 	c.exit.HoldsState = true

@@ -17,6 +17,19 @@ type claim struct {
 	frozen bool
 }
 
+func (c claim) isFrozen() bool { return c.frozen }
+
+// keeps, waits and done say where a placement stands on an Assignment that it
+// shares. The withdraw delay has no part in that: it guards copies, and those stay.
+func (c claim) keeps() bool { return c.action() == retention.Keep }
+func (c claim) waits() bool { return c.action() == retention.Withdraw }
+func (c claim) done() bool  { return !c.keeps() && !c.waits() }
+
+func (c claim) action() retention.Action {
+	c.exit.DelayOver = true
+	return retention.Decide(retention.Facts{Exit: c.exit}).Action()
+}
+
 // choice is the outcome for one placement.
 type choice struct {
 	chosen, dropped []*candidate
@@ -44,7 +57,7 @@ func (p *planner) place(placement *v1alpha1.Placement) {
 	}
 	for _, c := range ch.dropped {
 		exit := c.exit
-		if c.rank != rankLeaving {
+		if !c.mustLeave() {
 			exit.Unwanted = v1alpha1.WithdrawalSurplus
 		}
 		exit.Replacement = replacement(r, c, ch.chosen)
@@ -105,17 +118,22 @@ func (p *planner) keep(r *request, c *candidate, ch *choice) {
 // replacement judges the chosen targets as a stand-in for a dropped one.
 func replacement(r *request, dropped *candidate, chosen []*candidate) retention.Replacement {
 	n := len(r.namespaces)
+	coming := !r.all() && slices.ContainsFunc(chosen, func(c *candidate) bool { return c.arriving() && !c.available(n) })
 	// A surplus target has no replacement of its own. It waits for the others only
-	// if it might be the one that works.
-	surplus := dropped.rank != rankLeaving || (r.all() && dropped.exit.Unwanted != "")
-	if surplus && (dropped.standby() || (dropped.target.healthy() && !dropped.available(len(dropped.assignments)))) {
+	// if it might be the one that works, or is the old side of a move.
+	surplus := !dropped.mustLeave() || (r.all() && dropped.exit.Unwanted != "")
+	if surplus && (dropped.standby() || (!coming && dropped.target.healthy() && dropped.has(fallsShort))) {
 		return retention.ReplacementNotNeeded
 	}
-	coming := !r.all() && slices.ContainsFunc(chosen, func(c *candidate) bool {
-		return (c.rank == rankFresh || c.standby()) && !c.available(n)
-	})
 	if coming || !slices.ContainsFunc(chosen, func(c *candidate) bool { return serves(c) && c.available(n) }) {
 		return retention.ReplacementPending
 	}
 	return retention.ReplacementAvailable
+}
+
+// fallsShort reports whether a runner has seen that an Assignment is not
+// available. One that it cannot see may be working well.
+func fallsShort(a *v1alpha1.Assignment) bool {
+	state := a.Status.State
+	return state == v1alpha1.AssignmentSyncing || state == v1alpha1.AssignmentFailing || state == v1alpha1.AssignmentPaused
 }

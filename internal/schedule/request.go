@@ -25,6 +25,11 @@ type problem struct{ reason, message string }
 
 func (r *request) all() bool { return r.Spec.Scheduling.Type == v1alpha1.SchedulingAll }
 
+// has reports whether the Assignment is, among others perhaps, this placement's.
+func (r *request) has(a *v1alpha1.Assignment) bool {
+	return a.Namespace == r.Namespace && slices.Contains(a.Spec.Placements, r.Name)
+}
+
 // count is the fewest targets that meet the request.
 func (r *request) count() int {
 	if c := r.Spec.Scheduling.Count; c != nil && !r.all() {
@@ -88,6 +93,7 @@ func (p *planner) selectTargets(r *request) *problem {
 			r.selected[ref] = true
 		}
 	}
+	slices.SortFunc(r.located, func(a, b *target) int { return compareRefs(a.ref, b.ref) })
 	return nil
 }
 
