@@ -30,7 +30,7 @@ func TestChoice(t *testing.T) {
 			h.addNamespace("holdfast-system")
 			h.place("p")
 			h.expect("blog@a primary", "shop@a primary")
-			h.expectReady("p", v1alpha1.ReasonReady, "")
+			h.expectReady(v1alpha1.ReasonReady, "")
 		},
 		"a count, with one primary": func(h *hub) {
 			h.place("p", count(2))
@@ -83,7 +83,7 @@ func TestChoice(t *testing.T) {
 			h.cordon("a")
 			h.addNamespace("blog")
 			h.expect("shop@a primary")
-			h.expectReady("p", v1alpha1.ReasonTargetNotReady, "Cordoned")
+			h.expectReady(v1alpha1.ReasonTargetNotReady, "Cordoned")
 		},
 		"a paused target keeps what it has, and is not chosen": func(h *hub) {
 			h.start()
@@ -96,13 +96,13 @@ func TestChoice(t *testing.T) {
 			claims := v1alpha1.GroupResource{Group: "example.com", Resource: "databases"}
 			h.place("p", func(p *v1alpha1.Placement) { p.Spec.APIExports = []v1alpha1.APIExportReference{{Export: "db"}} })
 			h.expect()
-			h.expectReady("p", v1alpha1.ReasonExportNotFound, "no APIExport db")
+			h.expectReady(v1alpha1.ReasonExportNotFound, "no APIExport db")
 
 			h.Exports = []v1alpha1.APIExport{{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "db"}}}
 			h.Exports[0].Spec.Resources = []v1alpha1.ExportedResource{{GroupResource: claims}}
 			h.target("b").Status.SyncedResources = []v1alpha1.SyncedResource{{GroupResource: claims, State: v1alpha1.ResourceIncompatible}}
 			h.settle()
-			h.expectReady("p", v1alpha1.ReasonNotEnoughTargets, "3 MissingAPIs")
+			h.expectReady(v1alpha1.ReasonNotEnoughTargets, "3 MissingAPIs")
 			h.target("c").Status.SyncedResources = []v1alpha1.SyncedResource{{GroupResource: claims, State: v1alpha1.ResourceAccepted}}
 			h.expect("shop@c primary")
 		},
@@ -117,7 +117,7 @@ func TestStatus(t *testing.T) {
 			h.settle()
 			h.report(available, "shop@a", "blog@a", "shop@b")
 			h.settle()
-			h.expectReady("p", v1alpha1.ReasonReady, "")
+			h.expectReady(v1alpha1.ReasonReady, "")
 			if s := h.placement("p").Status; s.Namespaces != 2 || s.Chosen != 2 || s.Available != 1 || len(s.Targets) != 2 || s.Rejected != nil {
 				h.Errorf("got %+v", s)
 			}
@@ -138,7 +138,7 @@ func TestStatus(t *testing.T) {
 			h.wait(time.Minute)
 			h.place("p", count(2), on(strings.Split("abcdefghij", "")...))
 			h.expect("shop@a primary")
-			h.expectReady("p", v1alpha1.ReasonNotEnoughTargets, "1 of 2 wanted targets are chosen. Not eligible: "+
+			h.expectReady(v1alpha1.ReasonNotEnoughTargets, "1 of 2 wanted targets are chosen. Not eligible: "+
 				"1 BeingDeleted, 2 Cordoned, 1 Drained, 1 Expired, 1 Lost, 1 NotReady, 1 NotSelected, 1 Paused, 1 Pending.")
 			if got := h.placement("p").Status.Rejected; len(got) != 9 || !slices.Contains(got, v1alpha1.RejectedTargets{Reason: "Cordoned", Count: 2}) {
 				h.Errorf("got %+v", got)
@@ -152,31 +152,31 @@ func TestStatus(t *testing.T) {
 			h.settle()
 			h.place("p", count(3))
 			h.expect("shop@a primary", "shop@b", "shop@c Surplus!")
-			h.expectReady("p", v1alpha1.ReasonNotEnoughTargets, "1 StillWithdrawing")
+			h.expectReady(v1alpha1.ReasonNotEnoughTargets, "1 StillWithdrawing")
 			h.report(withdrawn, "shop@c")
 			h.expect("shop@a primary", "shop@b", "shop@c")
 		},
 		"a workspace without targets": func(h *hub) {
 			h.place("p", from("root:team"))
 			h.expect()
-			h.expectReady("p", v1alpha1.ReasonNotEnoughTargets, "has no SyncTarget")
+			h.expectReady(v1alpha1.ReasonNotEnoughTargets, "has no SyncTarget")
 		},
 		"no namespace": func(h *hub) {
 			h.place("p", of("none"))
 			h.expect()
-			h.expectReady("p", v1alpha1.ReasonReady, "selects no namespace")
+			h.expectReady(v1alpha1.ReasonReady, "selects no namespace")
 		},
 		"a reference that does not resolve withdraws nothing": func(h *hub) {
 			h.start()
 			h.place("p", from("root:typo"))
 			h.expect("shop@a primary")
-			h.expectReady("p", v1alpha1.ReasonWorkspaceNotFound, "root:typo")
+			h.expectReady(v1alpha1.ReasonWorkspaceNotFound, "root:typo")
 		},
 		"nor does an invalid selector": func(h *hub) {
 			h.start()
 			h.place("p", of())
 			h.expect("shop@a primary")
-			h.expectReady("p", v1alpha1.ReasonInvalidSelector, "spec.namespaceSelector")
+			h.expectReady(v1alpha1.ReasonInvalidSelector, "spec.namespaceSelector")
 		},
 	}.run(t)
 }

@@ -105,8 +105,9 @@ func (h *hub) placement(name string) *v1alpha1.Placement {
 	return &h.Placements[slices.IndexFunc(h.Placements, func(p v1alpha1.Placement) bool { return p.Name == name })]
 }
 
-func (h *hub) unplace(name string) {
-	h.Placements = slices.DeleteFunc(h.Placements, func(p v1alpha1.Placement) bool { return p.Name == name })
+// unplace deletes p.
+func (h *hub) unplace() {
+	h.Placements = slices.DeleteFunc(h.Placements, func(p v1alpha1.Placement) bool { return p.Name == "p" })
 }
 
 // start places p, and runs it.

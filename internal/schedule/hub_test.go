@@ -175,9 +175,10 @@ func (h *hub) expect(want ...string) {
 	}
 }
 
-func (h *hub) expectReady(placement, reason, says string) {
+// expectReady checks the Ready condition of p.
+func (h *hub) expectReady(reason, says string) {
 	h.Helper()
-	c := meta.FindStatusCondition(h.placement(placement).Status.Conditions, v1alpha1.ConditionReady)
+	c := meta.FindStatusCondition(h.placement("p").Status.Conditions, v1alpha1.ConditionReady)
 	if c.Reason != reason || !strings.Contains(c.Message, says) || (c.Status == metav1.ConditionTrue) != (reason == v1alpha1.ReasonReady) {
 		h.Fatalf("Ready is %s, %s: %q; want %s with %q", c.Status, c.Reason, c.Message, reason, says)
 	}

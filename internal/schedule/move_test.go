@@ -19,7 +19,7 @@ func TestMakeBeforeBreak(t *testing.T) {
 			h.start()
 			cause(h, "a")
 			h.expect("shop@a primary "+reason+"?", "shop@b standby")
-			h.expectReady("p", v1alpha1.ReasonMoving, "root/a")
+			h.expectReady(v1alpha1.ReasonMoving, "root/a")
 
 			h.report(syncing, "shop@b")
 			h.wait(5 * time.Minute)
@@ -27,7 +27,7 @@ func TestMakeBeforeBreak(t *testing.T) {
 
 			h.report(available, "shop@b")
 			h.expect("shop@a "+reason+"!", "shop@b primary")
-			h.expectReady("p", v1alpha1.ReasonReady, "")
+			h.expectReady(v1alpha1.ReasonReady, "")
 			if !h.assignment("shop@a").Spec.Withdrawal.Replaced {
 				t.Error("the runner is not told to check the replacement")
 			}
@@ -63,7 +63,7 @@ func TestStaying(t *testing.T) {
 			h.expect("shop@a primary")
 			h.wait(24 * time.Hour)
 			h.expect("shop@a primary")
-			h.expectReady("p", tc.reason, tc.says)
+			h.expectReady(tc.reason, tc.says)
 		})
 	}
 }
@@ -263,7 +263,7 @@ func TestDeletedTarget(t *testing.T) {
 			h.settle()
 			h.removeTarget("a")
 			h.expect()
-			h.expectReady("p", v1alpha1.ReasonCannotMove, "holds state")
+			h.expectReady(v1alpha1.ReasonCannotMove, "holds state")
 			h.addTarget("a")
 			h.expect("shop@a primary")
 		},

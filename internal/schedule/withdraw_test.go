@@ -13,7 +13,7 @@ func TestWithdrawal(t *testing.T) {
 	stories{
 		"waits for the delay, and for the runner's answer to the commit": func(h *hub) {
 			h.start()
-			h.unplace("p")
+			h.unplace()
 			h.expect("shop@a primary Unplaced?")
 			h.expectWake(delay)
 			h.wait(delay - time.Millisecond)
@@ -26,7 +26,7 @@ func TestWithdrawal(t *testing.T) {
 		},
 		"is called off by a Placement of any name": func(h *hub) {
 			h.start(on("c"))
-			h.unplace("p")
+			h.unplace()
 			h.settle()
 			h.place("q")
 			h.expect("shop@c primary")
@@ -37,12 +37,12 @@ func TestWithdrawal(t *testing.T) {
 			h.drain("a")
 			h.settle()
 			h.wait(time.Hour)
-			h.unplace("p")
+			h.unplace()
 			h.expect("shop@a primary Unplaced?", "shop@b standby Unplaced?")
 		},
 		"waits for another Placement's target": func(h *hub) {
 			h.start()
-			h.unplace("p")
+			h.unplace()
 			h.place("q", on("b"))
 			h.settle()
 			h.wait(time.Hour)
@@ -52,7 +52,7 @@ func TestWithdrawal(t *testing.T) {
 		},
 		"even if the link to the old one has just broken": func(h *hub) {
 			h.start()
-			h.unplace("p")
+			h.unplace()
 			h.place("q", on("b"))
 			h.settle()
 			h.wait(time.Hour)
@@ -86,7 +86,7 @@ func TestWithdrawal(t *testing.T) {
 			h.settle()
 			h.wait(delay)
 			h.expect("shop@a Surplus!", "shop@b primary")
-			h.expectReady("p", v1alpha1.ReasonReady, "")
+			h.expectReady(v1alpha1.ReasonReady, "")
 		},
 		"a surplus target stays while it is the one that works": func(h *hub) {
 			h.start(count(2))
@@ -120,7 +120,7 @@ func TestSharedAssignment(t *testing.T) {
 			h.place("q")
 			h.start()
 			h.expectPlacements("shop@a", "p", "q")
-			h.unplace("p")
+			h.unplace()
 			h.expect("shop@a primary")
 			h.expectPlacements("shop@a", "q")
 		},
@@ -148,7 +148,7 @@ func TestSharedAssignment(t *testing.T) {
 			h.wait(delay)
 			h.expect("shop@a primary", "shop@b")
 			h.expectPlacements("shop@a", "q")
-			h.expectReady("p", v1alpha1.ReasonReady, "")
+			h.expectReady(v1alpha1.ReasonReady, "")
 		},
 		"goes only when every replacement is available": func(h *hub) {
 			h.place("q", on("a", "c"))
