@@ -1,0 +1,273 @@
+package model
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/history"
+	"github.com/holdfast-dev/holdfast/internal/retention"
+)
+
+func pick[T any](w *world, label string, from ...T) T {
+	return rapid.SampledFrom(from).Draw(w.t, label)
+}
+
+func (w *world) anyKey() key {
+	return key{pick(w, "namespace", namespaceNames...), pick(w, "object", objectNames...)}
+}
+
+// anyTarget favours the targets that have Assignments, where a fault matters.
+func (w *world) anyTarget() string {
+	var names []string
+	for _, a := range sorted(w.assignments) {
+		names = append(names, a.Spec.TargetRef.Name, a.Spec.TargetRef.Name)
+	}
+	return pick(w, "target", append(names, targetNames...)...)
+}
+
+func (w *world) editTarget(edit func(*v1alpha1.SyncTarget)) {
+	if t := w.targets[w.anyTarget()]; t != nil {
+		edit(t)
+	}
+}
+
+func (w *world) addTarget(name string) {
+	if w.targets[name] == nil {
+		w.targets[name] = &v1alpha1.SyncTarget{ObjectMeta: w.newMeta(home, name)}
+		w.setPolicy(w.targets[name])
+	}
+}
+
+func (w *world) setPolicy(t *v1alpha1.SyncTarget) {
+	t.Spec.Heartbeat.Timeout = &metav1.Duration{Duration: timeout}
+	t.Spec.Heartbeat.GracePeriod = &metav1.Duration{Duration: pick(w, "grace", 2*time.Minute, 10*time.Minute, 0)}
+	t.Spec.EvictionPolicy = pick(w, "eviction", v1alpha1.EvictAfterGracePeriod, v1alpha1.EvictAfterGracePeriod, v1alpha1.EvictAfterGracePeriod, v1alpha1.EvictNever)
+}
+
+func (w *world) markDeleted(m *metav1.ObjectMeta) {
+	if m.DeletionTimestamp == nil {
+		m.DeletionTimestamp = new(metav1.NewTime(w.now))
+	}
+}
+
+func named(names []string) metav1.LabelSelector {
+	return metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: "name", Operator: metav1.LabelSelectorOpIn, Values: names}}}
+}
+
+func selectedTargets(p *v1alpha1.Placement) []string {
+	return p.Spec.LocationSelectors[0].MatchExpressions[0].Values
+}
+
+func selectedNamespaces(p *v1alpha1.Placement) []string {
+	return p.Spec.NamespaceSelector.MatchExpressions[0].Values
+}
+
+// wanted returns a placement's count, or 0 for All.
+func wanted(p *v1alpha1.Placement) int {
+	if p.Spec.Scheduling.Count == nil {
+		return 0
+	}
+	return int(*p.Spec.Scheduling.Count)
+}
+
+// place creates a Placement, or replaces its spec.
+func (w *world) place(name string) {
+	if w.placements[name] == nil {
+		w.placements[name] = &v1alpha1.Placement{ObjectMeta: w.newMeta(home, name)}
+	}
+	spec := v1alpha1.PlacementSpec{
+		LocationSelectors: []metav1.LabelSelector{named(pick(w, "targets", targetNames, targetNames, targetNames[:2], targetNames[1:], []string{"a"}, []string{"typo"}))},
+		NamespaceSelector: new(named(pick(w, "namespaces", namespaceNames, namespaceNames[:1], namespaceNames[1:]))),
+		Scheduling:        v1alpha1.Scheduling{Type: v1alpha1.SchedulingAll},
+		StatefulPolicy:    pick(w, "policy", v1alpha1.StatefulRecreate, v1alpha1.StatefulStay),
+	}
+	if count := pick[int32](w, "count", 1, 1, 2, 0); count > 0 {
+		spec.Scheduling = v1alpha1.Scheduling{Type: v1alpha1.SchedulingCount, Count: &count}
+	}
+	w.placements[name].Spec = spec
+}
+
+// apply creates or edits an original, and creates its namespace if need be.
+func (w *world) apply(k key) {
+	if w.namespaces[k.namespace] == nil {
+		w.namespaces[k.namespace] = &corev1.Namespace{ObjectMeta: w.newMeta("", k.namespace)}
+	}
+	if w.namespaces[k.namespace].DeletionTimestamp != nil {
+		return
+	}
+	o, exists := w.originals[k]
+	if o.version++; !exists {
+		o.uid = w.newUID()
+	}
+	w.originals[k] = o
+}
+
+func (w *world) deleteOriginal(k key) {
+	o, exists := w.originals[k]
+	if !exists || !o.deletedAt.IsZero() {
+		return
+	}
+	w.deleted[o.uid] = deletion{namespace: k.namespace}
+	if o.held {
+		o.deletedAt = w.now
+		w.originals[k] = o
+		return
+	}
+	delete(w.originals, k)
+	w.witnessed[o.uid] = w.stale == nil
+}
+
+func (w *world) deleteUnseen(k key) {
+	if o, exists := w.originals[k]; exists && o.deletedAt.IsZero() {
+		w.deleted[o.uid] = deletion{namespace: k.namespace, forced: true}
+		delete(w.originals, k)
+	}
+}
+
+func (w *world) deleteNamespace(name string) {
+	if w.namespaces[name] == nil {
+		return
+	}
+	w.markDeleted(&w.namespaces[name].ObjectMeta)
+	for _, k := range keysOf(name) {
+		w.deleteOriginal(k)
+	}
+	// Deleting a namespace asks for all that was ever in it to go.
+	for uid, how := range w.deleted {
+		if how.namespace == name {
+			w.deleted[uid] = deletion{namespace: name}
+		}
+	}
+}
+
+func (w *world) prune(name string) {
+	c, t := w.clusters[name], w.targets[name]
+	if t == nil || t.Spec.Paused || c.cut {
+		return
+	}
+	maps.DeleteFunc(c.copies, func(k key, workload *running) bool {
+		if workload.orphan && retention.Decide(retention.Facts{Copy: retention.CopyPruned, Stateful: k.stateful()}).Action() == retention.Delete {
+			w.reached["prune"]++
+			return true
+		}
+		return false
+	})
+}
+
+// restore puts the backup in the hub's place. What it brings back was, for this hub, never deleted.
+func (w *world) restore() {
+	w.hub = w.backup.clone()
+	for _, o := range w.originals {
+		if delete(w.deleted, o.uid); !o.deletedAt.IsZero() {
+			w.deleted[o.uid] = deletion{}
+		}
+	}
+	w.reached["restore"]++
+	w.restart()
+}
+
+// rebuild applies the backup's manifests to an empty hub, which gives them new UIDs and no status.
+func (w *world) rebuild() {
+	w.restore()
+	w.ledger = history.Ledger{}
+	clear(w.assignments)
+	clear(w.heard)
+	for _, t := range sorted(w.targets) {
+		t.ObjectMeta, t.Status = w.newMeta(home, t.Name), v1alpha1.SyncTargetStatus{}
+	}
+	for _, p := range sorted(w.placements) {
+		p.ObjectMeta, p.Status = w.newMeta(home, p.Name), v1alpha1.PlacementStatus{}
+	}
+	for _, ns := range sorted(w.namespaces) {
+		ns.ObjectMeta = w.newMeta("", ns.Name)
+		for _, k := range keysOf(ns.Name) {
+			if o, exists := w.originals[k]; exists {
+				w.originals[k] = original{uid: w.newUID(), version: o.version}
+			}
+		}
+	}
+}
+
+// pass lets time go by with the operator probing. Links do not change meanwhile, so two probes stand for all.
+func (w *world) pass(d time.Duration) {
+	w.probe()
+	w.now = w.now.Add(d)
+	w.probe()
+}
+
+func (w *world) anyWhile() time.Duration {
+	return pick(w, "while", 3*time.Minute, timeout, 11*time.Minute, withdrawDelay, time.Second)
+}
+
+// actions are what users and faults do.
+var actions = map[string]func(*world){
+	"apply":            func(w *world) { w.apply(w.anyKey()) },
+	"delete":           func(w *world) { w.deleteOriginal(w.anyKey()) },
+	"delete unseen":    func(w *world) { w.deleteUnseen(w.anyKey()) },
+	"delete namespace": func(w *world) { w.deleteNamespace(pick(w, "namespace", namespaceNames...)) },
+	"delete copy":      func(w *world) { delete(w.clusters[w.anyTarget()].copies, w.anyKey()) },
+	"prune":            func(w *world) { w.prune(w.anyTarget()) },
+
+	"place":   func(w *world) { w.place(pick(w, "placement", placementNames...)) },
+	"unplace": func(w *world) { delete(w.placements, pick(w, "placement", placementNames...)) },
+
+	"add target":    func(w *world) { w.addTarget(pick(w, "target", targetNames...)) },
+	"delete target": func(w *world) { w.editTarget(func(t *v1alpha1.SyncTarget) { w.markDeleted(&t.ObjectMeta) }) },
+	"edit policy":   func(w *world) { w.editTarget(w.setPolicy) },
+	"cordon": func(w *world) {
+		w.editTarget(func(t *v1alpha1.SyncTarget) { t.Spec.Unschedulable = true })
+	},
+	"pause": func(w *world) {
+		w.editTarget(func(t *v1alpha1.SyncTarget) { t.Spec.Paused = true })
+	},
+	"drain": func(w *world) {
+		w.editTarget(func(t *v1alpha1.SyncTarget) {
+			t.Spec.EvictAfter = new(metav1.NewTime(w.now.Add(pick(w, "after", 0, time.Minute))))
+		})
+	},
+	"uncordon": func(w *world) {
+		w.editTarget(func(t *v1alpha1.SyncTarget) {
+			t.Spec.Unschedulable, t.Spec.Paused, t.Spec.EvictAfter = false, false, nil
+		})
+	},
+
+	"cut":             func(w *world) { w.clusters[w.anyTarget()].cut = true },
+	"cut for a while": func(w *world) { w.clusters[w.anyTarget()].cut = true; w.pass(w.anyWhile()) },
+	"cut most": func(w *world) {
+		spared := pick(w, "spared", targetNames...)
+		for name, c := range w.clusters {
+			c.cut = name != spared
+		}
+	},
+	"mend": func(w *world) { w.clusters[w.anyTarget()].cut = false },
+	"mend all": func(w *world) {
+		for _, c := range w.clusters {
+			c.cut = false
+		}
+	},
+	"wait": func(w *world) { w.pass(w.anyWhile()) },
+
+	"outage":      func(w *world) { w.now = w.now.Add(w.anyWhile()); w.restart() },
+	"stale cache": func(w *world) { w.stale = maps.Clone(w.cached()) },
+	"empty cache": func(w *world) { w.stale = map[key]original{} },
+	"fresh cache": func(w *world) { w.stale = nil },
+	"back up":     func(w *world) { w.backup = new(w.clone()) },
+	"restore":     (*world).restore,
+	"rebuild":     (*world).rebuild,
+}
+
+// themes are the sets of actions that one history draws from. With all of them
+// at once, a failover would seldom run its course before its target is deleted.
+var themes = [][]string{
+	{"cut for a while", "cut for a while", "wait", "mend", "mend all", "cut", "apply", "delete", "outage", "edit policy"},
+	{"cut for a while", "wait", "mend all", "place", "place", "unplace", "drain", "uncordon", "apply"},
+	slices.Sorted(maps.Keys(actions)),
+	{"cut for a while", "mend all", "wait", "drain", "cordon", "uncordon", "delete target", "add target", "apply", "delete namespace", "place"},
+	{"apply", "delete", "delete unseen", "back up", "restore", "rebuild", "stale cache", "empty cache", "fresh cache", "cut for a while", "mend all", "prune"},
+}

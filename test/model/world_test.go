@@ -1,0 +1,203 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"pgregory.net/rapid"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/heartbeat"
+	"github.com/holdfast-dev/holdfast/internal/history"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
+)
+
+const (
+	home          = "default"
+	timeout       = 40 * time.Second
+	withdrawDelay = 30 * time.Second
+)
+
+var (
+	// Four targets are the fewest that leave a mass loss somewhere to fail over to.
+	targetNames    = []string{"a", "b", "c", "d"}
+	namespaceNames = []string{"shop", "blog"}
+	placementNames = []string{"p", "q"}
+	objectNames    = []string{"web", "config", statefulName}
+
+	tree = workspace.NewTree([]v1alpha1.Workspace{{
+		ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.RootWorkspaceName},
+		Spec:       v1alpha1.WorkspaceSpec{Path: v1alpha1.RootPath, Namespace: home},
+	}}, "holdfast-system")
+)
+
+const statefulName = "data"
+
+// key names an original, and its copies.
+type key struct{ namespace, name string }
+
+func (k key) stateful() bool { return k.name == statefulName }
+
+func keysOf(namespace string) []key {
+	keys := make([]key, len(objectNames))
+	for i, name := range objectNames {
+		keys[i] = key{namespace, name}
+	}
+	return keys
+}
+
+type original struct {
+	uid     types.UID
+	version int
+	// held is true while it has the finalizer, and deletedAt is set if it waits on that.
+	held      bool
+	deletedAt time.Time
+}
+
+// hub is what a backup holds.
+type hub struct {
+	targets     map[string]*v1alpha1.SyncTarget
+	placements  map[string]*v1alpha1.Placement
+	namespaces  map[string]*corev1.Namespace
+	assignments map[string]*v1alpha1.Assignment
+	originals   map[key]original
+	ledger      history.Ledger
+	// heard is when each SyncTarget last answered. Only the judges read it, but
+	// it goes back with a restore: a hub cannot know what its backup lacks.
+	heard map[string]time.Time
+}
+
+func (h hub) clone() hub {
+	return hub{
+		deepCopies(h.targets), deepCopies(h.placements), deepCopies(h.namespaces), deepCopies(h.assignments),
+		maps.Clone(h.originals), h.ledger, maps.Clone(h.heard),
+	}
+}
+
+func deepCopies[T interface{ DeepCopy() T }](objects map[string]T) map[string]T {
+	copies := maps.Clone(objects)
+	for name, o := range objects {
+		copies[name] = o.DeepCopy()
+	}
+	return copies
+}
+
+// sorted makes a run depend on its seed alone.
+func sorted[T any](objects map[string]T) []T {
+	list := make([]T, 0, len(objects))
+	for _, name := range slices.Sorted(maps.Keys(objects)) {
+		list = append(list, objects[name])
+	}
+	return list
+}
+
+func (h hub) assignmentsOf(namespace string) []*v1alpha1.Assignment {
+	return slices.DeleteFunc(sorted(h.assignments), func(a *v1alpha1.Assignment) bool { return a.Spec.Namespace != namespace })
+}
+
+// running is a copy.
+type running struct {
+	original, assignment types.UID
+	version              int
+	stamp                string
+	ready, orphan        bool
+}
+
+// cluster is a target, which outlives its SyncTarget.
+type cluster struct {
+	name   string
+	cut    bool
+	copies map[key]*running
+}
+
+// operator is all that a restart loses.
+type operator struct {
+	startedAt time.Time
+	stamp     history.Stamp
+	seen      map[string]heartbeat.Observation
+	// witnessed holds the originals whose deletion came down the watch.
+	witnessed map[types.UID]bool
+	// stale is the cache of originals while it is not following the hub, or nil.
+	stale map[key]original
+}
+
+type world struct {
+	t   *rapid.T
+	now time.Time
+	ids int64
+	hub
+	backup   *hub
+	clusters map[string]*cluster
+	operator
+	truth
+	reached tally
+}
+
+func newWorld(t *rapid.T, reached tally) *world {
+	w := &world{
+		t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), clusters: map[string]*cluster{}, reached: reached,
+		hub: hub{
+			targets: map[string]*v1alpha1.SyncTarget{}, placements: map[string]*v1alpha1.Placement{},
+			namespaces: map[string]*corev1.Namespace{}, assignments: map[string]*v1alpha1.Assignment{},
+			originals: map[key]original{}, heard: map[string]time.Time{},
+		},
+		truth: truth{deleted: map[types.UID]deletion{}, served: map[types.UID]bool{}},
+	}
+	for _, name := range targetNames {
+		w.clusters[name] = &cluster{name: name, copies: map[key]*running{}}
+	}
+	w.restart()
+	return w
+}
+
+func (w *world) newUID() types.UID {
+	w.ids++
+	return types.UID(fmt.Sprint("uid-", w.ids))
+}
+
+func (w *world) newMeta(namespace, name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Namespace: namespace, Name: name, UID: w.newUID(), Generation: 1,
+		CreationTimestamp: metav1.NewTime(w.now), Labels: map[string]string{"name": name},
+	}
+}
+
+func (w *world) restart() {
+	w.ids++
+	w.operator = operator{
+		startedAt: w.now, stamp: history.Stamp{Run: w.ids},
+		seen: map[string]heartbeat.Observation{}, witnessed: map[types.UID]bool{},
+	}
+}
+
+// cached returns the operator's cache of originals.
+func (w *world) cached() map[key]original {
+	if w.stale != nil {
+		return w.stale
+	}
+	return w.originals
+}
+
+// describe shows the world in a failure.
+func (w *world) describe() string {
+	var text string
+	for _, t := range sorted(w.targets) {
+		text += fmt.Sprintf("\n  target %s: %s, cut %t, deleted %t, drained %t, cordoned %t, paused %t", t.Name, t.HeartbeatState(),
+			w.clusters[t.Name].cut, t.DeletionTimestamp != nil, t.Spec.EvictAfter != nil, t.Spec.Unschedulable, t.Spec.Paused)
+	}
+	for _, p := range sorted(w.placements) {
+		text += fmt.Sprintf("\n  placement %s: %d (0 is all) of %v for %v, %s; %+v", p.Name, wanted(p),
+			selectedTargets(p), selectedNamespaces(p), p.Spec.StatefulPolicy, p.Status)
+	}
+	for _, a := range sorted(w.assignments) {
+		text += fmt.Sprintf("\n  %s on %s for %v: %s, primary %t, standby %t, %d tombstones, withdrawal %+v", a.Spec.Namespace, a.Spec.TargetRef.Name,
+			a.Spec.Placements, cmp.Or(a.Status.State, "new"), a.Spec.Primary, a.Spec.Standby, len(a.Spec.Tombstones), a.Spec.Withdrawal)
+	}
+	return text
+}
