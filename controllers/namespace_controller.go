@@ -196,7 +196,9 @@ func (r *namespaceReconciler) writeTombstones(ctx context.Context, assignments [
 				!slices.ContainsFunc(held, func(h holding) bool { return h.object.GetUID() == t.UID })
 		})
 		for _, h := range held {
-			if h.tombstone != nil && len(wanted) < v1alpha1.MaxTombstones &&
+			// The last place is kept for the namespace's own.
+			_, isNamespace := h.object.(*corev1.Namespace)
+			if h.tombstone != nil && (isNamespace || len(wanted) < v1alpha1.MaxTombstones-1) &&
 				!slices.ContainsFunc(wanted, func(t v1alpha1.Tombstone) bool { return t.UID == h.tombstone.UID }) {
 				wanted = append(wanted, *h.tombstone)
 			}

@@ -22,6 +22,12 @@ type Observation struct {
 	LastAnswer time.Time
 }
 
+// Frozen reports whether the runner has missed a turn, of which it has four per
+// timeout. A shorter freeze still leaves a probe the time to be answered.
+func (o Observation) Frozen(now time.Time, timeout time.Duration) bool {
+	return now.Sub(o.Awake) > timeout/2
+}
+
 // Record is the heartbeat as a SyncTarget's status keeps it.
 type Record struct {
 	State v1alpha1.HeartbeatState
@@ -54,7 +60,7 @@ func Next(target *v1alpha1.SyncTarget, seen Observation, now time.Time) (Record,
 	}
 	// Status keeps whole seconds, and rounding down would shorten the grace period.
 	lostAt := CeilSecond(silentSince.Add(timeout))
-	if now.Sub(seen.Awake) > timeout {
+	if seen.Frozen(now, timeout) {
 		// The process was frozen, and its runner has not yet had the chance to probe.
 		return record, now.Add(timeout / 4)
 	}

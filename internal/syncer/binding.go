@@ -143,8 +143,8 @@ func tombstoned(a *v1alpha1.Assignment, uid types.UID) bool {
 	return slices.ContainsFunc(a.Spec.Tombstones, func(t v1alpha1.Tombstone) bool { return t.UID == uid })
 }
 
-// invalidate makes the next namespace chore queue every object.
-func (b *binding) invalidate() { b.locked(func() { b.visited = view{} }) }
+// invalidate makes the next namespace chore check any withdrawal again, and queue every object.
+func (b *binding) invalidate() { b.locked(func() { b.visited, b.now.exit = view{}, nil }) }
 
 // same reports whether two views ask the same of every object. Tombstones are queued by themselves.
 func (v view) same(o view) bool {

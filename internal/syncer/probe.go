@@ -29,7 +29,7 @@ func (r *Runner) probe(ctx context.Context) {
 		timeout := r.Target().HeartbeatTimeout()
 		r.link.update(func(s *linkState) {
 			now := time.Now()
-			if now.Sub(s.Awake) > timeout {
+			if s.Frozen(now, timeout) {
 				s.Since = now
 			}
 			s.Awake = now

@@ -64,6 +64,9 @@ func (r *Runner) checkExit(ctx context.Context, b *binding, targetNamespace stri
 	if exit.Replacement, err = r.replacement(ctx, assignments); err != nil {
 		return nil, err
 	}
+	if exit.Committed.Replaced && exit.Replacement == retention.ReplacementPending {
+		return nil, errAgain
+	}
 	if exit.HoldsState, err = r.source.Originals.HasStatefulLive(ctx, b.namespace); err != nil {
 		return nil, err
 	}
@@ -83,12 +86,13 @@ func (r *Runner) checkExit(ctx context.Context, b *binding, targetNamespace stri
 	return exit, nil
 }
 
-// replacement reports whether the namespace still has another target that answers.
+// replacement reports whether the namespace is still available on another target, or could be.
 func (r *Runner) replacement(ctx context.Context, assignments []v1alpha1.Assignment) (retention.Replacement, error) {
 	tree, err := r.source.Tree(ctx, r.source.Cache)
 	if err != nil {
 		return retention.ReplacementNone, err
 	}
+	state := retention.ReplacementNone
 	for i := range assignments {
 		other := &assignments[i]
 		w := tree.ByPath(other.Spec.TargetRef.Workspace)
@@ -100,11 +104,15 @@ func (r *Runner) replacement(ctx context.Context, assignments []v1alpha1.Assignm
 		if client.IgnoreNotFound(err) != nil {
 			return retention.ReplacementNone, fmt.Errorf("reading SyncTarget %s: %w", other.Spec.TargetRef, err)
 		}
-		if target.HeartbeatState() == v1alpha1.HeartbeatHealthy {
+		if target.HeartbeatState() != v1alpha1.HeartbeatHealthy {
+			continue
+		}
+		if other.Status.State == v1alpha1.AssignmentAvailable {
 			return retention.ReplacementAvailable, nil
 		}
+		state = retention.ReplacementPending
 	}
-	return retention.ReplacementNone, nil
+	return state, nil
 }
 
 // clearUp waits for the lanes, and then removes what is left of the namespace.
@@ -115,6 +123,9 @@ func (r *Runner) clearUp(ctx context.Context, b *binding, targetNamespace string
 		if tombstone != nil && b.onlyTerminating(r.syncing()) {
 			b.answer(tombstone.UID, v1alpha1.TombstoneDeleting)
 		}
+		return errAgain
+	}
+	if tombstone == nil && v.exit == nil {
 		return errAgain
 	}
 	if tombstone == nil && v.exit.Committed.LeaveRunning {

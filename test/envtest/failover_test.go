@@ -125,6 +125,21 @@ var _ = Describe("Moving a placement", Label("failover"), func() {
 		check()
 	})
 
+	It("keeps the old copies for as long as the replacement, though it answers, is no longer available", func(ctx SpecContext) {
+		_, check := onEast(ctx, nil)
+		east.link.Cut()
+		Eventually(east.assignment(ctx)).Should(beWithdrawing(v1alpha1.WithdrawalExpired, true))
+		broken := inject(west.link, envtest.Writes("deployments"), envtest.FailWith(500))
+		Expect(west.cluster.Client.Delete(ctx, t.deployment("web"))).To(Succeed())
+		Eventually(west.assignment(ctx)).Should(haveState(v1alpha1.AssignmentFailing))
+		east.reconnect()
+		Eventually(east.assignment(ctx)).Should(haveState(v1alpha1.AssignmentWithdrawing))
+		Consistently(east.writes).ShouldNot(ContainElement(HaveField("Verb", "delete")))
+		check()
+		broken.Remove()
+		Eventually(exists(east.copyOf(ctx, web)), longTimeout).Should(BeFalse())
+	})
+
 	DescribeTable("leaves a placement on an expired target, and says why", func(ctx SpecContext, prepare func(context.Context) []client.Object, why string) {
 		placement, check := onEast(ctx, prepare(ctx))
 		east.link.Cut()
