@@ -30,6 +30,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&Workspace{}, &WorkspaceList{},
 		&SyncTarget{}, &SyncTargetList{},
 		&APIExport{}, &APIExportList{},
+		&APIResourceSchema{}, &APIResourceSchemaList{},
 		&Placement{}, &PlacementList{},
 		&Assignment{}, &AssignmentList{},
 	)

@@ -2,6 +2,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - bases/workload.kcp.io_apiexports.yaml
+- bases/workload.kcp.io_apiresourceschemas.yaml
 - bases/workload.kcp.io_assignments.yaml
 - bases/workload.kcp.io_placements.yaml
 - bases/workload.kcp.io_synctargets.yaml

@@ -24,6 +24,7 @@ var CRDNames = []string{
 	"workspaces." + v1alpha1.GroupName,
 	"synctargets." + v1alpha1.GroupName,
 	"apiexports." + v1alpha1.GroupName,
+	"apiresourceschemas." + v1alpha1.GroupName,
 	"placements." + v1alpha1.GroupName,
 	"assignments." + v1alpha1.GroupName,
 }
