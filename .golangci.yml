@@ -20,6 +20,7 @@ linters:
       rules:
         decisions:
           files:
+          - '**/internal/apischema/**'
           - '**/internal/heartbeat/**'
           - '**/internal/retention/**'
           - '**/internal/schedule/**'
