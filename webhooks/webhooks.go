@@ -29,6 +29,7 @@ func Register(server webhook.Server, live client.Client, operatorNamespace, oper
 	server.Register(validate+"synctarget", validating(h, reviewSyncTarget))
 	server.Register(validate+"placement", validating(h, reviewPlacement))
 	server.Register(validate+"apiexport", validating(h, reviewAPIExport))
+	server.Register(validate+"apiresourceschema", validating(h, reviewAPIResourceSchema))
 	server.Register(validate+"assignment", onlyUser(operatorUser))
 	server.Register("/validate--v1-namespace", validating(h, reviewNamespace))
 }

@@ -108,6 +108,29 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /validate-workload-kcp-io-v1alpha1-apiresourceschema
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec
+    name: spec-changes
+  name: apiresourceschema.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - apiresourceschemas
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /validate-workload-kcp-io-v1alpha1-assignment
   failurePolicy: Fail
   matchConditions:
