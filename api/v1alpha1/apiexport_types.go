@@ -5,6 +5,12 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // ExportedResource is one resource of an APIExport.
 type ExportedResource struct {
 	GroupResource `json:",inline"`
+
+	// Schema pins the resource to the APIResourceSchema of this name, in the same
+	// namespace. Without it, the schema is negotiated among the workspace's targets.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Schema string `json:"schema,omitempty"`
 }
 
 // APIExportSpec names a set of APIs.
@@ -29,6 +35,13 @@ type APIExportStatus struct {
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// LatestResourceSchemas names the APIResourceSchema in force for each resource that has one.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=512
+	// +kubebuilder:validation:items:MaxLength=253
+	// +optional
+	LatestResourceSchemas []string `json:"latestResourceSchemas,omitempty"`
 }
 
 // APIExport names a set of APIs that targets can support.

@@ -13,6 +13,9 @@ const (
 	ConditionSyncerAuthorized = "SyncerAuthorized"
 	// ConditionAPIsCompatible is True when every exported resource is accepted.
 	ConditionAPIsCompatible = "APIsCompatible"
+	// ConditionAPIsDiscovered is False while some of a target's APIs cannot be
+	// read. Their resources keep the states that they had.
+	ConditionAPIsDiscovered = "APIsDiscovered"
 	// ConditionMassLoss is present on a target that was lost together with most
 	// of its workspace's targets. It then fails over only on drain.
 	ConditionMassLoss = "MassLoss"
@@ -52,7 +55,16 @@ const (
 	ReasonResourcesAccepted    = "ResourcesAccepted"
 	ReasonResourcesPending     = "ResourcesPending"
 	ReasonResourceIncompatible = "ResourceIncompatible"
+	ReasonDiscovered           = "Discovered"
+	ReasonDiscoveryFailed      = "DiscoveryFailed"
 	ReasonLostTogether         = "LostTogether"
+)
+
+// Reasons of an APIExport.
+const (
+	ReasonSchemaNotFound = "SchemaNotFound"
+	ReasonCRDConflict    = "CRDConflict"
+	ReasonNotPublished   = "NotPublished"
 )
 
 // Reasons of a Placement.

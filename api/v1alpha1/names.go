@@ -41,6 +41,13 @@ const (
 	// to be deleted. Its value is the digest of the sample that the user saw.
 	PruneAnnotation = GroupName + "/prune"
 
+	// ExportAnnotation on a CRD that Holdfast installed names, as
+	// "<workspace path>:<name>", the one APIExport that may change it.
+	ExportAnnotation = GroupName + "/export"
+
+	// SchemaAnnotation on such a CRD names the APIResourceSchema that it was last made from.
+	SchemaAnnotation = GroupName + "/schema"
+
 	// SyncFinalizer holds SyncTargets, placed namespaces and stateful originals
 	// until their targets have followed, or the wait has run out.
 	SyncFinalizer = GroupName + "/sync"

@@ -185,6 +185,11 @@ type SyncedResource struct {
 
 	State ResourceState `json:"state"`
 
+	// Schema names the APIResourceSchema that holds the target's own schema. It
+	// is set for the resources of the exports of the target's own workspace.
+	// +optional
+	Schema string `json:"schema,omitempty"`
+
 	// Message says why the resource is not sent.
 	// +optional
 	Message string `json:"message,omitempty"`

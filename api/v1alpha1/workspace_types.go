@@ -17,6 +17,15 @@ type WorkspaceSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="namespace is immutable"
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
+
+	// PublishAPIGroups lists the groups whose CRDs this workspace's targets may
+	// install on the hub. "*" stands for all but *.k8s.io, *.kubernetes.io and
+	// Holdfast's own. The default is none; root is created with "*".
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=253
+	// +optional
+	PublishAPIGroups []string `json:"publishAPIGroups,omitempty"`
 }
 
 // WorkspaceStatus says whether a workspace can be used.

@@ -68,6 +68,12 @@ spec:
                       maxLength: 63
                       pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                    schema:
+                      description: |-
+                        Schema pins the resource to the APIResourceSchema of this name, in the same
+                        namespace. Without it, the schema is negotiated among the workspace's targets.
+                      maxLength: 253
+                      type: string
                   required:
                   - resource
                   type: object
@@ -144,6 +150,15 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              latestResourceSchemas:
+                description: LatestResourceSchemas names the APIResourceSchema in
+                  force for each resource that has one.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 512
+                type: array
+                x-kubernetes-list-type: set
               observedGeneration:
                 format: int64
                 type: integer

@@ -404,6 +404,11 @@ spec:
                       maxLength: 63
                       pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                    schema:
+                      description: |-
+                        Schema names the APIResourceSchema that holds the target's own schema. It
+                        is set for the resources of the exports of the target's own workspace.
+                      type: string
                     state:
                       description: ResourceState is whether a target takes a resource.
                       enum:

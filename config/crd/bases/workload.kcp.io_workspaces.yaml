@@ -75,6 +75,17 @@ spec:
                 x-kubernetes-validations:
                 - message: path is immutable
                   rule: self == oldSelf
+              publishAPIGroups:
+                description: |-
+                  PublishAPIGroups lists the groups whose CRDs this workspace's targets may
+                  install on the hub. "*" stands for all but *.k8s.io, *.kubernetes.io and
+                  Holdfast's own. The default is none; root is created with "*".
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: set
             type: object
           status:
             default:
