@@ -15,13 +15,6 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
-// +kubebuilder:rbac:groups="",resources=services/status;persistentvolumeclaims/status,verbs=patch
-// +kubebuilder:rbac:groups=apps,resources=deployments/status;statefulsets/status;daemonsets/status,verbs=patch
-// +kubebuilder:rbac:groups=batch,resources=jobs/status;cronjobs/status,verbs=patch
-// +kubebuilder:rbac:groups=networking.k8s.io,resources=ingresses/status,verbs=patch
-// +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers/status,verbs=patch
-// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets/status,verbs=patch
-
 func (s *Store) resource(kind *translate.Kind, namespace string) dynamic.ResourceInterface {
 	return s.client.Resource(kind.GroupVersionResource).Namespace(namespace)
 }
@@ -41,7 +34,7 @@ func (s *Store) GetLive(ctx context.Context, kind *translate.Kind, namespace, na
 
 // HasStatefulLive is HasStateful, read from the hub itself.
 func (s *Store) HasStatefulLive(ctx context.Context, namespace string) (bool, error) {
-	for _, kind := range translate.Kinds {
+	for _, kind := range s.Kinds() {
 		list, err := s.resource(kind, namespace).List(ctx, metav1.ListOptions{})
 		if err != nil {
 			return false, fmt.Errorf("listing %s in %s on the hub: %w", kind.Ref(), namespace, err)
@@ -87,7 +80,7 @@ func (s *Store) RecordRun(ctx context.Context, kind *translate.Kind, o *translat
 
 // SetStatus replaces an original's status.
 func (s *Store) SetStatus(ctx context.Context, kind *translate.Kind, o *translate.Object, status translate.Status) (*translate.Object, error) {
-	return s.patch(ctx, kind, o, operation{"add", "/status", status}, "status")
+	return s.patch(ctx, kind, o, operation{"add", "/status", status}, kind.StatusSubresource()...)
 }
 
 // operation is one step of a JSON patch.

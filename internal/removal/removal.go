@@ -12,9 +12,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch
@@ -49,15 +51,33 @@ func (d Detector) UnderWay(ctx context.Context, homes ...string) (bool, error) {
 		CRDKind: CRDNames,
 	} {
 		for _, name := range names {
-			o := &metav1.PartialObjectMetadata{}
-			o.SetGroupVersionKind(kind)
-			switch err := d.Live.Get(ctx, client.ObjectKey{Name: name}, o); {
-			case apierrors.IsNotFound(err) || (err == nil && o.DeletionTimestamp != nil):
-				return true, nil
-			case err != nil:
-				return false, fmt.Errorf("reading %s %s: %w", kind.Kind, name, err)
+			if uid, err := d.standing(ctx, kind, name); uid == "" {
+				return err == nil, err
 			}
 		}
 	}
 	return false, nil
+}
+
+// KindGoing is UnderWay for the CRD of a custom resource. One that has been
+// installed again since counts too: what went with the old one was not a user's doing.
+func (d Detector) KindGoing(ctx context.Context, kind *translate.Kind) (bool, error) {
+	if kind.Definition == "" {
+		return false, nil
+	}
+	uid, err := d.standing(ctx, CRDKind, kind.Ref().String())
+	return err == nil && uid != kind.Definition, err
+}
+
+// standing returns the UID of a cluster-scoped object, or none if it is gone or going.
+func (d Detector) standing(ctx context.Context, kind schema.GroupVersionKind, name string) (types.UID, error) {
+	o := &metav1.PartialObjectMetadata{}
+	o.SetGroupVersionKind(kind)
+	switch err := d.Live.Get(ctx, client.ObjectKey{Name: name}, o); {
+	case apierrors.IsNotFound(err) || (err == nil && o.DeletionTimestamp != nil):
+		return "", nil
+	case err != nil:
+		return "", fmt.Errorf("reading %s %s: %w", kind.Kind, name, err)
+	}
+	return o.UID, nil
 }

@@ -82,6 +82,15 @@ func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
 	return c, nil
 }
 
+// Prune drops what the target does not know, by a function that returns the paths of what it drops.
+// The hash stays: if the target later learns a field, the copy is no longer Intact.
+func (c *Copy) Prune(prune func(map[string]any) []string) {
+	if dropped := prune(c.object.Object); len(dropped) > 0 {
+		c.Warning = strings.TrimPrefix(c.Warning+"; the target's version of Kubernetes does not know these fields, which are not sent: "+
+			strings.Join(dropped[:min(len(dropped), 8)], ", "), "; ")
+	}
+}
+
 func (c *Copy) spec() fields { return at[fields](c.object.Object, "spec") }
 
 // without returns a new map that lacks the keys with any of the prefixes.

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
@@ -26,8 +27,14 @@ type Kind struct {
 	// RunOnce kinds are never made a second time.
 	RunOnce bool
 
+	// Definition is the UID of a custom resource's CRD on the hub. A CRD that is
+	// deleted and installed again is another Kind.
+	Definition types.UID
+
 	hasStatus bool
-	scalable  bool
+	// inlineStatus is true if status is a field like any other, and not a subresource.
+	inlineStatus bool
+	scalable     bool
 	// podSpec is the path of the kind's pod template's spec.
 	podSpec []string
 	// down adjusts a copy after the steps that all kinds share.
@@ -47,12 +54,12 @@ var (
 	ConfigMaps = &Kind{GroupVersionResource: gvr("", "v1", "configmaps"), Name: "ConfigMap"}
 	Secrets    = &Kind{GroupVersionResource: gvr("", "v1", "secrets"), Name: "Secret"}
 	Claims     = &Kind{GroupVersionResource: gvr("", "v1", "persistentvolumeclaims"), Name: "PersistentVolumeClaim",
-		hasStatus: true, down: claimDown, stateful: func(*Object) bool { return true }}
+		hasStatus: true, down: claimDown, stateful: always}
 	Autoscalers = &Kind{GroupVersionResource: gvr("autoscaling", "v2", "horizontalpodautoscalers"), Name: "HorizontalPodAutoscaler",
 		hasStatus: true}
 )
 
-// Kinds holds every kind that can be sent.
+// Kinds holds the kinds of the default export, and those that need none. Any other is made by BuiltIn or Custom.
 var Kinds = []*Kind{
 	ConfigMaps, Secrets, Claims, Autoscalers,
 	{GroupVersionResource: gvr("apps", "v1", "deployments"), Name: "Deployment",
@@ -79,7 +86,7 @@ func gvr(group, version, resource string) schema.GroupVersionResource {
 	return schema.GroupVersionResource{Group: group, Version: version, Resource: resource}
 }
 
-// Lookup returns the Kind of a resource, or nil if it cannot be sent.
+// Lookup returns the member of Kinds for a resource, or nil.
 func Lookup(resource v1alpha1.GroupResource) *Kind {
 	if i := slices.IndexFunc(Kinds, func(k *Kind) bool { return k.Ref() == resource }); i >= 0 {
 		return Kinds[i]

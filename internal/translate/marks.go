@@ -53,6 +53,8 @@ type Origin struct {
 	// one. They do not decide whose the copy is.
 	UID        types.UID `json:"uid"`
 	Assignment types.UID `json:"assignment"`
+	// Definition does the same for the CRD of a custom resource.
+	Definition types.UID `json:"definition,omitempty"`
 	// Stamp is the point in the hub's history at which the copy was made.
 	Stamp string `json:"stamp"`
 	// Hash is the Copy.Hash that was last applied.

@@ -8,6 +8,9 @@ import (
 // podSpecDown leaves a pod with no identity on the target: the hub's
 // ServiceAccount does not exist there, and the target's is not the user's.
 func podSpecDown(spec fields, to Destination) error {
+	if spec == nil {
+		return nil
+	}
 	if class := at[string](spec, "priorityClassName"); to.Guest && strings.HasPrefix(class, "system-") {
 		return fmt.Errorf("priorityClassName %s is not allowed on another workspace's target", class)
 	}

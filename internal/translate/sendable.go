@@ -17,12 +17,15 @@ var hubOnlySecrets = []corev1.SecretType{corev1.SecretTypeServiceAccountToken, c
 
 // NeverSent reports whether an object is one that a cluster keeps for itself.
 func (k *Kind) NeverSent(o *Object) bool {
+	if k.Definition != "" {
+		return false
+	}
 	switch k.Name {
 	case "ConfigMap":
 		return o.GetName() == RootCAName
 	case "Secret":
 		return slices.Contains(hubOnlySecrets, corev1.SecretType(at[string](o.Object, "type")))
-	case "Service":
+	case "Service", "Endpoints", "EndpointSlice":
 		return o.GetNamespace() == metav1.NamespaceDefault && o.GetName() == "kubernetes"
 	}
 	return false

@@ -28,23 +28,26 @@ func (s Status) Digest() string {
 // observed only once it is applied and the target has observed the result.
 func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
 	hubs, targets := StatusOf(original), StatusOf(existing)
-	if !k.hasStatus || targets == nil || (k.RunOnce && Finished(original)) {
+	if (!k.hasStatus && !k.inlineStatus) || targets == nil || (k.RunOnce && Finished(original)) {
 		return nil, false
 	}
 	status := runtime.DeepCopyJSON(targets)
-	previous := at[int64](hubs, observedGeneration)
 	for _, part := range append(items(status, "conditions"), status) {
 		seen, counts := part[observedGeneration].(int64)
 		switch {
 		case !counts:
+		case k.inlineStatus:
+			// Writing such a status raises the generation that it would have to name.
+			delete(part, observedGeneration)
 		case applied && seen >= existing.GetGeneration():
 			part[observedGeneration] = original.GetGeneration()
-		case previous > 0:
-			part[observedGeneration] = previous
 		default:
-			// Zero would be left out, and clients take a status without the field to be current.
-			return nil, false
+			part[observedGeneration] = original.GetGeneration() - 1
 		}
+	}
+	if seen, counts := status[observedGeneration].(int64); counts && seen == 0 && k.Definition == "" {
+		// A built-in kind leaves a zero out, and clients take a status without the field to be current.
+		return nil, false
 	}
 	if k.up != nil {
 		k.up(status, hubs)

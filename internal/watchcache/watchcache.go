@@ -20,7 +20,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/cache"
 )
 
@@ -52,7 +51,7 @@ type Options struct {
 
 // Cache holds the objects. Callers must not change what it returns.
 type Cache struct {
-	client dynamic.ResourceInterface
+	client Client
 	opts   Options
 
 	mu              sync.RWMutex
@@ -65,7 +64,7 @@ type Cache struct {
 }
 
 // New returns a cache that is empty until it runs.
-func New(client dynamic.ResourceInterface, opts Options) *Cache {
+func New(client Client, opts Options) *Cache {
 	return &Cache{client: client, opts: opts, filled: make(chan struct{}), objects: map[string]map[string]*unstructured.Unstructured{}}
 }
 

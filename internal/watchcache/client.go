@@ -1,0 +1,81 @@
+package watchcache
+
+import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/metadata"
+)
+
+// Client is the part of a dynamic client that a Cache reads through.
+type Client interface {
+	List(context.Context, metav1.ListOptions) (*unstructured.UnstructuredList, error)
+	Watch(context.Context, metav1.ListOptions) (watch.Interface, error)
+}
+
+// Metadata returns a Client for a kind whose objects are too big to download just to learn that they changed.
+func Metadata(client metadata.ResourceInterface) Client { return metadataClient{client} }
+
+type metadataClient struct{ client metadata.ResourceInterface }
+
+func (c metadataClient) List(ctx context.Context, opts metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	found, err := c.client.List(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	list := &unstructured.UnstructuredList{}
+	list.SetResourceVersion(found.ResourceVersion)
+	list.SetContinue(found.Continue)
+	for i := range found.Items {
+		list.Items = append(list.Items, *identity(&found.Items[i]))
+	}
+	return list, nil
+}
+
+func (c metadataClient) Watch(ctx context.Context, opts metav1.ListOptions) (watch.Interface, error) {
+	source, err := c.client.Watch(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	// watch.Filter would leave its goroutine behind when it is stopped with an event in hand.
+	events := make(chan watch.Event)
+	converted := watch.NewProxyWatcher(events)
+	go func() {
+		defer close(events)
+		defer source.Stop()
+		for {
+			select {
+			case <-converted.StopChan():
+				return
+			case event, open := <-source.ResultChan():
+				if !open {
+					return
+				}
+				if o, ok := event.Object.(*metav1.PartialObjectMetadata); ok {
+					event.Object = identity(o)
+				}
+				select {
+				case events <- event:
+				case <-converted.StopChan():
+					return
+				}
+			}
+		}
+	}()
+	return converted, nil
+}
+
+// identity keeps an object's name and version, and the annotation that ends a streamed list.
+func identity(o *metav1.PartialObjectMetadata) *unstructured.Unstructured {
+	u := &unstructured.Unstructured{}
+	u.SetNamespace(o.Namespace)
+	u.SetName(o.Name)
+	u.SetUID(o.UID)
+	u.SetResourceVersion(o.ResourceVersion)
+	if end, ok := o.Annotations[metav1.InitialEventsAnnotationKey]; ok {
+		u.SetAnnotations(map[string]string{metav1.InitialEventsAnnotationKey: end})
+	}
+	return u
+}
