@@ -1,13 +1,14 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -18,7 +19,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/apischema"
 	"github.com/holdfast-dev/holdfast/internal/conditions"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
@@ -27,8 +30,11 @@ import (
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=apiexports/status,verbs=update
 
 // apiExportReconciler makes a workspace's "kubernetes" export on first reference,
-// and says which of an export's resources can be sent.
-type apiExportReconciler struct{ hub }
+// negotiates an export's schemas, and publishes its CRDs.
+type apiExportReconciler struct {
+	hub
+	schemas *schemaLibrary
+}
 
 func (r *apiExportReconciler) setup(mgr manager.Manager) error {
 	defaultExports := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
@@ -45,8 +51,17 @@ func (r *apiExportReconciler) setup(mgr manager.Manager) error {
 		}
 		return requests
 	})
+	sameHome := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
+		return r.every(ctx, &v1alpha1.APIExportList{}, client.InNamespace(o.GetNamespace()))
+	})
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
-	return builder.ControllerManagedBy(mgr).For(&v1alpha1.APIExport{}).WithOptions(controllerOptions(1)).
+	return builder.ControllerManagedBy(mgr).For(&v1alpha1.APIExport{}).WithOptions(controllerOptions(4)).
+		Watches(&v1alpha1.SyncTarget{}, sameHome).
+		WatchesMetadata(&v1alpha1.APIResourceSchema{}, sameHome).
+		WatchesMetadata(&apiextensionsv1.CustomResourceDefinition{}, r.wakeAll(&v1alpha1.APIExportList{})).
+		// An export that lets go of a CRD leaves it to another, and a workspace says what may be published.
+		Watches(&v1alpha1.APIExport{}, r.wakeAll(&v1alpha1.APIExportList{}), specChanged).
+		Watches(&v1alpha1.Workspace{}, r.wakeAll(&v1alpha1.APIExportList{}), specChanged).
 		Watches(&v1alpha1.Workspace{}, defaultExports).
 		Watches(&v1alpha1.SyncTarget{}, defaultExports, specChanged).
 		Watches(&v1alpha1.Placement{}, defaultExports, specChanged).
@@ -80,20 +95,47 @@ func (r *apiExportReconciler) Reconcile(ctx context.Context, req reconcile.Reque
 		return result(time.Time{}, client.IgnoreNotFound(err))
 	}
 
+	tree, err := r.Tree(ctx, r.Client)
+	if err != nil {
+		return result(time.Time{}, err)
+	}
+
 	export := before.DeepCopy()
-	var unsent []string
-	for _, resource := range export.Spec.Resources {
-		if translate.Lookup(resource.GroupResource) == nil {
-			unsent = append(unsent, resource.String())
+	problem := exportProblem{v1alpha1.ReasonWorkspaceNotFound, fmt.Sprintf("Namespace %s is not the home of a workspace. Create the Workspace.", req.Namespace)}
+	if w := tree.ByHome(req.Namespace); w != nil {
+		if problem, err = r.negotiate(ctx, w, export); err != nil {
+			return result(time.Time{}, err)
+		}
+		if !slices.Equal(before.Status.LatestResourceSchemas, export.Status.LatestResourceSchemas) {
+			// A schema is published only once the export is bound to it, so that the hub's CRD cannot get ahead.
+			if err := r.Status().Update(ctx, export); err != nil {
+				return result(time.Time{}, client.IgnoreNotFound(err))
+			}
+			before = export.DeepCopy()
+		}
+		unpublished, err := r.publish(ctx, tree, export)
+		if problem = cmp.Or(problem, unpublished); err != nil {
+			return result(time.Time{}, err)
 		}
 	}
-	message := fmt.Sprintf("Exports %d resources.", len(export.Spec.Resources))
-	if len(unsent) > 0 {
-		message += fmt.Sprintf(" This version of Holdfast does not send: %s.", strings.Join(unsent[:min(len(unsent), 20)], ", "))
-	}
-	conditions.SetReady(&export.Status.Conditions, export.Generation, v1alpha1.ReasonReady, message)
+	problem = cmp.Or(problem, exportProblem{v1alpha1.ReasonReady,
+		fmt.Sprintf("Exports %d resources, and has a schema for %d.", len(export.Spec.Resources), len(export.Status.LatestResourceSchemas))})
+	conditions.SetReady(&export.Status.Conditions, export.Generation, problem.reason, problem.message)
 	export.Status.ObservedGeneration = export.Generation
 	return result(time.Time{}, r.updateStatus(ctx, before, export))
+}
+
+// publish goes through all the custom resources, so that one's problem keeps no other back, and returns the first.
+func (r *apiExportReconciler) publish(ctx context.Context, tree workspace.Tree, export *v1alpha1.APIExport) (exportProblem, error) {
+	var first exportProblem
+	var errs []error
+	for _, name := range export.Status.LatestResourceSchemas {
+		if resource, _ := apischema.ParseName(name); !syncer.IsBuiltIn(resource.Group) {
+			problem, err := publication{r.hub, r.schemas, tree, export, resource, name}.run(ctx)
+			first, errs = cmp.Or(first, problem), append(errs, err)
+		}
+	}
+	return first, errors.Join(errs...)
 }
 
 func (r *apiExportReconciler) createDefault(ctx context.Context, home string) error {

@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -71,6 +72,9 @@ func (h hub) setFinalizer(ctx context.Context, o client.Object, held bool) error
 	return nil
 }
 
+// errStale means that a live read has shown the cache to be behind.
+var errStale = errors.New("the cache is behind")
+
 // staleRetry is the wait after a write that was based on a stale cache.
 const staleRetry = 100 * time.Millisecond
 
@@ -78,7 +82,7 @@ const staleRetry = 100 * time.Millisecond
 // A conflict is routine, and is retried without being logged.
 func result(wake time.Time, err error) (reconcile.Result, error) {
 	switch {
-	case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err):
+	case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || errors.Is(err, errStale):
 		return reconcile.Result{RequeueAfter: staleRetry}, nil
 	case err != nil || wake.IsZero():
 		return reconcile.Result{}, err

@@ -54,17 +54,19 @@ func (r *namespaceReconciler) setup(mgr manager.Manager) error {
 
 // holding is a hub object that has Holdfast's finalizer.
 type holding struct {
-	object  client.Object
+	object client.Object
+	// kind is nil for the namespace.
+	kind    *translate.Kind
 	release func(context.Context) error
 	// tombstone is set once the object's deletion is one that its targets should follow.
 	tombstone *v1alpha1.Tombstone
-	// needless is true for an original that is no longer stateful.
+	// needless is true for an original that is no longer stateful, or whose CRD is being removed.
 	needless bool
 }
 
 func (r *namespaceReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	if err := r.awaitOriginals(ctx); err != nil {
-		return reconcile.Result{}, nil //nolint:nilerr // The manager is stopping.
+	if !r.awaitOriginals(ctx) {
+		return reconcile.Result{}, nil
 	}
 	ns := &corev1.Namespace{}
 	if err := r.Get(ctx, req.NamespacedName, ns); err != nil {
@@ -109,12 +111,12 @@ func (r *namespaceReconciler) holdings(ns *corev1.Namespace) []holding {
 			release: func(ctx context.Context) error { return r.setFinalizer(ctx, ns, false) },
 		})
 	}
-	for _, kind := range translate.Kinds {
+	for _, kind := range r.Originals.Kinds() {
 		for _, o := range r.Originals.List(kind, ns.Name) {
 			if !originals.Held(o) {
 				continue
 			}
-			h := holding{object: o, needless: !kind.Stateful(o) || translate.Detached(o), release: func(ctx context.Context) error {
+			h := holding{object: o, kind: kind, needless: !kind.Stateful(o) || translate.Detached(o), release: func(ctx context.Context) error {
 				return client.IgnoreNotFound(r.Originals.Release(ctx, kind, o))
 			}}
 			if !h.needless && !translate.HeldByOthers(o) {
@@ -128,6 +130,9 @@ func (r *namespaceReconciler) holdings(ns *corev1.Namespace) []holding {
 
 // letGo releases, on live reads, what need not be held any longer.
 func (r *namespaceReconciler) letGo(ctx context.Context, ns *corev1.Namespace, held []holding) (time.Time, error) {
+	if err := r.excuseRemovedKinds(ctx, held); err != nil {
+		return time.Time{}, err
+	}
 	assignments, err := r.LiveAssignments(ctx, ns.Name)
 	if ignoreGone(err) != nil {
 		return time.Time{}, err
@@ -157,6 +162,27 @@ func (r *namespaceReconciler) letGo(ctx context.Context, ns *corev1.Namespace, h
 		}
 	}
 	return wake, errors.Join(errs...)
+}
+
+// excuseRemovedKinds takes the tombstone from each deleted original that is going only because its CRD is.
+func (r *namespaceReconciler) excuseRemovedKinds(ctx context.Context, held []holding) error {
+	going := map[*translate.Kind]bool{}
+	for i := range held {
+		h := &held[i]
+		if h.kind == nil || h.tombstone == nil {
+			continue
+		}
+		if _, asked := going[h.kind]; !asked {
+			var err error
+			if going[h.kind], err = r.Removal.KindGoing(ctx, h.kind); err != nil {
+				return err
+			}
+		}
+		if going[h.kind] {
+			h.tombstone, h.needless = nil, true
+		}
+	}
+	return nil
 }
 
 // awaitedTargets returns the target of each Assignment. In a removal it returns none: no target is to follow.

@@ -39,9 +39,6 @@ type placementReconciler struct {
 }
 
 func (r *placementReconciler) setup(mgr manager.Manager) error {
-	ownHome := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
-		return []reconcile.Request{named("", o.GetNamespace())}
-	})
 	everyHome := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []reconcile.Request { return r.homes(ctx) })
 	return builder.ControllerManagedBy(mgr).Named("placement").WithOptions(controllerOptions(4)).
 		Watches(&v1alpha1.Placement{}, ownHome).
@@ -93,8 +90,8 @@ func bearsOnPlan(e event.UpdateEvent) bool {
 // Assignment it plans again from live reads: a Placement or a namespace that is
 // absent from a cache must not start a withdrawal, and still less commit one.
 func (r *placementReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	if err := r.awaitOriginals(ctx); err != nil {
-		return reconcile.Result{}, nil //nolint:nilerr // The manager is stopping.
+	if !r.awaitOriginals(ctx) {
+		return reconcile.Result{}, nil
 	}
 	in, plan, err := r.plan(ctx, r.Client, req.Name)
 	if err == nil && plan.ChangesAssignments() {

@@ -26,6 +26,7 @@ import (
 type runnerReconciler struct {
 	hub
 	runners *syncer.Pool
+	schemas *schemaLibrary
 	// tying keeps two SyncTargets from being tied to one cluster at the same moment.
 	tying sync.Mutex
 }
@@ -55,6 +56,10 @@ func (r *runnerReconciler) usersOfSecret(ctx context.Context, kind *translate.Ki
 }
 
 func (r *runnerReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	// A runner that did not know all its kinds would take the others' copies for someone else's.
+	if !r.awaitOriginals(ctx) {
+		return reconcile.Result{}, nil
+	}
 	before := &v1alpha1.SyncTarget{}
 	if err := r.Get(ctx, req.NamespacedName, before); err != nil {
 		if apierrors.IsNotFound(err) {
@@ -98,7 +103,7 @@ func (r *runnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget)
 		return seen, err
 	}
 
-	settings := syncer.Settings{Target: target, Kinds: seen.exports.kinds()}
+	settings := syncer.Settings{Target: target, Exported: seen.exports.resources, Kinds: r.kinds(target, seen.exports)}
 	runner, err := r.runners.Ensure(ctx, conn, settings)
 	if errors.Is(err, syncer.ErrBadConfig) {
 		conn.Config, problem = nil, syncer.Problem{Reason: v1alpha1.ReasonInvalidKubeconfig, Message: fmt.Sprintf("Correct the Secret: %v.", err)}
@@ -112,7 +117,8 @@ func (r *runnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget)
 	if problem.Reason != "" {
 		seen.Problem = problem
 	}
-	return seen, nil
+	seen.resources, err = r.judge(ctx, target, seen.exports, seen.APIs)
+	return seen, err
 }
 
 // tie records the cluster that answered, unless another SyncTarget of the workspace has it.

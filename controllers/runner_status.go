@@ -1,7 +1,6 @@
 package controllers
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -13,13 +12,13 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/conditions"
 	"github.com/holdfast-dev/holdfast/internal/heartbeat"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
 // targetObservation is all that goes into the runner's part of a SyncTarget's status.
 type targetObservation struct {
 	syncer.TargetReport
-	exports exports
+	exports   exports
+	resources []v1alpha1.SyncedResource
 }
 
 // write updates the status, and returns when time alone will change it. What
@@ -71,7 +70,7 @@ func (o targetObservation) writeAuthorized(target *v1alpha1.SyncTarget) {
 	case o.Problem.Reason == v1alpha1.ReasonForbidden || o.Problem.Reason == v1alpha1.ReasonUnauthorized:
 		set(metav1.ConditionFalse, o.Problem.Reason, o.Problem.Message)
 	case o.Linked:
-		set(metav1.ConditionTrue, v1alpha1.ReasonAuthorized, "The target allows all that it has been asked.")
+		set(metav1.ConditionTrue, v1alpha1.ReasonAuthorized, "The target allows all that is needed.")
 	case known != nil:
 		set(known.Status, known.Reason, known.Message)
 	default:
@@ -80,15 +79,17 @@ func (o targetObservation) writeAuthorized(target *v1alpha1.SyncTarget) {
 }
 
 func (o targetObservation) writeResources(target *v1alpha1.SyncTarget) {
-	var resources []v1alpha1.SyncedResource
-	for _, resource := range o.exports.resources {
-		resources = append(resources, o.resource(resource, target.Status.SyncedResources))
+	target.Status.SyncedResources = o.resources
+	if failure := o.APIs.Failure; failure != "" {
+		conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionAPIsDiscovered, metav1.ConditionFalse,
+			v1alpha1.ReasonDiscoveryFailed, "Resources keep their last states, because of this: "+failure+".")
+	} else if o.Linked {
+		conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionAPIsDiscovered, metav1.ConditionTrue,
+			v1alpha1.ReasonDiscovered, "The target's APIs can be read.")
 	}
-	slices.SortFunc(resources, func(a, b v1alpha1.SyncedResource) int { return cmp.Compare(a.String(), b.String()) })
-	target.Status.SyncedResources = resources
 
 	status, reason, message := metav1.ConditionTrue, v1alpha1.ReasonResourcesAccepted, "The target takes every exported resource."
-	for _, r := range slices.Backward(resources) {
+	for _, r := range slices.Backward(o.resources) {
 		switch {
 		case r.State == v1alpha1.ResourceIncompatible:
 			status, reason, message = metav1.ConditionFalse, v1alpha1.ReasonResourceIncompatible, r.String()+": "+r.Message
@@ -102,24 +103,4 @@ func (o targetObservation) writeResources(target *v1alpha1.SyncTarget) {
 		message = fmt.Sprintf("Workspace %s has no APIExport %s. Create it, or change spec.supportedAPIExports.", ref.Path, ref.Export)
 	}
 	conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionAPIsCompatible, status, reason, message)
-}
-
-func (o targetObservation) resource(resource v1alpha1.GroupResource, known []v1alpha1.SyncedResource) v1alpha1.SyncedResource {
-	r := v1alpha1.SyncedResource{GroupResource: resource, State: v1alpha1.ResourcePending}
-	kind := translate.Lookup(resource)
-	switch i := slices.IndexFunc(known, func(k v1alpha1.SyncedResource) bool { return k.GroupResource == resource }); {
-	case kind == nil && resource != translate.Pods:
-		r.Message = "This version of Holdfast does not send this resource."
-	case !o.Linked && i >= 0:
-		return known[i]
-	case !o.Linked:
-		r.Message = "The target has not been read yet."
-	case kind == nil:
-		r.State, r.Message = v1alpha1.ResourceAccepted, "The target runs the pods of workloads. This version of Holdfast does not send a Pod that is written on the hub."
-	case slices.Contains(o.Unserved, kind):
-		r.State, r.Message = v1alpha1.ResourceIncompatible, fmt.Sprintf("The target does not serve it in %s.", kind.GroupVersion())
-	default:
-		r.State, r.Versions = v1alpha1.ResourceAccepted, []string{kind.Version}
-	}
-	return r
 }

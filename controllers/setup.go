@@ -29,6 +29,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		return err
 	}
 	h := hub{Client: mgr.GetClient(), Source: opts.Source}
+	schemas := newSchemaLibrary(h.Live)
 	targetReports, assignmentReports := &signal{}, &signal{delay: reportDelay}
 	runners := syncer.NewPool(mgr.GetLogger().WithName("runner"), opts.Source, syncer.Observers{Target: targetReports.send, Assignment: assignmentReports.send})
 
@@ -39,9 +40,11 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 			return nil
 		})),
 		(&workspaceReconciler{hub: h, hubID: opts.HubID}).setup(mgr),
-		(&apiExportReconciler{hub: h}).setup(mgr),
+		(&apiExportReconciler{hub: h, schemas: schemas}).setup(mgr),
+		(&schemaReconciler{hub: h}).setup(mgr),
+		(&kindsReconciler{hub: h, targets: targetReports}).setup(mgr),
 		(&syncTargetReconciler{hub: h}).setup(mgr),
-		(&runnerReconciler{hub: h, runners: runners}).setup(mgr, targetReports),
+		(&runnerReconciler{hub: h, schemas: schemas, runners: runners}).setup(mgr, targetReports),
 		(&placementReconciler{hub: h, withdrawDelay: opts.WithdrawDelay}).setup(mgr),
 		(&assignmentReconciler{hub: h, runners: runners}).setup(mgr, assignmentReports),
 		(&namespaceReconciler{hub: h}).setup(mgr),

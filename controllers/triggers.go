@@ -63,13 +63,13 @@ func (h hub) onOriginals(requests func(context.Context, *translate.Kind, watchca
 	})
 }
 
-// awaitOriginals blocks until the hub's originals have been read.
-func (h hub) awaitOriginals(ctx context.Context) error {
+// awaitOriginals blocks until the hub's originals have been read, and returns false if the manager stops first.
+func (h hub) awaitOriginals(ctx context.Context) bool {
 	select {
 	case <-h.Originals.Synced():
-		return nil
+		return true
 	case <-ctx.Done():
-		return ctx.Err()
+		return false
 	}
 }
 

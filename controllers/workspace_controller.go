@@ -26,7 +26,7 @@ import (
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch;create
 
 var builtInWorkspaces = map[string]v1alpha1.WorkspaceSpec{
-	v1alpha1.RootWorkspaceName:    {Path: v1alpha1.RootPath, Namespace: v1alpha1.RootNamespace},
+	v1alpha1.RootWorkspaceName:    {Path: v1alpha1.RootPath, Namespace: v1alpha1.RootNamespace, PublishAPIGroups: []string{v1alpha1.AllAPIGroups}},
 	v1alpha1.ComputeWorkspaceName: {Path: v1alpha1.ComputePath, Namespace: v1alpha1.ComputeNamespace},
 }
 
@@ -76,7 +76,7 @@ func (r *workspaceReconciler) createBuiltIn(ctx context.Context, name string) er
 	if !builtIn {
 		return nil
 	}
-	w := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec}
+	w := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: *spec.DeepCopy()}
 	if name == v1alpha1.RootWorkspaceName {
 		w.Annotations = map[string]string{v1alpha1.HubIDAnnotation: r.hubID}
 	}

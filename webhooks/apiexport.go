@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/apischema"
 )
 
 // clusterScoped lists Kubernetes' own cluster-scoped resources by group. The
@@ -51,8 +52,16 @@ func reviewAPIExport(ctx context.Context, r *review, old, export *v1alpha1.APIEx
 	}
 	for i, resource := range export.Spec.Resources {
 		if !slices.Contains(was, resource) {
-			r.refuse(validateExportedResource(specPath.Child("resources").Index(i), resource.GroupResource))
+			at := specPath.Child("resources").Index(i)
+			r.refuse(validateExportedResource(at, resource.GroupResource), validatePin(at.Child("schema"), resource))
 		}
+	}
+	return nil
+}
+
+func validatePin(at *field.Path, resource v1alpha1.ExportedResource) *field.Error {
+	if described, ok := apischema.ParseName(resource.Schema); resource.Schema != "" && (!ok || described != resource.GroupResource) {
+		return field.Invalid(at, resource.Schema, "must be the name of an APIResourceSchema of "+resource.String()+"; `kubectl get apiresourceschemas` lists them")
 	}
 	return nil
 }

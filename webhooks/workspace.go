@@ -6,9 +6,12 @@ package webhooks
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -45,14 +48,42 @@ func reviewWorkspace(ctx context.Context, r *review, old, w *v1alpha1.Workspace)
 		return reviewWorkspaceDeletion(ctx, r, old)
 	case old != nil:
 		r.refuse(validateWorkspaceUpdate(old, w)...)
-		return nil
-	case r.tree.ByName(w.Name) != nil && r.tree.ByName(w.Name).Spec == w.Spec:
+		return reviewPublishedGroups(ctx, r, old.Spec.PublishAPIGroups, w)
+	case r.tree.ByName(w.Name) != nil && samePlace(r.tree.ByName(w.Name).Spec, w.Spec):
 		// The hub answers AlreadyExists, which callers know how to ignore.
 		return nil
 	case r.refuse(validateNewWorkspace(r.tree, w)...):
 		return nil
 	}
-	return reviewHome(ctx, r, w)
+	return errors.Join(reviewHome(ctx, r, w), reviewPublishedGroups(ctx, r, nil, w))
+}
+
+func samePlace(a, b v1alpha1.WorkspaceSpec) bool {
+	return a.Path == b.Path && a.Namespace == b.Namespace
+}
+
+// reviewPublishedGroups checks the groups that are added. Each lets the
+// workspace's targets install CRDs, so only a user who may do that can add one.
+func reviewPublishedGroups(ctx context.Context, r *review, old []string, w *v1alpha1.Workspace) error {
+	at, added := specPath.Child("publishAPIGroups"), false
+	for i, group := range w.Spec.PublishAPIGroups {
+		if slices.Contains(old, group) {
+			continue
+		}
+		added = true
+		switch {
+		case group == v1alpha1.GroupName:
+			r.refuse(field.Invalid(at.Index(i), group, "Holdfast's own group is never published"))
+		case group != v1alpha1.AllAPIGroups && (len(validation.IsDNS1123Subdomain(group)) > 0 || !strings.Contains(group, ".")):
+			r.refuse(field.Invalid(at.Index(i), group, `must be the group of a CRD, such as "example.com", or "*" by itself`))
+		}
+	}
+	if !added {
+		return nil
+	}
+	_, err := r.require(ctx, at, "letting a workspace install CRDs",
+		authorizationv1.ResourceAttributes{Verb: "create", Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"})
+	return err
 }
 
 func validateNewWorkspace(tree workspace.Tree, w *v1alpha1.Workspace) field.ErrorList {
@@ -61,7 +92,7 @@ func validateNewWorkspace(tree workspace.Tree, w *v1alpha1.Workspace) field.Erro
 		errs = append(errs, field.Invalid(namePath, w.Name, "must be at most 63 characters, to fit the label "+v1alpha1.WorkspaceLabel))
 	}
 	for name, spec := range builtInWorkspaces {
-		if (w.Name == name || w.Spec.Path == spec.Path || w.Spec.Namespace == spec.Namespace) && (w.Name != name || w.Spec != spec) {
+		if (w.Name == name || w.Spec.Path == spec.Path || w.Spec.Namespace == spec.Namespace) && (w.Name != name || !samePlace(w.Spec, spec)) {
 			return append(errs, field.Invalid(namePath, w.Name, fmt.Sprintf(
 				"the name %q, the path %q and the home %q are a built-in workspace's", name, spec.Path, spec.Namespace)))
 		}

@@ -7,18 +7,6 @@ rules:
 - apiGroups:
   - ""
   resources:
-  - configmaps
-  - persistentvolumeclaims
-  - secrets
-  - services
-  verbs:
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - ""
-  resources:
   - namespaces
   verbs:
   - create
@@ -29,10 +17,18 @@ rules:
 - apiGroups:
   - ""
   resources:
-  - persistentvolumeclaims/status
-  - services/status
+  - secrets
   verbs:
+  - get
+- apiGroups:
+  - '*'
+  resources:
+  - '*'
+  verbs:
+  - get
+  - list
   - patch
+  - watch
 - apiGroups:
   - admissionregistration.k8s.io
   resourceNames:
@@ -52,28 +48,11 @@ rules:
   resources:
   - customresourcedefinitions
   verbs:
+  - create
   - get
   - list
+  - update
   - watch
-- apiGroups:
-  - apps
-  resources:
-  - daemonsets
-  - deployments
-  - statefulsets
-  verbs:
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - apps
-  resources:
-  - daemonsets/status
-  - deployments/status
-  - statefulsets/status
-  verbs:
-  - patch
 - apiGroups:
   - authorization.k8s.io
   resources:
@@ -81,74 +60,11 @@ rules:
   verbs:
   - create
 - apiGroups:
-  - autoscaling
-  resources:
-  - horizontalpodautoscalers
-  verbs:
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - autoscaling
-  resources:
-  - horizontalpodautoscalers/status
-  verbs:
-  - patch
-- apiGroups:
-  - batch
-  resources:
-  - cronjobs
-  - jobs
-  verbs:
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - batch
-  resources:
-  - cronjobs/status
-  - jobs/status
-  verbs:
-  - patch
-- apiGroups:
   - events.k8s.io
   resources:
   - events
   verbs:
   - create
-  - patch
-- apiGroups:
-  - networking.k8s.io
-  resources:
-  - ingresses
-  - networkpolicies
-  verbs:
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - networking.k8s.io
-  resources:
-  - ingresses/status
-  verbs:
-  - patch
-- apiGroups:
-  - policy
-  resources:
-  - poddisruptionbudgets
-  verbs:
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - policy
-  resources:
-  - poddisruptionbudgets/status
-  verbs:
   - patch
 - apiGroups:
   - workload.kcp.io
@@ -169,6 +85,16 @@ rules:
   - workspaces/status
   verbs:
   - update
+- apiGroups:
+  - workload.kcp.io
+  resources:
+  - apiresourceschemas
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - watch
 - apiGroups:
   - workload.kcp.io
   resources:
@@ -223,6 +149,14 @@ rules:
   - configmaps
   verbs:
   - get
+  - update
+- apiGroups:
+  - ""
+  resourceNames:
+  - holdfast-kinds
+  resources:
+  - configmaps
+  verbs:
   - update
 - apiGroups:
   - ""

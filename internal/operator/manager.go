@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
@@ -124,7 +123,7 @@ func (o *operator) inspectHub(ctx context.Context) (*syncer.Source, error) {
 	if err := o.plantCanary(ctx); err != nil {
 		return nil, err
 	}
-	source := &syncer.Source{ClusterID: system.UID, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}
+	source := &syncer.Source{ClusterID: system.UID, BuiltIns: o.builtIns, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}
 	_, err = source.History.Sync(ctx)
 	return source, err
 }
@@ -134,7 +133,7 @@ func (o *operator) announceReady(ctx context.Context, mgr manager.Manager) {
 	export := client.ObjectKey{Namespace: v1alpha1.ComputeNamespace, Name: v1alpha1.KubernetesExportName}
 	err := wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 		var found v1alpha1.APIExport
-		return mgr.GetClient().Get(ctx, export, &found) == nil && meta.IsStatusConditionTrue(found.Status.Conditions, v1alpha1.ConditionReady) &&
+		return mgr.GetClient().Get(ctx, export, &found) == nil && found.Status.ObservedGeneration > 0 &&
 			admission.Ready(ctx, mgr.GetClient()) == nil, nil
 	})
 	if err == nil && o.OnReady != nil {

@@ -174,6 +174,15 @@ func (b *binding) entry(key objectKey) *entry {
 
 func (b *binding) expect(key objectKey) { b.locked(func() { b.entry(key).queued = true }) }
 
+// forget drops the entries of a kind that is no longer synced.
+func (b *binding) forget(kind *translate.Kind) {
+	b.locked(func() {
+		maps.DeleteFunc(b.entries, func(key objectKey, _ *entry) bool { return key.kind == kind })
+		maps.DeleteFunc(b.unauthorized, func(key objectKey, _ bool) bool { return key.kind == kind })
+	})
+	b.changed()
+}
+
 // failing reports whether an object's last step failed, so that a retry is due.
 func (b *binding) failing(key objectKey) bool {
 	b.mu.Lock()

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
+	authorizationv1client "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -37,11 +38,12 @@ var ErrBadConfig = errors.New("the kubeconfig cannot be used")
 // cluster holds the clients of one target. They share one transport, so that
 // the heartbeat cannot succeed by a path that the objects do not take.
 type cluster struct {
-	dynamic   dynamic.Interface
-	metadata  metadata.Interface
-	core      corev1client.CoreV1Interface
-	discovery *discovery.DiscoveryClient
-	dialer    *connrotation.Dialer
+	dynamic       dynamic.Interface
+	metadata      metadata.Interface
+	core          corev1client.CoreV1Interface
+	discovery     *discovery.DiscoveryClient
+	authorization authorizationv1client.AuthorizationV1Interface
+	dialer        *connrotation.Dialer
 }
 
 func newCluster(config *rest.Config) (*cluster, error) {
@@ -61,11 +63,12 @@ func newCluster(config *rest.Config) (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	var errs [4]error
+	var errs [5]error
 	c.dynamic, errs[0] = dynamic.NewForConfigAndClient(config, httpClient)
 	c.metadata, errs[1] = metadata.NewForConfigAndClient(config, httpClient)
 	c.core, errs[2] = corev1client.NewForConfigAndClient(config, httpClient)
 	c.discovery, errs[3] = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
+	c.authorization, errs[4] = authorizationv1client.NewForConfigAndClient(config, httpClient)
 	return c, errors.Join(errs[:]...)
 }
 

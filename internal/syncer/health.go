@@ -1,6 +1,7 @@
 package syncer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -24,9 +25,9 @@ type TargetReport struct {
 	// Answered is the cluster that answered the last probe, be it the right one or not.
 	Answered types.UID
 	Problem  Problem
+	APIs     APIs
 	// Linked is true if the right cluster answers and has been read. The rest is set only then.
 	Linked      bool
-	Unserved    []*translate.Kind
 	Orphans     v1alpha1.Orphans
 	Description *Description
 }
@@ -39,17 +40,12 @@ func (r *Runner) Report() TargetReport {
 		report.Awake = time.Now()
 		return report
 	}
-	report.Problem = r.watchProblem(state)
-	if report.Linked = state.up() && r.cachesSettled(); !report.Linked {
+	report.Problem, report.APIs = r.watchProblem(state), r.importer.report()
+	if report.Linked = state.up() && r.cachesSettled() && r.importer.hasTried(); !report.Linked {
 		return report
 	}
-	if refusal := r.forbiddenWrite(); refusal != "" && report.Problem.Reason != v1alpha1.ReasonForbidden {
+	if refusal := cmp.Or(report.APIs.denied, r.forbiddenWrite()); refusal != "" && report.Problem.Reason != v1alpha1.ReasonForbidden {
 		report.Problem = Problem{v1alpha1.ReasonForbidden, refusal}
-	}
-	for _, l := range r.allLanes() {
-		if unserved(l.copies) {
-			report.Unserved = append(report.Unserved, l.kind)
-		}
 	}
 	report.Orphans, report.Description = r.listOrphans(), r.description.Load()
 	return report
@@ -85,7 +81,7 @@ func (r *Runner) watchProblem(state linkState) Problem {
 			"Cluster %s answers, but this SyncTarget is tied to cluster %s. Correct the kubeconfig, or run: holdfast workload reset %s",
 			state.answered, state.tied, r.ref.Name)}
 	}
-	starting := !state.up()
+	starting := !state.up() || !r.importer.hasTried()
 	for _, w := range r.watches() {
 		switch err := w.cache.Err(r.Target().HeartbeatTimeout()); {
 		case unserved(w.cache):

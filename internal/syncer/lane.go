@@ -1,12 +1,15 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/watchcache"
 )
@@ -25,10 +28,11 @@ func (r *Runner) setLanes(kinds []*translate.Kind) (changed bool) {
 	for _, l := range r.allLanes() {
 		if !slices.Contains(kinds, l.kind) {
 			l.cancel()
-			r.mu.Lock()
-			delete(r.lanes, l.kind)
-			r.mu.Unlock()
+			r.setLane(l.kind, nil)
 			r.orphans.forget(l.kind)
+			for _, b := range r.allBindings() {
+				b.forget(l.kind)
+			}
 			changed = true
 		}
 	}
@@ -50,19 +54,20 @@ func (r *Runner) startLane(kind *translate.Kind) {
 		OnChange:      func(c watchcache.Change) { r.copyChanged(l, c) },
 		OnHealth:      r.healthChanged,
 	})
-	r.mu.Lock()
-	r.lanes[kind] = l
-	r.mu.Unlock()
+	r.setLane(kind, l)
 
 	r.spawn(func() { r.watch(ctx, l.copies) })
 	r.spawn(func() {
 		ready := func(ctx context.Context) bool {
-			select {
-			case <-l.copies.Filled():
-				return r.ready(ctx)
-			case <-ctx.Done():
-				return false
+			// Without the target's schemas, a field that it does not know would look like drift.
+			for _, done := range []<-chan struct{}{l.copies.Filled(), r.source.Originals.Filled(kind), r.importer.tried} {
+				select {
+				case <-done:
+				case <-ctx.Done():
+					return false
+				}
 			}
+			return r.link.await(ctx)
 		}
 		l.queue.work(ctx, ready, func(ctx context.Context, key types.NamespacedName) error { return r.syncObject(ctx, l, key) })
 	})
@@ -74,17 +79,33 @@ func (r *Runner) lane(kind *translate.Kind) *lane {
 	return r.lanes[kind]
 }
 
-// allLanes returns the lanes in a fixed order, so that reports do not change by themselves.
+// allLanes returns the lanes in a fixed order, so that reports do not change by
+// themselves. The caller must not change the slice.
 func (r *Runner) allLanes() []*lane {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	var lanes []*lane
-	for _, kind := range translate.Kinds {
-		if l := r.lanes[kind]; l != nil {
-			lanes = append(lanes, l)
-		}
+	return r.ordered
+}
+
+// laneOf returns the lane of a resource, or nil.
+func (r *Runner) laneOf(resource v1alpha1.GroupResource) *lane {
+	lanes := r.allLanes()
+	if i := slices.IndexFunc(lanes, func(l *lane) bool { return l.kind.Ref() == resource }); i >= 0 {
+		return lanes[i]
 	}
-	return lanes
+	return nil
+}
+
+// setLane adds a kind's lane, or with nil, removes it.
+func (r *Runner) setLane(kind *translate.Kind, l *lane) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.lanes[kind] = l; l == nil {
+		delete(r.lanes, kind)
+	}
+	r.ordered = slices.SortedFunc(maps.Values(r.lanes), func(a, b *lane) int {
+		return cmp.Or(cmp.Compare(a.kind.Group, b.kind.Group), cmp.Compare(a.kind.Resource, b.kind.Resource))
+	})
 }
 
 // unserved reports whether the target does not have a cache's resource at all.

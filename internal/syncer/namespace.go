@@ -154,7 +154,7 @@ func (r *Runner) open(b *binding, ns *translate.Object) {
 		if t.GroupResource == namespacesRef || b.answered(t.UID) != "" {
 			continue
 		}
-		if l := r.lane(translate.Lookup(t.GroupResource)); l != nil && !unserved(l.copies) {
+		if l := r.laneOf(t.GroupResource); l != nil && !unserved(l.copies) {
 			l.enqueue(b, t.Name)
 		} else {
 			// A kind that is not synced has nothing deleted.

@@ -70,6 +70,7 @@ func (r *Runner) probeOnce(ctx context.Context, timeout time.Duration) {
 	if back {
 		// What failed while the link was going down need not sit out its back-off.
 		r.revisit()
+		r.importer.wake()
 	}
 	r.healthChanged()
 }

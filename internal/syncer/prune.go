@@ -54,7 +54,11 @@ func (r *Runner) pruneAll(ctx context.Context, verdict retention.Verdict, orphan
 	var errs []error
 	emptied := map[string]bool{}
 	for _, orphan := range orphans {
-		resource := translate.Lookup(orphan.GroupResource).GroupVersionResource
+		l := r.laneOf(orphan.GroupResource)
+		if l == nil {
+			continue
+		}
+		resource := l.kind.GroupVersionResource
 		o, err := r.cluster.get(ctx, resource, orphan.Namespace, orphan.Name)
 		if o != nil && o.GetUID() == orphan.UID && translate.OrphanReason(o) != "" {
 			err = r.delete(ctx, verdict, resource, o)

@@ -2,6 +2,7 @@ package syncer
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/holdfast-dev/holdfast/internal/retention"
@@ -71,7 +72,9 @@ func (s *step) copyState() retention.Copy {
 // liveFacts reads the original first, and the signs of a removal after it.
 func (s *step) liveFacts(ctx context.Context, cached retention.Original) (retention.Facts, error) {
 	original, err := s.source.Originals.GetLive(ctx, s.lane.kind, s.binding.namespace, s.name)
-	if err != nil {
+	if going, kindErr := s.source.Removal.KindGoing(ctx, s.lane.kind); going {
+		return retention.Facts{Hub: retention.HubRemoving}, nil
+	} else if err = errors.Join(err, kindErr); err != nil {
 		return retention.Facts{Hub: retention.HubUnreachable}, err
 	}
 	found, err := s.gather(ctx, s.binding)
@@ -82,7 +85,7 @@ func (s *step) liveFacts(ctx context.Context, cached retention.Original) (retent
 	s.assignment = found.assignment
 	facts := retention.Facts{
 		Original: s.stateOf(original),
-		Restored: s.origin.Assignment != s.assignment.UID || !found.ledger.Covers(s.origin.Stamp),
+		Restored: s.inherited() || !found.ledger.Covers(s.origin.Stamp),
 		Stateful: s.origin.Stateful || (original != nil && s.lane.kind.Stateful(original)),
 		RunOnce:  s.lane.kind.RunOnce,
 	}

@@ -23,7 +23,10 @@ type Settings struct {
 	// Target must not be changed afterwards. Nothing is written to a cluster
 	// until its status.clusterID names that cluster.
 	Target *v1alpha1.SyncTarget
-	Kinds  []*translate.Kind
+	// Exported holds the resources of the target's exports.
+	Exported []Exported
+	// Kinds holds those that are sent.
+	Kinds []*translate.Kind
 }
 
 // Runner syncs one target.
@@ -43,6 +46,7 @@ type Runner struct {
 	chores       *queue[chore]
 	orphans      *orphanage
 	surveyor     surveyor
+	importer     *importer
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -52,6 +56,7 @@ type Runner struct {
 	refreshing sync.Mutex
 	mu         sync.RWMutex
 	lanes      map[*translate.Kind]*lane
+	ordered    []*lane
 	bindings   map[string]*binding
 	lastHealth Problem
 }
@@ -71,7 +76,7 @@ func newRunner(ctx context.Context, source *Source, observers Observers, conn Co
 		if r.cluster, err = newCluster(conn.Config); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrBadConfig, err)
 		}
-		r.surroundings = r.newSurroundings()
+		r.surroundings, r.importer = r.newSurroundings(), r.newImporter()
 	}
 	r.chores = newQueue[chore]()
 	r.ctx, r.cancel = context.WithCancel(ctx)
@@ -93,7 +98,9 @@ func (r *Runner) start(ctx context.Context) error {
 	}
 	r.spawn(func() { r.probe(r.ctx) })
 	r.spawn(func() { r.describeCluster(r.ctx) })
-	r.spawn(func() { r.chores.work(r.ctx, r.ready, r.doChore) })
+	r.spawn(func() { r.importer.run(r.ctx) })
+	r.spawn(func() { r.watch(r.ctx, r.importer.definitions) })
+	r.spawn(func() { r.chores.work(r.ctx, r.link.await, r.doChore) })
 	for _, cache := range r.surroundings.caches() {
 		r.spawn(func() { r.watch(r.ctx, cache) })
 	}
@@ -138,13 +145,17 @@ func (r *Runner) serves(conn Connection, settings Settings) bool {
 }
 
 func (r *Runner) configure(settings Settings) {
-	before := r.settings.Swap(&settings).Target
+	previous := r.settings.Swap(&settings)
+	before := previous.Target
 	if r.cluster == nil {
 		return
 	}
 	r.link.tie(settings.Target.Status.ClusterID)
 	if r.setLanes(settings.Kinds) || before.Generation != settings.Target.Generation {
 		r.revisit()
+	}
+	if !slices.Equal(previous.Exported, settings.Exported) || !slices.Equal(previous.Kinds, settings.Kinds) {
+		r.importer.wake()
 	}
 	if request := settings.Target.Annotations[v1alpha1.PruneAnnotation]; request != "" {
 		r.chores.add(chore{task: pruneTask})
@@ -156,16 +167,6 @@ func (r *Runner) configure(settings Settings) {
 
 // Target returns the SyncTarget as the runner last saw it. The caller must not change it.
 func (r *Runner) Target() *v1alpha1.SyncTarget { return r.settings.Load().Target }
-
-// ready waits until the right cluster answers and the hub has been read.
-func (r *Runner) ready(ctx context.Context) bool {
-	select {
-	case <-r.source.Originals.Synced():
-		return r.link.await(ctx)
-	case <-ctx.Done():
-		return false
-	}
-}
 
 // revisit looks again at every namespace, and so at every object.
 func (r *Runner) revisit() {

@@ -37,6 +37,10 @@ func (s *step) send(ctx context.Context) (progress, error) {
 		return waiting, err
 	}
 
+	if pruner := s.importer.pruner(kind); pruner != nil {
+		want.Prune(pruner.Prune)
+	}
+
 	applyErr := s.apply(ctx, want)
 	if s.existing == nil {
 		return waiting, applyErr
@@ -109,7 +113,7 @@ func (s *step) writeOriginal(o *translate.Object, err error) error {
 
 func (s *step) newOrigin(want *translate.Copy) translate.Origin {
 	return translate.Origin{
-		Name: s.name, UID: s.original.GetUID(), Assignment: s.assignment.UID,
+		Name: s.name, UID: s.original.GetUID(), Assignment: s.assignment.UID, Definition: s.lane.kind.Definition,
 		Hash: want.Hash, Stateful: s.lane.kind.Stateful(s.original),
 	}
 }
@@ -168,9 +172,10 @@ func (s *step) write(ctx context.Context, want *translate.Copy, origin translate
 		return errors.New("the target's admission removed Holdfast's label or annotation from the copy")
 	}
 	s.entry.memory.wroteCopy, s.entry.memory.fields = wrote(o), translate.FieldsDigest(o)
-	if want.Warning != "" {
+	if want.Warning != "" && want.Warning != s.entry.memory.warned {
 		s.warn("FieldNotSent", want.Warning)
 	}
+	s.entry.memory.warned = want.Warning
 	return nil
 }
 

@@ -28,6 +28,8 @@ type memory struct {
 	sentStatus, storedStatus string
 	// copied is the original that has had a copy, and unsent the run-once one that provably has not.
 	copied, unsent types.UID
+	// warned is the last translate.Copy.Warning that was given.
+	warned string
 	// sentAt is when a run-once create last went out.
 	sentAt time.Time
 }
@@ -185,7 +187,12 @@ func (s *step) stateOf(original *translate.Object) retention.Original {
 
 // restored reports, without a request, whether the hub has no record of making the copy.
 func (s *step) restored() bool {
-	return s.origin.Assignment != s.assignment.UID || !s.source.History.Known(s.origin.Stamp)
+	return s.inherited() || !s.source.History.Known(s.origin.Stamp)
+}
+
+// inherited reports whether the copy was made under an earlier Assignment, or an earlier CRD.
+func (s *step) inherited() bool {
+	return s.origin.Assignment != s.assignment.UID || s.origin.Definition != s.lane.kind.Definition
 }
 
 // answerTombstones says how far the target has followed the deletions of this name.

@@ -4,11 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/kubeconfig"
@@ -63,49 +61,4 @@ func (r *runnerReconciler) secret(ctx context.Context, namespace, name string) (
 	}
 	secret := &corev1.Secret{}
 	return secret, runtime.DefaultUnstructuredConverter.FromUnstructured(found.Object, secret)
-}
-
-// exports is what a target's supportedAPIExports come to.
-type exports struct {
-	resolved  []v1alpha1.APIExportReference
-	resources []v1alpha1.GroupResource
-	// missing holds those that do not exist, and coming is true if one of them is about to.
-	missing []v1alpha1.APIExportReference
-	coming  bool
-}
-
-func (r *runnerReconciler) resolveExports(ctx context.Context, tree workspace.Tree, target *v1alpha1.SyncTarget) (exports, error) {
-	var found exports
-	for _, ref := range target.Spec.SupportedAPIExports {
-		w := tree.Resolve(target.Namespace, ref.Path)
-		if w == nil {
-			found.missing = append(found.missing, ref)
-			continue
-		}
-		ref.Path = w.Spec.Path
-		if slices.Contains(found.resolved, ref) {
-			continue
-		}
-		found.resolved = append(found.resolved, ref)
-
-		var export v1alpha1.APIExport
-		if err := r.Get(ctx, client.ObjectKey{Namespace: w.Spec.Namespace, Name: ref.Export}, &export); client.IgnoreNotFound(err) != nil {
-			return found, fmt.Errorf("reading APIExport %s: %w", ref.Export, err)
-		} else if err != nil {
-			found.missing = append(found.missing, ref)
-			found.coming = found.coming || ref.Export == v1alpha1.KubernetesExportName
-		}
-		for _, resource := range export.Spec.Resources {
-			if !slices.Contains(found.resources, resource.GroupResource) {
-				found.resources = append(found.resources, resource.GroupResource)
-			}
-		}
-	}
-	return found, nil
-}
-
-func (e exports) kinds() []*translate.Kind {
-	return slices.DeleteFunc(slices.Clone(translate.Kinds), func(k *translate.Kind) bool {
-		return k.NeedsExport() && !slices.Contains(e.resources, k.Ref())
-	})
 }

@@ -1,0 +1,101 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"k8s.io/utils/lru"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/apischema"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+)
+
+// Schemas can be a megabyte each, and what is worked out from them a few bytes.
+const keptSchemas, keptResults = 64, 8192
+
+// schemaLibrary reads APIResourceSchemas and compares them. A name stands for
+// its content, so nothing that it remembers can go stale.
+type schemaLibrary struct {
+	live           client.Reader
+	specs, results *lru.Cache
+}
+
+func newSchemaLibrary(live client.Reader) *schemaLibrary {
+	return &schemaLibrary{live: live, specs: lru.New(keptSchemas), results: lru.New(keptResults)}
+}
+
+func memoize[T any](cache *lru.Cache, key string, compute func() (T, error)) (T, error) {
+	if known, ok := cache.Get(key); ok {
+		return known.(T), nil
+	}
+	value, err := compute()
+	if err == nil {
+		cache.Add(key, value)
+	}
+	return value, err
+}
+
+func (l *schemaLibrary) spec(ctx context.Context, home, name string) (v1alpha1.APIResourceSchemaSpec, error) {
+	return memoize(l.specs, home+"/"+name, func() (v1alpha1.APIResourceSchemaSpec, error) {
+		var schema v1alpha1.APIResourceSchema
+		if err := l.live.Get(ctx, client.ObjectKey{Namespace: home, Name: name}, &schema); err != nil {
+			return schema.Spec, fmt.Errorf("reading APIResourceSchema %s: %w", name, err)
+		}
+		return schema.Spec, nil
+	})
+}
+
+// compare says whether a target's schema takes what an export's allows.
+func (l *schemaLibrary) compare(ctx context.Context, home, exported string, target *syncer.Schema) (apischema.Result, error) {
+	return memoize(l.results, "compare "+exported+" "+target.Name, func() (apischema.Result, error) {
+		if exported == target.Name {
+			return apischema.Compare(target.Spec, target.Spec), nil
+		}
+		spec, err := l.spec(ctx, home, exported)
+		if err != nil {
+			return apischema.Result{}, err
+		}
+		return apischema.Compare(spec, target.Spec), nil
+	})
+}
+
+// negotiate returns the schema that an export should have, given its current one, if any, and its targets'.
+func (l *schemaLibrary) negotiate(ctx context.Context, home, current string, offered []string) (string, error) {
+	switch {
+	case len(offered) == 0:
+		return current, nil
+	case len(offered) == 1 && (current == "" || current == offered[0]):
+		return offered[0], nil
+	}
+	return memoize(l.results, "negotiate "+current+" "+strings.Join(offered, " "), func() (string, error) {
+		var own *v1alpha1.APIResourceSchemaSpec
+		if current != "" {
+			spec, err := l.spec(ctx, home, current)
+			if err != nil {
+				return "", err
+			}
+			own = &spec
+		}
+		specs := make([]v1alpha1.APIResourceSchemaSpec, len(offered))
+		for i, name := range offered {
+			var err error
+			if specs[i], err = l.spec(ctx, home, name); err != nil {
+				return "", err
+			}
+		}
+		return apischema.Name(*apischema.Negotiate(own, specs)), nil
+	})
+}
+
+// schemaFor returns the schema that an export has in force for a resource, or "".
+func schemaFor(export *v1alpha1.APIExport, resource v1alpha1.GroupResource) string {
+	for _, name := range export.Status.LatestResourceSchemas {
+		if described, ok := apischema.ParseName(name); ok && described == resource {
+			return name
+		}
+	}
+	return ""
+}

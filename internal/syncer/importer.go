@@ -1,0 +1,233 @@
+package syncer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/apischema"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/watchcache"
+)
+
+// +kubebuilder:rbac:groups=workload.kcp.io,resources=apiresourceschemas,verbs=create
+
+var definitionsResource = apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")
+
+const (
+	// importTimeout bounds one request of an import.
+	importTimeout = 30 * time.Second
+	// importPause gathers the changes of a bundle of CRDs that is being installed.
+	importPause = 250 * time.Millisecond
+)
+
+// Exported is a resource of one of a target's exports.
+type Exported struct {
+	v1alpha1.GroupResource
+	// Own is true for an export of the target's own workspace, for which its schema is stored.
+	Own bool
+}
+
+// API is what a target has said of one resource.
+type API struct {
+	// Versions holds those in which the target takes new objects. It is empty if there is none.
+	Versions      []string
+	ClusterScoped bool
+	// Schema is nil if there is none, or if Problem says why it could not be had.
+	Schema *Schema
+	// Stored is true once the hub has Schema as an APIResourceSchema.
+	Stored  bool
+	Problem string
+}
+
+// APIs is what a target has said of its exported resources.
+type APIs struct {
+	// Resources lacks those of which the target has said nothing to this runner.
+	Resources map[v1alpha1.GroupResource]API
+	// Failure says what could not be discovered at the last attempt, if anything.
+	Failure string
+	denied  string
+}
+
+// importer follows a target's APIs. It works apart from the lanes and the
+// probes, so that neither waits for a large import.
+type importer struct {
+	*Runner
+	// definitions only tells when a CRD has changed. Without it, changes are found a heartbeat timeout later.
+	definitions *watchcache.Cache
+	wanted      chan struct{}
+	// tried is closed after the first attempt at the built-in resources.
+	tried chan struct{}
+	last  atomic.Pointer[APIs]
+
+	// The rest belongs to run.
+	fetched map[string]fetched
+	access  accessCheck
+}
+
+func (r *Runner) newImporter() *importer {
+	i := &importer{Runner: r, wanted: make(chan struct{}, 1), tried: make(chan struct{}), fetched: map[string]fetched{}}
+	i.last.Store(&APIs{})
+	i.definitions = watchcache.New(watchcache.Metadata(r.cluster.metadata.Resource(definitionsResource)), watchcache.Options{
+		Trim: func(*translate.Object) {}, OnHealth: func() {},
+		OnChange: func(c watchcache.Change) {
+			if slices.ContainsFunc(r.settings.Load().Exported, func(e Exported) bool { return e.String() == c.Object().GetName() }) {
+				i.wake()
+			}
+		},
+	})
+	return i
+}
+
+func (i *importer) wake() {
+	select {
+	case i.wanted <- struct{}{}:
+	default:
+	}
+}
+
+func (i *importer) report() APIs { return *i.last.Load() }
+
+func (i *importer) hasTried() bool {
+	select {
+	case <-i.tried:
+		return true
+	default:
+		return false
+	}
+}
+
+// pruner returns what fits a built-in kind's objects to the target, or nil. A
+// custom resource is never pruned: one that does not fit should fail, visibly.
+func (i *importer) pruner(kind *translate.Kind) *apischema.Pruner {
+	if schema := i.report().Resources[kind.Ref()].Schema; schema != nil {
+		return schema.pruners[kind.Version]
+	}
+	return nil
+}
+
+func (i *importer) run(ctx context.Context) {
+	for i.link.await(ctx) {
+		next := i.Target().HeartbeatTimeout()
+		if !i.refresh(ctx) {
+			next = min(next, lastRetry/4)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-i.wanted:
+		case <-time.After(next):
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(importPause):
+		}
+	}
+}
+
+// refresh reads the target's APIs once, and reports whether that left nothing to try again.
+func (i *importer) refresh(ctx context.Context) bool {
+	settings := i.settings.Load()
+	exported := settings.Exported
+	for _, kind := range settings.Kinds {
+		if !kind.NeedsExport() {
+			exported = append(slices.Clip(exported), Exported{GroupResource: kind.Ref()})
+		}
+	}
+	found, err := i.discover(ctx)
+	apis := APIs{Resources: map[v1alpha1.GroupResource]API{}, denied: i.checkAccess(ctx, settings.Kinds)}
+	before := i.report()
+	for _, e := range exported {
+		if known, ok := before.Resources[e.GroupResource]; ok {
+			apis.Resources[e.GroupResource] = known
+		}
+	}
+	if err != nil {
+		apis.Failure = describe(err)
+	}
+
+	complete := err == nil
+	for _, builtIn := range []bool{true, false} {
+		for _, e := range exported {
+			if IsBuiltIn(e.Group) != builtIn || !found.knows(e.Group) {
+				continue
+			}
+			api, err := i.importResource(ctx, found, e)
+			if _, failed := errors.AsType[unreadable](err); failed {
+				apis.Failure, complete = cmp.Or(apis.Failure, describe(err)), false
+				if _, known := apis.Resources[e.GroupResource]; known || !builtIn {
+					continue
+				}
+			} else if err != nil {
+				api.Problem, complete = describe(err), complete && api.Schema == nil
+			}
+			apis.Resources[e.GroupResource] = api
+		}
+		if ctx.Err() != nil {
+			return false
+		}
+		i.publish(apis)
+	}
+	found.forgetUnused(i.fetched)
+	return complete && found.agreesWith(i.definitions, exported)
+}
+
+func (i *importer) publish(apis APIs) {
+	apis.Resources = maps.Clone(apis.Resources)
+	before := i.last.Swap(&apis)
+	if !i.hasTried() {
+		close(i.tried)
+	} else if slices.ContainsFunc(i.allLanes(), func(l *lane) bool {
+		return l.kind.Definition == "" && before.Resources[l.kind.Ref()].Schema.name() != apis.Resources[l.kind.Ref()].Schema.name()
+	}) {
+		// The target has been upgraded, and may know fields that were dropped.
+		i.revisit()
+	}
+	i.healthChanged()
+}
+
+func (i *importer) importResource(ctx context.Context, found *discovered, e Exported) (API, error) {
+	api := found.api(e.GroupResource)
+	if len(api.Versions) == 0 || api.ClusterScoped {
+		return api, nil
+	}
+	var err error
+	if api.Schema, err = i.schemaOf(ctx, found, e.GroupResource, api.Versions); err != nil || !e.Own {
+		return api, err
+	}
+	err = i.store(ctx, api.Schema)
+	api.Stored = err == nil
+	return api, err
+}
+
+// store makes sure that the target's workspace has a schema. Equal targets share one.
+func (i *importer) store(ctx context.Context, schema *Schema) error {
+	key := client.ObjectKey{Namespace: i.Target().Namespace, Name: schema.Name}
+	if err := i.source.Cache.Get(ctx, key, SchemaMetadata()); !apierrors.IsNotFound(err) {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, importTimeout)
+	defer cancel()
+	stored := &v1alpha1.APIResourceSchema{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}, Spec: *schema.Spec.DeepCopy()}
+	if err := i.source.Cache.Create(ctx, stored); client.IgnoreAlreadyExists(err) != nil {
+		return fmt.Errorf("its schema cannot be stored on the hub: %w", err)
+	}
+	return nil
+}
+
+// SchemaMetadata returns an empty APIResourceSchema's metadata. That is all
+// that is cached of them: they are large, and named for their content.
+func SchemaMetadata() *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "APIResourceSchema"}}
+}
