@@ -53,6 +53,7 @@ vet: ## Run go vet.
 # starve each other. Building first keeps compilation parallel.
 .PHONY: test
 test: assets ## Run all tests, with the race detector.
+	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
 	go build -race ./...
 	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -p 1 -timeout 60m $(PACKAGES) $(TESTFLAGS)
 

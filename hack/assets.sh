@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Provides the programs that `holdfast start` and the tests run. It needs no root.
 #
-#   hack/assets.sh [kubernetes] [etcd] [kwok]      (default: all)
+#   hack/assets.sh [kubernetes] [etcd] [kwok]      (default: these three)
+#   hack/assets.sh skew                            an older API server, for tests, in skew/
 #
 #   ASSETS_DIR              where they go (default: bin/assets)
 #   KUBERNETES_SOURCE       conda or release (default: conda, if there is one)
@@ -9,8 +10,9 @@
 set -euo pipefail
 
 # etcd and kwok are pinned by their modules under hack/tools.
-readonly kubernetes_version=1.34.3
-readonly kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
+kubernetes_version=1.34.3
+kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
+readonly skew_version=1.31.4
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 mkdir -p "${ASSETS_DIR:=$root/bin/assets}"
@@ -132,12 +134,22 @@ sha256() {
   esac
 }
 
+# provide_skew makes a folder with all that a bare cluster of the older version needs.
+provide_skew() (
+  assets=$assets/skew kubernetes_version=$skew_version kubernetes_programs=(kube-apiserver)
+  rm -rf "$stage/conda"
+  mkdir -p "$assets"
+  provide kubernetes "$kubernetes_version" "${kubernetes_programs[@]}"
+  ln -sf ../etcd ../kubectl "$assets"
+)
+
 (($#)) || set -- kubernetes etcd kwok
 for group in "$@"; do
   case $group in
     kubernetes) provide kubernetes "$kubernetes_version" "${kubernetes_programs[@]}" ;;
     etcd) provide etcd "$(module_pin etcd)" etcd etcdutl ;;
     kwok) provide kwok "$(module_pin kwok)" kwok ;;
-    *) die "unknown group '$group': choose from kubernetes, etcd and kwok" ;;
+    skew) provide_skew ;;
+    *) die "unknown group '$group': choose from kubernetes, etcd, kwok and skew" ;;
   esac
 done

@@ -68,8 +68,10 @@ type Environment struct {
 	// OperatorLink carries the operator's requests to the hub, and no others.
 	OperatorLink *Link
 
-	dir, tempDir   string
-	log            io.Writer
+	dir, tempDir string
+	log          io.Writer
+	// With one token for all clusters, a link can be pointed at another.
+	adminToken     string
 	webhookAddress string
 	running        *runningOperator
 
@@ -80,7 +82,7 @@ type Environment struct {
 // Start starts an environment and waits until its operator is ready. ctx bounds
 // only the start.
 func Start(ctx context.Context, options Options) (*Environment, error) {
-	e := &Environment{Operator: options.Operator, log: cmp.Or(options.Log, io.Discard)}
+	e := &Environment{Operator: options.Operator, log: cmp.Or(options.Log, io.Discard), adminToken: rand.Text()}
 	err := e.open(options)
 	if err == nil {
 		err = e.start(ctx)
@@ -99,38 +101,52 @@ func (e *Environment) open(options Options) (err error) {
 		}
 	}
 	e.dir = cmp.Or(options.Dir, e.tempDir)
-	// With one token for all, a link can be pointed at another cluster.
-	adminToken := rand.Text()
-	open := func(name string, role localhub.Role, controllers Controllers) (*Cluster, error) {
-		return openCluster(localhub.Config{
-			Name:        name,
-			Dir:         filepath.Join(e.dir, name),
-			Assets:      localhub.Assets{Dir: options.AssetsDir},
-			Role:        role,
-			Controllers: controllers,
-			Durability:  localhub.Disposable,
-			AdminToken:  adminToken,
-			OnExit:      e.reportCrash,
-		})
-	}
-
-	hub, err := open("hub", localhub.RoleHub, Housekeeping)
+	hub, err := e.openCluster("hub", localhub.RoleHub, Housekeeping, options.AssetsDir)
 	if err != nil {
 		return err
 	}
 	e.Hub = &Hub{Cluster: hub, env: e}
-	for i, controllers := range options.Targets {
-		target, err := open(fmt.Sprintf("target-%d", i), localhub.RoleTarget, controllers)
-		if err != nil {
+	for _, controllers := range options.Targets {
+		if _, err := e.openTarget(controllers, options.AssetsDir); err != nil {
 			return err
 		}
-		e.Targets = append(e.Targets, target)
 	}
 	if e.webhookAddress, err = hub.local.ClaimAddress("webhooks"); err != nil {
 		return err
 	}
 	e.OperatorLink, err = hub.NewLink()
 	return err
+}
+
+func (e *Environment) openCluster(name string, role localhub.Role, controllers Controllers, assetsDir string) (*Cluster, error) {
+	return openCluster(localhub.Config{
+		Name:        name,
+		Dir:         filepath.Join(e.dir, name),
+		Assets:      localhub.Assets{Dir: assetsDir},
+		Role:        role,
+		Controllers: controllers,
+		Durability:  localhub.Disposable,
+		AdminToken:  e.adminToken,
+		OnExit:      e.reportCrash,
+	})
+}
+
+func (e *Environment) openTarget(controllers Controllers, assetsDir string) (*Cluster, error) {
+	target, err := e.openCluster(fmt.Sprintf("target-%d", len(e.Targets)), localhub.RoleTarget, controllers, assetsDir)
+	if err == nil {
+		e.Targets = append(e.Targets, target)
+	}
+	return target, err
+}
+
+// AddTarget starts one more target cluster, from the programs in assetsDir,
+// which may be of another version of Kubernetes. Empty means as for Options.AssetsDir.
+func (e *Environment) AddTarget(ctx context.Context, controllers Controllers, assetsDir string) (*Cluster, error) {
+	target, err := e.openTarget(controllers, assetsDir)
+	if err != nil {
+		return nil, err
+	}
+	return target, target.local.Start(ctx)
 }
 
 func (e *Environment) start(ctx context.Context) error {
