@@ -25,7 +25,7 @@ func (f *placementFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.name, "name", "", "Name of the Placement (default: made from PATH, the selectors and the exports)")
 	flags.StringArrayVar(&f.locationSelectors, "location-selectors", nil, "Label selector over the targets; repeat it for alternatives (default: all)")
 	flags.StringVar(&f.namespaceSelector, "namespace-selector", "", "Label selector over the workspace's namespaces (default: all)")
-	flags.StringSliceVar(&f.apiExports, "apiexports", nil, "Exports that a target must accept, each as NAME or PATH:NAME")
+	flags.StringArrayVar(&f.apiExports, "apiexports", nil, "Exports that a target must accept, each as NAME or PATH:NAME")
 	flags.StringVar(&f.targets, "targets", "1", "Number of targets, or all")
 }
 
@@ -50,12 +50,9 @@ func (f *placementFlags) parse(flags *pflag.FlagSet, path string) (request place
 			return request, fmt.Errorf("--namespace-selector %q: %w", f.namespaceSelector, err)
 		}
 	}
-	for _, text := range f.apiExports {
-		cut := strings.LastIndex(text, ":")
-		if cut == len(text)-1 {
-			return request, fmt.Errorf("--apiexports has %q: each must be NAME or PATH:NAME", text)
-		}
-		spec.APIExports = append(spec.APIExports, v1alpha1.APIExportReference{Path: text[:max(cut, 0)], Export: text[cut+1:]})
+	exports := listItems(f.apiExports)
+	if spec.APIExports, err = parseExports(exports); err != nil {
+		return request, err
 	}
 	if flags.Changed("targets") {
 		if spec.Scheduling, err = parseScheduling(f.targets); err != nil {
@@ -63,7 +60,7 @@ func (f *placementFlags) parse(flags *pflag.FlagSet, path string) (request place
 		}
 	}
 	// The count is left out, so that a rerun with another one changes the Placement.
-	identity := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", path, f.locationSelectors, f.namespaceSelector, f.apiExports))
+	identity := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", path, f.locationSelectors, f.namespaceSelector, exports))
 	return placementRequest{name: cmp.Or(f.name, fmt.Sprintf("placement-%x", identity[:4])), spec: spec}, nil
 }
 

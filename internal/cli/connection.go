@@ -8,6 +8,7 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
@@ -62,25 +63,44 @@ func newClient(config *rest.Config) (client.Client, error) {
 
 // currentWorkspace returns the workspace that the context's namespace belongs to.
 func (c connection) currentWorkspace(ctx context.Context, hub client.Client) (*v1alpha1.Workspace, error) {
+	tree, err := readTree(ctx, hub)
+	if err != nil {
+		return nil, err
+	}
+	return c.currentIn(ctx, hub, tree)
+}
+
+func (c connection) currentIn(ctx context.Context, hub client.Client, tree workspace.Tree) (*v1alpha1.Workspace, error) {
 	name, _, err := c.flags.ToRawKubeConfigLoader().Namespace()
 	if err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
-	var workspaces v1alpha1.WorkspaceList
-	if err := hub.List(ctx, &workspaces); meta.IsNoMatchError(err) {
-		return nil, errors.New("the kubeconfig's server is not a Holdfast hub: it does not serve Workspaces")
-	} else if err != nil {
-		return nil, fmt.Errorf("listing workspaces: %w", err)
+	// A home that is older than its Workspace has no label, and would be taken for root's.
+	if owner := tree.ByHome(name); owner != nil {
+		return owner, nil
 	}
+	const advice = `enter one with "holdfast ws PATH", or choose another namespace with --namespace`
 	var namespace corev1.Namespace
-	if err := hub.Get(ctx, client.ObjectKey{Name: name}, &namespace); err != nil {
+	if err := hub.Get(ctx, client.ObjectKey{Name: name}, &namespace); apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("there is no current workspace, as %w: %s", err, advice)
+	} else if err != nil {
 		return nil, fmt.Errorf("finding the current workspace: %w", err)
 	}
-	current := workspace.NewTree(workspaces.Items, operator.DefaultNamespace).Of(&namespace)
+	current := tree.Of(&namespace)
 	if current == nil {
-		return nil, fmt.Errorf("namespace %s belongs to no workspace: choose another with --namespace", name)
+		return nil, fmt.Errorf("namespace %s belongs to no workspace: %s", name, advice)
 	}
 	return current, nil
+}
+
+func readTree(ctx context.Context, hub client.Client) (workspace.Tree, error) {
+	var workspaces v1alpha1.WorkspaceList
+	if err := hub.List(ctx, &workspaces); meta.IsNoMatchError(err) {
+		return workspace.Tree{}, errors.New("the kubeconfig's server is not a Holdfast hub: it does not serve Workspaces")
+	} else if err != nil {
+		return workspace.Tree{}, fmt.Errorf("listing workspaces: %w", err)
+	}
+	return workspace.NewTree(workspaces.Items, operator.DefaultNamespace), nil
 }
 
 func restConfig(loader clientcmd.ClientConfig) (*rest.Config, error) {

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// listItems returns the distinct items of a flag that may be repeated, and
+// whose values are lists with commas, white space or both between the items.
+func listItems(values []string) []string {
+	return appendMissing(nil, strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
+}
+
+func appendMissing[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// parseExports reads the items of --apiexports.
+func parseExports(items []string) ([]v1alpha1.APIExportReference, error) {
+	var exports []v1alpha1.APIExportReference
+	for _, text := range items {
+		cut := strings.LastIndex(text, ":")
+		if cut == len(text)-1 {
+			return nil, fmt.Errorf("--apiexports has %q: each must be NAME or PATH:NAME", text)
+		}
+		exports = append(exports, v1alpha1.APIExportReference{Path: text[:max(cut, 0)], Export: text[cut+1:]})
+	}
+	return exports, nil
+}
