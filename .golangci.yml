@@ -22,6 +22,7 @@ linters:
           files:
           - '**/internal/apischema/**'
           - '**/internal/heartbeat/**'
+          - '**/internal/resourcename/**'
           - '**/internal/retention/**'
           - '**/internal/schedule/**'
           - '**/internal/translate/**'

@@ -6,12 +6,12 @@ import (
 	"context"
 	"slices"
 
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/apischema"
+	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
 // clusterScoped lists Kubernetes' own cluster-scoped resources by group. The
@@ -67,14 +67,9 @@ func validatePin(at *field.Path, resource v1alpha1.ExportedResource) *field.Erro
 }
 
 func validateExportedResource(at *field.Path, resource v1alpha1.GroupResource) *field.Error {
-	var cause string
+	cause := translate.WhyNeverExported(resource)
 	switch {
-	case resource.Group == rbacv1.GroupName:
-		cause = "RBAC is never sent to a target"
-	case resource == v1alpha1.GroupResource{Resource: "serviceaccounts"}:
-		cause = "ServiceAccounts are never sent to a target"
-	case resource.Group == v1alpha1.GroupName:
-		cause = "Holdfast's own objects are never sent to a target"
+	case cause != "":
 	case slices.Contains(clusterScoped[resource.Group], resource.Resource):
 		cause = "cluster-scoped objects are never sent to a target"
 	case resource.Group == "" && usualGroups[resource.Resource] != "":
