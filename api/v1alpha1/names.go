@@ -41,6 +41,10 @@ const (
 	// to be deleted. Its value is the digest of the sample that the user saw.
 	PruneAnnotation = GroupName + "/prune"
 
+	// KubeconfigForAnnotation on a Secret names the SyncTarget that
+	// `workload sync` made it for, and lets a rerun write to it.
+	KubeconfigForAnnotation = GroupName + "/kubeconfig-for"
+
 	// ExportAnnotation on a CRD that Holdfast installed names, as
 	// "<workspace path>:<name>", the one APIExport that may change it.
 	ExportAnnotation = GroupName + "/export"

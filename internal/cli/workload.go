@@ -20,7 +20,7 @@ const maxListed = 10
 
 func newWorkloadCommand() *cobra.Command {
 	return newGroup("workload", "Operate on the current workspace's targets",
-		newCordonCommand(), newUncordonCommand(), newDrainCommand(), newPruneCommand(), newResetCommand())
+		newSyncCommand(), newCordonCommand(), newUncordonCommand(), newDrainCommand(), newPruneCommand(), newResetCommand())
 }
 
 // operation is one command's work on one SyncTarget.

@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
+)
+
+// createAttempts covers others who take the chosen name, or the path, at the same moment.
+const createAttempts = 5
+
+type createFlags struct {
+	enter   bool
+	groups  []string
+	timeout time.Duration
+}
+
+func newCreateCommand(c connection) *cobra.Command {
+	var flags createFlags
+	cmd := &cobra.Command{
+		Use:   "create NAME",
+		Short: "Create a child of the current workspace",
+		Long: `Create a child of the current workspace, and wait until it is ready.
+
+The names of Workspaces and of their home namespaces are shared by the whole hub.
+If NAME is taken as either, the child still has NAME in its path, and gets another
+name and home. An existing namespace never becomes its home.`,
+		Example: "  holdfast ws create mycompute --enter --publish-api-groups cert-manager.io",
+		Args:    cobra.ExactArgs(1),
+		RunE:    onTree(c, func(ctx context.Context, n *navigator, args []string) error { return n.create(ctx, args[0], flags) }),
+	}
+	cmd.Flags().BoolVar(&flags.enter, "enter", false, "Enter the workspace once it is ready")
+	cmd.Flags().StringArrayVar(&flags.groups, "publish-api-groups", nil, "API groups whose CRDs its targets may install on the hub, or *; a rerun adds to them")
+	cmd.Flags().DurationVar(&flags.timeout, "timeout", time.Minute, "How long to wait for the workspace to be ready; 0 does not wait")
+	return cmd
+}
+
+func (f createFlags) check(name string) error {
+	if f.timeout < 0 {
+		return errors.New("--timeout must not be negative")
+	}
+	for _, group := range listItems(f.groups) {
+		switch {
+		case group == v1alpha1.GroupName:
+			return fmt.Errorf("--publish-api-groups has %q: Holdfast's own group is never published", group)
+		case group != v1alpha1.AllAPIGroups && (!strings.Contains(group, ".") || len(validation.IsDNS1123Subdomain(group)) > 0):
+			return fmt.Errorf(`--publish-api-groups has %q: each must be "*" alone, or a CRD's group without a version, such as cert-manager.io`, group)
+		}
+	}
+	if err := workspace.CheckSegment(name); err != nil {
+		return fmt.Errorf("cannot create the workspace: %w", err)
+	}
+	return nil
+}
+
+func (n *navigator) create(ctx context.Context, name string, flags createFlags) error {
+	if err := flags.check(name); err != nil {
+		return err
+	}
+	current, err := n.current(ctx)
+	if err != nil {
+		return err
+	}
+	path := workspace.Child(current.Spec.Path, name)
+	if flags.enter {
+		if _, _, err := n.connection.contextInUse(); err != nil {
+			return err
+		}
+		// The first run entered the child, so a rerun would otherwise nest another in it.
+		if workspace.Base(current.Spec.Path) == name {
+			path = current.Spec.Path
+		}
+	}
+	child, err := n.ensure(ctx, current, path, listItems(flags.groups))
+	if err != nil {
+		return err
+	}
+	if flags.timeout > 0 {
+		if err := awaitWorkspace(ctx, n.hub, child, flags.timeout); err != nil {
+			return err
+		}
+	}
+	if flags.enter {
+		return n.enter(child)
+	}
+	return nil
+}
+
+// ensure returns the Workspace at path, which it creates under parent if need be.
+func (n *navigator) ensure(ctx context.Context, parent *v1alpha1.Workspace, path string, groups []string) (*v1alpha1.Workspace, error) {
+	for attempt := 1; ; attempt++ {
+		if existing := n.tree.ByPath(path); existing != nil {
+			return n.addGroups(ctx, existing, groups)
+		}
+		child, err := n.createChild(ctx, parent, path, groups)
+		if attempt == createAttempts || (!apierrors.IsAlreadyExists(err) && !apierrors.IsInvalid(err)) {
+			return child, err
+		}
+		if n.tree, err = readTree(ctx, n.hub); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (n *navigator) createChild(ctx context.Context, parent *v1alpha1.Workspace, path string, groups []string) (*v1alpha1.Workspace, error) {
+	if err := n.tree.CheckNewPath(field.NewPath("path"), path); err != nil {
+		return nil, fmt.Errorf("cannot create the workspace: %w", err)
+	}
+	var namespaces metav1.PartialObjectMetadataList
+	namespaces.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("NamespaceList"))
+	if err := n.hub.List(ctx, &namespaces); err != nil {
+		return nil, fmt.Errorf("looking for a free home namespace: %w", err)
+	}
+	name, obstacle := n.tree.FreeName(parent, workspace.Base(path), namespaces.Items)
+	child := &v1alpha1.Workspace{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       v1alpha1.WorkspaceSpec{Path: path, Namespace: name, PublishAPIGroups: groups},
+	}
+	if err := n.hub.Create(ctx, child); err != nil {
+		return nil, fmt.Errorf("creating workspace %s: %w", path, err)
+	}
+	fmt.Fprintf(n.out, "Workspace %s created.\n", path)
+	if obstacle != "" {
+		fmt.Fprintf(n.out, "Its Workspace object and its home namespace are named %s, because %s.\n", name, obstacle)
+	}
+	return child, nil
+}
+
+func (n *navigator) addGroups(ctx context.Context, existing *v1alpha1.Workspace, groups []string) (*v1alpha1.Workspace, error) {
+	path := existing.Spec.Path
+	w, result, err := upsert(ctx, n.hub, client.ObjectKeyFromObject(existing), func(w *v1alpha1.Workspace) error {
+		if w.UID != existing.UID || w.DeletionTimestamp != nil {
+			return errors.New("it is being deleted; run this again once it has gone")
+		}
+		w.Spec.PublishAPIGroups = appendMissing(w.Spec.PublishAPIGroups, groups...)
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("writing workspace %s: %w", path, err)
+	}
+	fmt.Fprintf(n.out, "Workspace %s exists already.\n", path)
+	if result == controllerutil.OperationResultUpdated {
+		fmt.Fprintf(n.out, "It now publishes %s.\n", strings.Join(w.Spec.PublishAPIGroups, ", "))
+	}
+	return w, nil
+}
+
+func awaitWorkspace(ctx context.Context, hub client.Client, w *v1alpha1.Workspace, timeout time.Duration) error {
+	why := "the operator has not looked at it; check that it is running"
+	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(ctx context.Context) (bool, error) {
+		var latest v1alpha1.Workspace
+		if err := hub.Get(ctx, client.ObjectKeyFromObject(w), &latest); lasting(err) {
+			return false, err
+		} else if err != nil {
+			if ctx.Err() == nil {
+				why = err.Error()
+			}
+			return false, nil
+		}
+		if latest.Status.ObservedGeneration != latest.Generation {
+			return false, nil
+		}
+		why = readyMessage(latest.Status.Conditions)
+		if meta.IsStatusConditionTrue(latest.Status.Conditions, v1alpha1.ConditionStalled) {
+			return false, errors.New(why)
+		}
+		return meta.IsStatusConditionTrue(latest.Status.Conditions, v1alpha1.ConditionReady), nil
+	})
+	switch {
+	case err == nil:
+		return nil
+	case wait.Interrupted(err) && ctx.Err() == nil:
+		return fmt.Errorf("the Workspace %s stays, but is not ready after %s: %s", w.Name, timeout, why)
+	}
+	return fmt.Errorf("waiting for Workspace %s: %w", w.Name, err)
+}
