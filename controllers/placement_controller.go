@@ -127,7 +127,11 @@ func (r *placementReconciler) plan(ctx context.Context, from client.Reader, home
 	in := schedule.Input{
 		Now: time.Now(), WithdrawDelay: r.withdrawDelay, Tree: tree, Workspace: tree.ByHome(home),
 		Placements: placements.Items, Namespaces: namespaces.Items, Targets: targets.Items, Exports: exports.Items,
-		Assignments: assignments.Items, HasStatefulOriginal: r.Originals.HasStateful,
+		Assignments: assignments.Items, HasStatefulOriginal: r.Originals.HasStateful, HasOriginal: r.Originals.Has,
+	}
+	if in.Workspace == nil && len(in.Placements) == 0 {
+		// A Workspace can be deleted right after its last Placement, whose withdrawals must still run their course.
+		in.Workspace = &v1alpha1.Workspace{Spec: v1alpha1.WorkspaceSpec{Namespace: home}}
 	}
 	if in.Workspace != nil {
 		return in, schedule.Plan(in), nil

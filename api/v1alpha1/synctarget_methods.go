@@ -3,6 +3,7 @@ package v1alpha1
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -39,6 +40,15 @@ func (t *SyncTarget) HeartbeatState() HeartbeatState {
 		return HeartbeatState(c.Reason)
 	}
 	return HeartbeatPending
+}
+
+// Accepts reports whether the target's status has all of the resources as Accepted.
+func (t *SyncTarget) Accepts(resources ...GroupResource) bool {
+	return !slices.ContainsFunc(resources, func(need GroupResource) bool {
+		return !slices.ContainsFunc(t.Status.SyncedResources, func(r SyncedResource) bool {
+			return r.GroupResource == need && r.State == ResourceAccepted
+		})
+	})
 }
 
 // Digest identifies the orphans of the sample, for PruneAnnotation.

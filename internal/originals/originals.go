@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/watchcache"
 )
@@ -108,4 +109,11 @@ func (s *Store) HasStateful(namespace string) bool {
 		}
 	}
 	return false
+}
+
+// Has reports whether a namespace has a cached original of a resource, other than one that is never sent.
+func (s *Store) Has(namespace string, resource v1alpha1.GroupResource) bool {
+	return slices.ContainsFunc(s.Kinds(), func(k *translate.Kind) bool {
+		return k.Ref() == resource && slices.ContainsFunc(s.List(k, namespace), func(o *translate.Object) bool { return !k.NeverSent(o) })
+	})
 }

@@ -103,9 +103,13 @@ func (p *planner) candidates(r *request) ([]*candidate, map[rejection]int) {
 	current := p.current(r)
 	rejected := map[rejection]int{}
 	var all []*candidate
+	needs := r.needs
 	for _, c := range current {
 		p.rankCurrent(r, c)
 		all = append(all, c)
+		if c.rank == rankLeaving && !r.all() {
+			needs = slices.Concat(needs, p.inUse(r, c))
+		}
 		if c.rank == rankLeft {
 			rejected[cmp.Or(c.target.closed(), stillWithdrawing)]++
 		}
@@ -115,7 +119,7 @@ func (p *planner) candidates(r *request) ([]*candidate, map[rejection]int) {
 			continue
 		}
 		c := &candidate{ref: t.ref, target: t, rank: rankFresh, exit: p.exit(r, t)}
-		why := t.ineligible(r.needs)
+		why := t.ineligible(needs)
 		for _, ns := range r.namespaces {
 			// The Assignment may be that of a workspace which the namespace has just left.
 			assigned := slices.ContainsFunc(p.byNamespace[ns], func(a *v1alpha1.Assignment) bool { return a.Spec.TargetRef == t.ref })
@@ -138,6 +142,21 @@ func (p *planner) candidates(r *request) ([]*candidate, map[rejection]int) {
 	}
 	slices.SortFunc(all, (*candidate).compare)
 	return all, rejected
+}
+
+// inUse returns the resources that a placement runs on a target. A replacement
+// that lacked one would count as available with that part of the work missing.
+func (p *planner) inUse(r *request, c *candidate) []v1alpha1.GroupResource {
+	if c.target == nil {
+		return nil
+	}
+	var used []v1alpha1.GroupResource
+	for _, synced := range c.target.Status.SyncedResources {
+		if synced.State == v1alpha1.ResourceAccepted && slices.ContainsFunc(r.namespaces, func(ns string) bool { return p.HasOriginal(ns, synced.GroupResource) }) {
+			used = append(used, synced.GroupResource)
+		}
+	}
+	return used
 }
 
 // current returns the targets that have the placement: by an Assignment, or by

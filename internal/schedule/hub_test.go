@@ -33,6 +33,7 @@ type hub struct {
 func newHub(t *testing.T, targets ...string) *hub {
 	h := &hub{T: t, stateful: map[string]bool{}}
 	h.Now, h.WithdrawDelay = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), delay
+	h.HasOriginal = func(string, v1alpha1.GroupResource) bool { return false }
 	h.HasStatefulOriginal = func(namespace string) bool { return h.stateful[namespace] }
 	h.Tree = workspace.NewTree([]v1alpha1.Workspace{
 		{ObjectMeta: metav1.ObjectMeta{Name: "root"}, Spec: v1alpha1.WorkspaceSpec{Path: "root", Namespace: "default"}},

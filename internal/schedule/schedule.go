@@ -31,6 +31,8 @@ type Input struct {
 	Assignments []v1alpha1.Assignment
 	// HasStatefulOriginal reports whether a hub namespace has one.
 	HasStatefulOriginal func(namespace string) bool
+	// HasOriginal reports whether a hub namespace has an original of a resource.
+	HasOriginal func(namespace string, resource v1alpha1.GroupResource) bool
 }
 
 // Output is what to write, in the order of its fields: a replacement must exist

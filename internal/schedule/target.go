@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -96,12 +95,8 @@ func (t *target) ineligible(needs []v1alpha1.GroupResource) rejection {
 	if !meta.IsStatusConditionTrue(t.Status.Conditions, v1alpha1.ConditionReady) {
 		return notReady
 	}
-	for _, need := range needs {
-		if !slices.ContainsFunc(t.Status.SyncedResources, func(r v1alpha1.SyncedResource) bool {
-			return r.GroupResource == need && r.State == v1alpha1.ResourceAccepted
-		}) {
-			return missingAPIs
-		}
+	if !t.Accepts(needs...) {
+		return missingAPIs
 	}
 	return ""
 }

@@ -61,7 +61,7 @@ func (r *Runner) checkExit(ctx context.Context, b *binding, targetNamespace stri
 	if exit.Committed.LeaveRunning {
 		return exit, nil
 	}
-	if exit.Replacement, err = r.replacement(ctx, assignments); err != nil {
+	if exit.Replacement, err = r.replacement(ctx, assignments, r.resourcesIn(targetNamespace)); err != nil {
 		return nil, err
 	}
 	if exit.Committed.Replaced && exit.Replacement == retention.ReplacementPending {
@@ -86,8 +86,19 @@ func (r *Runner) checkExit(ctx context.Context, b *binding, targetNamespace stri
 	return exit, nil
 }
 
-// replacement reports whether the namespace is still available on another target, or could be.
-func (r *Runner) replacement(ctx context.Context, assignments []v1alpha1.Assignment) (retention.Replacement, error) {
+// resourcesIn returns the exported resources that have a copy, other than an orphan, in a namespace of the target.
+func (r *Runner) resourcesIn(targetNamespace string) []v1alpha1.GroupResource {
+	var resources []v1alpha1.GroupResource
+	for _, l := range r.allLanes() {
+		if l.kind.NeedsExport() && slices.ContainsFunc(l.copies.List(targetNamespace), func(o *translate.Object) bool { return translate.OrphanReason(o) == "" }) {
+			resources = append(resources, l.kind.Ref())
+		}
+	}
+	return resources
+}
+
+// replacement reports whether the namespace is, or could be, available on another target that takes what it needs.
+func (r *Runner) replacement(ctx context.Context, assignments []v1alpha1.Assignment, needs []v1alpha1.GroupResource) (retention.Replacement, error) {
 	tree, err := r.source.Tree(ctx, r.source.Cache)
 	if err != nil {
 		return retention.ReplacementNone, err
@@ -104,7 +115,7 @@ func (r *Runner) replacement(ctx context.Context, assignments []v1alpha1.Assignm
 		if client.IgnoreNotFound(err) != nil {
 			return retention.ReplacementNone, fmt.Errorf("reading SyncTarget %s: %w", other.Spec.TargetRef, err)
 		}
-		if target.HeartbeatState() != v1alpha1.HeartbeatHealthy {
+		if target.HeartbeatState() != v1alpha1.HeartbeatHealthy || !target.Accepts(needs...) {
 			continue
 		}
 		if other.Status.State == v1alpha1.AssignmentAvailable {

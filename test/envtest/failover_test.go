@@ -160,6 +160,19 @@ var _ = Describe("Moving a placement", Label("failover"), func() {
 		}, "no other target"),
 	)
 
+	It("does not move to a target that lacks a kind in use, and leaves orphans if that is all there is", func(ctx SpecContext) {
+		t.edit(ctx, west.target, func() { west.target.Spec.SupportedAPIExports = []v1alpha1.APIExportReference{{Export: "missing"}} })
+		Eventually(west.status(ctx)).Should(And(beReady(), HaveField("Status.SyncedResources", BeEmpty())))
+		placement, check := onEast(ctx, nil)
+		east.drain(ctx)
+		Eventually(t.read(ctx, placement)).Should(And(beUnready(v1alpha1.ReasonCannotMove, "no other target"),
+			HaveField("Status.Rejected", ConsistOf(HaveField("Reason", "MissingAPIs")))))
+
+		t.edit(ctx, placement, func() { placement.Spec.Scheduling = v1alpha1.Scheduling{Type: v1alpha1.SchedulingAll} })
+		Eventually(east.copyOf(ctx, web)).Should(beOrphan("ReplacementLost"))
+		check()
+	})
+
 	It("counts a claim born on the target as state, and starts afresh only with Recreate, leaving orphans", func(ctx SpecContext) {
 		placement, check := onEast(ctx, nil)
 		east.createThere(ctx, t.claim("born"))

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/test/envtest"
@@ -140,6 +141,17 @@ var _ = Describe("Withdrawing a namespace", Label("withdrawal"), func() {
 		Expect(env.OperatorLink.Requests(envtest.Match{Verbs: []string{"patch"}, Namespace: t.app, Name: "files", Where: func(r envtest.Request) bool {
 			return r.Subresource == "" && r.Code == 200
 		}})).To(HaveLen(2), "the finalizer is added once and removed once")
+	})
+
+	It("runs its course if the Workspace is deleted right after its Placement", func(ctx SpecContext) {
+		guest := newTenant(ctx)
+		theirs := guest.configMap("settings")
+		guest.create(ctx, theirs)
+		placement := guest.place(ctx, func(p *v1alpha1.Placement) { p.Spec.LocationWorkspace = t.path() })
+		Eventually(guest.assignments(ctx)).Should(ConsistOf(haveAvailable(1)))
+		guest.delete(ctx, placement, &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: guest.home}})
+		Eventually(guest.assignments(ctx)).Should(BeEmpty())
+		Expect(exists(east.copyOf(ctx, theirs))()).To(BeFalse())
 	})
 
 	It("hands a namespace over, in place, when it changes workspace and stays on its target", func(ctx SpecContext) {

@@ -25,6 +25,7 @@ func (w *world) plan() schedule.Output {
 	return schedule.Plan(schedule.Input{
 		Now: w.now, WithdrawDelay: withdrawDelay, Tree: tree, Workspace: tree.ByHome(home),
 		Placements: values(w.placements), Namespaces: values(w.namespaces), Targets: values(w.targets), Assignments: values(w.assignments),
+		HasOriginal: func(string, v1alpha1.GroupResource) bool { return true },
 		HasStatefulOriginal: func(namespace string) bool {
 			_, has := w.cached()[key{namespace, statefulName}]
 			return has
