@@ -63,14 +63,16 @@ func (h hub) onOriginals(requests func(context.Context, *translate.Kind, watchca
 	})
 }
 
-// awaitOriginals blocks until the hub's originals have been read, and returns false if the manager stops first.
+// awaitOriginals blocks until the hub's originals and history have been read, and returns false if the manager stops first.
 func (h hub) awaitOriginals(ctx context.Context) bool {
-	select {
-	case <-h.Originals.Synced():
-		return true
-	case <-ctx.Done():
-		return false
+	for _, read := range []<-chan struct{}{h.Originals.Synced(), h.History.Read()} {
+		select {
+		case <-read:
+		case <-ctx.Done():
+			return false
+		}
 	}
+	return true
 }
 
 // every returns a request for each cached object in a list.

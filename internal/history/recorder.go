@@ -38,6 +38,8 @@ var ErrBehind = errors.New("the hub's history is behind what was recorded in it"
 type Recorder struct {
 	configMaps corev1client.ConfigMapInterface
 	wanted     chan struct{}
+	read       chan struct{}
+	markRead   func()
 	// writing serializes flushes.
 	writing sync.Mutex
 
@@ -51,8 +53,16 @@ type Recorder struct {
 
 // NewRecorder begins a run. A run must not outlast an outage of the hub.
 func NewRecorder(configMaps corev1client.ConfigMapInterface) *Recorder {
-	return &Recorder{configMaps: configMaps, wanted: make(chan struct{}, 1), next: Stamp{Run: time.Now().UnixMicro(), Count: 1}}
+	read := make(chan struct{})
+	return &Recorder{
+		configMaps: configMaps, wanted: make(chan struct{}, 1), next: Stamp{Run: time.Now().UnixMicro(), Count: 1},
+		read: read, markRead: sync.OnceFunc(func() { close(read) }),
+	}
 }
+
+// Read is closed once the ledger has been read. Start does that, and so only
+// when this process leads: an earlier reading would lack the last leader's stamps.
+func (r *Recorder) Read() <-chan struct{} { return r.read }
 
 // Stamp returns the stamp for a copy whose original exists now.
 func (r *Recorder) Stamp() string {
@@ -80,6 +90,7 @@ func (r *Recorder) Known(stamp string) bool {
 
 // Start writes stamps to the ledger until ctx ends.
 func (r *Recorder) Start(ctx context.Context) error {
+	r.want()
 	for {
 		select {
 		case <-ctx.Done():
@@ -116,12 +127,16 @@ func (r *Recorder) Sync(ctx context.Context) (Ledger, error) {
 		ledger, err = r.extend(ctx, recorded, due)
 		return err
 	})
+	if errors.Is(err, ErrBehind) {
+		r.want() // Start finds the same, and ends the run.
+	}
 	if err != nil {
 		return Ledger{}, fmt.Errorf("ConfigMap %s: %w", ConfigMapName, err)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.known, r.recorded = ledger, due.Count
+	r.markRead()
 	return ledger, nil
 }
 

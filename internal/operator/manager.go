@@ -123,9 +123,7 @@ func (o *operator) inspectHub(ctx context.Context) (*syncer.Source, error) {
 	if err := o.plantCanary(ctx); err != nil {
 		return nil, err
 	}
-	source := &syncer.Source{ClusterID: system.UID, BuiltIns: o.builtIns, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}
-	_, err = source.History.Sync(ctx)
-	return source, err
+	return &syncer.Source{ClusterID: system.UID, BuiltIns: o.builtIns, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}, nil
 }
 
 // announceReady calls OnReady once the hub has its webhooks and its built-in objects.

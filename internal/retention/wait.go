@@ -36,7 +36,7 @@ func Awaited(t v1alpha1.Tombstone, target *v1alpha1.SyncTarget, assignment *v1al
 	switch state := assignment.TombstoneState(t.UID); {
 	case target == nil || state == v1alpha1.TombstoneDone:
 		return false, time.Time{}
-	case state == v1alpha1.TombstoneDeleting && Writable(target):
+	case state == v1alpha1.TombstoneDeleting && Writable(target) && assignment.Status.State != v1alpha1.AssignmentFailing:
 		return true, time.Time{}
 	}
 	deadline := Deadline(t.DeletedAt.Time, target, assignment)

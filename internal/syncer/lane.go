@@ -160,8 +160,15 @@ func (r *Runner) originalChanged(b *binding, kind *translate.Kind, c watchcache.
 		// Each refused create records the run and takes it back, which must not cut its back-off short.
 		return
 	}
-	if c.New == nil && !c.Listed && !translate.Detached(o) {
-		b.witness(objectKey{kind, o.GetName()}, o.GetUID())
+	switch key := (objectKey{kind, o.GetName()}); {
+	case c.New != nil:
+	case translate.Detached(o):
+		b.locked(func() { b.entry(key).detached = o.GetUID() })
+	case !c.Listed:
+		b.witness(key, o.GetUID())
+	}
+	if unserved(l.copies) {
+		b.changed() // The lane will not run to say so.
 	}
 	l.enqueue(b, o.GetName())
 	// A home namespace's Secret goes once something that is sent refers to it.

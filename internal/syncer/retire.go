@@ -17,6 +17,8 @@ const surveyDelay = 300 * time.Millisecond
 func (s *step) retire(ctx context.Context, cached retention.Original) (progress, error) {
 	ending := s.assignment.Ending()
 	switch {
+	case s.copyState() == retention.CopyOrphan && s.original != nil && !ending && cached != retention.OriginalDetached && s.original.GetDeletionTimestamp() == nil:
+		return waiting, errors.New("an earlier run of this name is an orphan on the target; prune it with `holdfast workload prune`, or use another name")
 	case s.copyState() == retention.CopyOrphan:
 		return s.unsynced(), nil
 	case s.existing.GetDeletionTimestamp() != nil:

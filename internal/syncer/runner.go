@@ -98,6 +98,13 @@ func (r *Runner) start(ctx context.Context) error {
 	}
 	r.spawn(func() { r.probe(r.ctx) })
 	r.spawn(func() { r.describeCluster(r.ctx) })
+	r.spawn(func() {
+		select {
+		case <-r.surroundings.autoscalers.Filled():
+			r.revisit() // Until now, workloads were judged without them.
+		case <-r.ctx.Done():
+		}
+	})
 	r.spawn(func() { r.importer.run(r.ctx) })
 	r.spawn(func() { r.watch(r.ctx, r.importer.definitions) })
 	r.spawn(func() { r.chores.work(r.ctx, r.link.await, r.doChore) })

@@ -33,7 +33,7 @@ func runRecord(original *translate.Object) string {
 // isAnotherRun reports whether an original was made to run anew, under the name
 // of one whose copy is still there. After a restore it is the same run.
 func (s *step) isAnotherRun(original *translate.Object) bool {
-	return s.lane.kind.RunOnce && runRecord(original) == "" && !s.restored() && translate.OrphanReason(s.existing) == ""
+	return s.lane.kind.RunOnce && runRecord(original) == "" && s.source.History.Known(s.origin.Stamp)
 }
 
 // admitRun decides whether a run-once original may be applied here. If not, it returns where the object stands.

@@ -28,10 +28,6 @@ func (s *step) send(ctx context.Context) (progress, error) {
 	if s.targetNamespace == "" {
 		return waiting, nil
 	}
-	if kind.Scalable() && !s.surroundings.autoscalers.Synced() && s.surroundings.autoscalers.Err(s.Target().HeartbeatTimeout()) == nil {
-		// An autoscaler that has not been seen yet would have its replicas undone.
-		return s.entry.progress, errAgain
-	}
 	want, err := kind.Down(s.original, s.destination())
 	if err != nil {
 		return waiting, err
@@ -63,8 +59,16 @@ func (s *step) destination() translate.Destination {
 		Namespace:  s.targetNamespace,
 		Guest:      s.assignment.Namespace != s.Target().Namespace,
 		Standby:    s.assignment.Spec.Standby && !s.assignment.Spec.Primary,
-		Autoscaled: s.surroundings.autoscaled(s.lane.kind, s.targetNamespace, s.name),
+		Autoscaled: s.autoscaled(),
 	}
+}
+
+// autoscaled goes by the copy itself while the autoscalers cannot be read: undoing one's work could take most of a workload's pods.
+func (s *step) autoscaled() bool {
+	if s.surroundings.autoscalers.Synced() || unserved(s.surroundings.autoscalers) {
+		return s.surroundings.autoscaled(s.lane.kind, s.targetNamespace, s.name)
+	}
+	return s.existing != nil && (s.origin.Autoscaled || !translate.OwnsReplicas(s.existing))
 }
 
 // apply writes the copy, unless it is as it should be.
@@ -114,7 +118,7 @@ func (s *step) writeOriginal(o *translate.Object, err error) error {
 func (s *step) newOrigin(want *translate.Copy) translate.Origin {
 	return translate.Origin{
 		Name: s.name, UID: s.original.GetUID(), Assignment: s.assignment.UID, Definition: s.lane.kind.Definition,
-		Hash: want.Hash, Stateful: s.lane.kind.Stateful(s.original),
+		Hash: want.Hash, Autoscaled: want.Autoscaled(), Stateful: s.lane.kind.Stateful(s.original),
 	}
 }
 
@@ -185,10 +189,10 @@ var immutable = regexp.MustCompile(`is immutable|may not change|Forbidden: updat
 // replace deletes a copy that cannot take its original's change, so that the next step makes a new one.
 func (s *step) replace(ctx context.Context, want *translate.Copy, origin translate.Origin, refusal error) error {
 	facts := retention.Facts{
-		Copy: retention.CopyImmutable, Stateful: origin.Stateful || s.origin.Stateful, RunOnce: s.lane.kind.RunOnce,
+		Restored: s.restored(), Copy: retention.CopyImmutable, Stateful: origin.Stateful || s.origin.Stateful, RunOnce: s.lane.kind.RunOnce,
 	}
 	if retention.Decide(facts).Action() != retention.Delete || s.copyState() == retention.CopyOrphan {
-		return fmt.Errorf("the copy is kept as it is, since making it again could lose state or repeat a run: %w", refusal)
+		return fmt.Errorf("the copy is kept as it is, since it holds state, runs once, or is older than the hub's memory of it: %w", refusal)
 	}
 
 	// The old copy goes only for a new one that the hub still wants and the target would take.

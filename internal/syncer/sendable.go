@@ -34,6 +34,9 @@ func (s *step) secretGoes(ctx context.Context) (bool, error) {
 	}
 	for i := range targets.Items {
 		if ref := targets.Items[i].Spec.Connection.KubeconfigSecretRef; ref != nil && ref.Name == s.name {
+			if s.existing != nil {
+				return false, fmt.Errorf("this Secret was sent before SyncTarget %s named it; delete its copy on the target, and replace the credentials", targets.Items[i].Name)
+			}
 			if s.entry.progress != withheld && (translate.Offered(s.original) || s.referredTo()) {
 				s.warn("CredentialsNotSent", fmt.Sprintf("this Secret holds the credentials of SyncTarget %s, and is never sent", targets.Items[i].Name))
 			}
@@ -45,7 +48,14 @@ func (s *step) secretGoes(ctx context.Context) (bool, error) {
 		return false, fmt.Errorf("listing Workspaces: %w", err)
 	}
 	home := namespace == s.assignment.Namespace || len(targets.Items) > 0 || len(homes.Items) > 0
-	return !home || translate.Offered(s.original) || s.referredTo(), nil
+	// A namespace may be about to become a home, and a kubeconfig a target's.
+	if (!home && !translate.HoldsKubeconfig(s.original)) || translate.Offered(s.original) || s.referredTo() {
+		return true, nil
+	}
+	if !home && s.entry.progress != withheld {
+		s.warn("CredentialsNotSent", fmt.Sprintf(`this Secret holds a kubeconfig, and is sent only if a workload refers to it or it has the annotation %s: "true"`, v1alpha1.SendAnnotation))
+	}
+	return false, nil
 }
 
 // referredTo reports whether an original that goes to this target names the Secret.

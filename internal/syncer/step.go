@@ -157,6 +157,9 @@ func (s *step) run(ctx context.Context) (progress, error) {
 		return s.retire(ctx, state)
 	case s.original != nil:
 		return withheld, nil
+	case s.targetNamespace == "":
+		// There may be a copy in a namespace that has yet to be found, so what was seen of the original must be kept.
+		return withheld, nil
 	}
 	return absent, nil
 }
@@ -165,6 +168,8 @@ func (s *step) run(ctx context.Context) (progress, error) {
 func (s *step) stateOf(original *translate.Object) retention.Original {
 	if s.existing != nil && (original == nil || original.GetUID() != s.origin.UID) {
 		switch {
+		case s.entry.detached == s.origin.UID:
+			return retention.OriginalDetached
 		case slices.Contains(s.entry.deleted, s.origin.UID) || tombstoned(s.assignment, s.origin.UID):
 			return retention.OriginalDeleted
 		case original == nil || original.GetDeletionTimestamp() != nil || s.isAnotherRun(original),

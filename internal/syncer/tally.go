@@ -92,7 +92,15 @@ func (r *Runner) tally(b *binding) tally {
 			t.failures = append(t.failures, v1alpha1.Failure{GroupResource: namespacesRef, Name: b.namespace, Message: failure})
 		}
 		for key, e := range b.entries {
-			t.add(key, e, lanes[key.kind])
+			switch l := lanes[key.kind]; {
+			case l == nil:
+			case !unserved(l.copies):
+				t.add(key, e)
+			default:
+				if o := r.source.Originals.Get(key.kind, b.namespace, key.name); o != nil && !translate.Detached(o) && !key.kind.NeverSent(o) {
+					t.fail(key, "the target does not serve "+key.kind.GroupVersion().String()+" "+key.kind.Name)
+				}
+			}
 		}
 		for _, uid := range slices.Sorted(maps.Keys(b.tombstones)) {
 			t.tombstones = append(t.tombstones, v1alpha1.TombstoneStatus{UID: uid, State: b.tombstones[uid]})
@@ -103,24 +111,18 @@ func (r *Runner) tally(b *binding) tally {
 	return t
 }
 
-func (t *tally) add(key objectKey, e *entry, l *lane) {
-	fail := func(message string) {
-		t.failures = append(t.failures, v1alpha1.Failure{GroupResource: key.kind.Ref(), Name: key.name, Message: message})
-	}
-	switch {
-	case l == nil:
-		return
-	case unserved(l.copies):
-		if e.progress == unvisited {
-			fail("the target does not serve " + key.kind.GroupVersion().String() + " " + key.kind.Name)
-		}
-	case e.failure != "":
-		fail(e.failure)
-	default:
+func (t *tally) add(key objectKey, e *entry) {
+	if e.failure != "" {
+		t.fail(key, e.failure)
+	} else {
 		t.counts[e.progress]++
 		t.unread = t.unread || e.progress == unvisited
 	}
 	t.holdsState = t.holdsState || e.statefulCopy
+}
+
+func (t *tally) fail(key objectKey, message string) {
+	t.failures = append(t.failures, v1alpha1.Failure{GroupResource: key.kind.Ref(), Name: key.name, Message: message})
 }
 
 func compareFailures(a, b v1alpha1.Failure) int {

@@ -26,7 +26,8 @@ func (r *Runner) removeNamespace(ctx context.Context, verdict retention.Verdict,
 		return err
 	}
 	occupant, err := r.cluster.occupant(ctx, name)
-	if _, partial := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); partial || apierrors.IsForbidden(err) {
+	_, partial := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err)
+	if _, refused := errors.AsType[*apierrors.StatusError](err); partial || refused {
 		occupant, err = "something that cannot be listed ("+describe(err)+")", nil
 	}
 	if err != nil {

@@ -19,13 +19,15 @@ func hasClaimTemplates(statefulSet *Object) bool {
 	return len(items(statefulSet.Object, "spec", "volumeClaimTemplates")) > 0
 }
 
-// statefulSetDown keeps the target from deleting claims along with the copy:
-// claims born on a target go only with their hub namespace.
+// statefulSetDown keeps the target from deleting claims along with the copy, or
+// with replicas that a restored hub takes back: they go only with their hub namespace.
 func statefulSetDown(c *Copy, _ *Object, _ Destination) error {
 	policy := at[fields](c.spec(), "persistentVolumeClaimRetentionPolicy")
-	if policy["whenDeleted"] == string(appsv1.DeletePersistentVolumeClaimRetentionPolicyType) {
-		policy["whenDeleted"] = string(appsv1.RetainPersistentVolumeClaimRetentionPolicyType)
-		c.Warning = "persistentVolumeClaimRetentionPolicy.whenDeleted is sent as Retain: the claims on the target go only with the hub namespace"
+	for when, action := range policy {
+		if action == string(appsv1.DeletePersistentVolumeClaimRetentionPolicyType) {
+			policy[when] = string(appsv1.RetainPersistentVolumeClaimRetentionPolicyType)
+			c.Warning = "whenDeleted and whenScaled of persistentVolumeClaimRetentionPolicy are sent as Retain: claims on the target go only with the hub namespace"
+		}
 	}
 	return nil
 }

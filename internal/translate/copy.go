@@ -125,7 +125,7 @@ func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
 	// So the autoscaler's number is repeated, unless it has changed meanwhile.
 	// A zero of our own is the exception: the autoscaler would never leave it.
 	if scaled := at[int64](existing.Object, "spec", "replicas"); c.replicas != nil &&
-		(scaled > 0 || at[fields](ourFields(existing), "f:spec", "f:replicas") == nil) {
+		(scaled > 0 || !OwnsReplicas(existing)) {
 		m.spec()["replicas"] = scaled
 		m.object.SetResourceVersion(existing.GetResourceVersion())
 	}
@@ -159,6 +159,14 @@ func (c *Copy) Intact(existing *Object) bool {
 	}
 	return len(set) > 0 && covers(set, want)
 }
+
+// OwnsReplicas reports whether the copy's replicas are as Holdfast last set them.
+func OwnsReplicas(existing *Object) bool {
+	return at[fields](ourFields(existing), "f:spec", "f:replicas") != nil
+}
+
+// Autoscaled reports whether the copy leaves its replicas to an autoscaler.
+func (c *Copy) Autoscaled() bool { return c.replicas != nil }
 
 // FieldsDigest identifies the set of fields that we own on a copy.
 func FieldsDigest(existing *Object) string { return digest(ourFields(existing)) }

@@ -10,6 +10,9 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
+// uidLabels tie a Job's pods to its UID, which differs on each cluster.
+var uidLabels = []string{batchv1.ControllerUidLabel, "controller-uid"}
+
 func jobDown(c *Copy, _ *Object, _ Destination) error {
 	spec := c.spec()
 	// On the target a TTL could remove the copy before anyone saw it finish.
@@ -19,16 +22,24 @@ func jobDown(c *Copy, _ *Object, _ Destination) error {
 	}
 	delete(spec, "selector")
 	for _, labels := range []fields{at[fields](c.object.Object, "metadata", "labels"), at[fields](spec, "template", "metadata", "labels")} {
-		delete(labels, batchv1.ControllerUidLabel)
-		delete(labels, "controller-uid")
+		for _, key := range uidLabels {
+			delete(labels, key)
+		}
 	}
 	return nil
 }
 
 // jobKeep repeats the template as the target's admission left it, since any
-// other would be refused. Only a Job that has not started can take a new one.
+// other would be refused. Only a suspended Job with no start time can take a
+// new one, which must still have the target's own labels.
 func jobKeep(c *Copy, existing *Object) {
 	if at[bool](existing.Object, "spec", "suspend") && at[string](existing.Object, "status", "startTime") == "" {
+		path := []string{"spec", "template", "metadata", "labels"}
+		for _, key := range uidLabels {
+			if labels, value := at[fields](c.object.Object, path...), at[fields](existing.Object, path...)[key]; labels != nil && value != nil {
+				labels[key] = value
+			}
+		}
 		return
 	}
 	c.spec()["template"] = runtime.DeepCopyJSON(at[fields](existing.Object, "spec", "template"))

@@ -73,7 +73,7 @@ var Kinds = []*Kind{
 		RunOnce: true, hasStatus: true, podSpec: templateSpec, down: jobDown, keep: jobKeep, up: jobUp},
 	{GroupVersionResource: gvr("batch", "v1", "cronjobs"), Name: "CronJob",
 		hasStatus: true, podSpec: []string{"spec", "jobTemplate", "spec", "template", "spec"}, down: cronJobDown},
-	{GroupVersionResource: gvr("", "v1", "services"), Name: "Service", hasStatus: true, down: serviceDown},
+	{GroupVersionResource: gvr("", "v1", "services"), Name: "Service", hasStatus: true, down: serviceDown, keep: serviceKeep},
 	{GroupVersionResource: gvr("networking.k8s.io", "v1", "ingresses"), Name: "Ingress", hasStatus: true, down: ingressDown},
 	{GroupVersionResource: gvr("networking.k8s.io", "v1", "networkpolicies"), Name: "NetworkPolicy"},
 	{GroupVersionResource: gvr("policy", "v1", "poddisruptionbudgets"), Name: "PodDisruptionBudget", hasStatus: true},

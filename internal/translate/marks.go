@@ -59,6 +59,8 @@ type Origin struct {
 	Stamp string `json:"stamp"`
 	// Hash is the Copy.Hash that was last applied.
 	Hash string `json:"hash"`
+	// Autoscaled stands in for the target's autoscalers while they cannot be read.
+	Autoscaled bool `json:"autoscaled,omitempty"`
 	// Stateful outlives the original, for the day when that is missing.
 	Stateful bool `json:"stateful,omitempty"`
 }

@@ -1,6 +1,8 @@
 package translate
 
 import (
+	"bytes"
+	"encoding/base64"
 	"fmt"
 	"slices"
 
@@ -29,6 +31,14 @@ func (k *Kind) NeverSent(o *Object) bool {
 		return o.GetNamespace() == metav1.NamespaceDefault && o.GetName() == "kubernetes"
 	}
 	return false
+}
+
+// HoldsKubeconfig reports whether a Secret has a kubeconfig under a key that a SyncTarget reads by default.
+func HoldsKubeconfig(secret *Object) bool {
+	return slices.ContainsFunc([]string{"kubeconfig", "value"}, func(key string) bool {
+		content, _ := base64.StdEncoding.DecodeString(at[string](secret.Object, "data", key))
+		return bytes.Contains(content, []byte("clusters")) && bytes.Contains(content, []byte("users"))
+	})
 }
 
 // Detached reports whether an original is annotated to stay on the hub.

@@ -28,6 +28,15 @@ func serviceDown(c *Copy, original *Object, to Destination) error {
 	return nil
 }
 
+// serviceKeep repeats the target's health check port, which cannot change. On
+// a hub restored from manifests, one that the hub allocated looks chosen.
+func serviceKeep(c *Copy, existing *Object) {
+	const port = "healthCheckNodePort"
+	if theirs := at[int64](existing.Object, "spec", port); theirs != 0 && c.spec()[port] != nil {
+		c.spec()[port] = theirs
+	}
+}
+
 func ingressDown(c *Copy, original *Object, _ Destination) error {
 	if !chosen(original, "f:spec", "f:ingressClassName") {
 		delete(c.spec(), "ingressClassName")

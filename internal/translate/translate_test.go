@@ -58,6 +58,8 @@ func TestDownLeavesWhatIsTheHubs(t *testing.T) {
 		"a Job's generated selector": {"Job", "",
 			`{ttlSecondsAfterFinished: 0, selector: {}, template: {metadata: {labels: {a: b, controller-uid: u, batch.kubernetes.io/controller-uid: u}}, spec: {}}}`,
 			`{template: {metadata: {labels: {a: b}}, spec: {automountServiceAccountToken: false}}}`},
+		"claims that would be deleted": {"StatefulSet", "", `{persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete, whenScaled: Delete}}`,
+			`{persistentVolumeClaimRetentionPolicy: {whenDeleted: Retain, whenScaled: Retain}}`},
 		"a Job's manual selector": {"Job", "",
 			`{manualSelector: true, selector: {matchLabels: {a: b}}, template: {spec: {}}}`,
 			`{manualSelector: true, selector: {matchLabels: {a: b}}, template: {spec: {automountServiceAccountToken: false}}}`},
@@ -83,6 +85,14 @@ func TestDownRefusesAProjectedToken(t *testing.T) {
 	original := object(t, `{spec: {template: {spec: {volumes: [{name: token, projected: {sources: [{serviceAccountToken: {path: t}}]}}]}}}}`)
 	_, err := kindNamed("DaemonSet").Down(original, destination)
 	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("volume token projects")))
+}
+
+func TestASuspendedJobTakesANewTemplateWithTheTargetsLabels(t *testing.T) {
+	g := NewWithT(t)
+	want, err := kindNamed("Job").Down(object(t, `{spec: {template: {metadata: {labels: {a: new, controller-uid: hubs}}}}}`), destination)
+	g.Expect(err).NotTo(HaveOccurred())
+	manifest := want.Manifest(translate.Origin{}, object(t, `{spec: {suspend: true, template: {metadata: {labels: {a: old, controller-uid: targets}}}}}`))
+	g.Expect(manifest.Object["spec"]).To(Equal(object(t, `{template: {metadata: {labels: {a: new, controller-uid: targets}}}}`).Object))
 }
 
 func TestHashFollowsOnlyWhatIsSent(t *testing.T) {

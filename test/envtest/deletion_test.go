@@ -179,10 +179,39 @@ var _ = Describe("Deleting on the hub", Label("deletion"), func() {
 		originals := t.configMaps(25)
 		synced(ctx, originals...)
 		east.link.Cut()
-		Eventually(east.status(ctx)).ShouldNot(beReady())
+		whileStopped(ctx, env, func() {})
+		Eventually(east.assignment(ctx)).Should(haveState(v1alpha1.AssignmentUnreachable))
 		t.delete(ctx, originals...)
 		east.reconnect()
 		Eventually(east.configMapsThere(ctx)).Should(BeEmpty())
+	})
+
+	It("keeps the copy of an original that was told to stay, and then deleted, while the link was down", func(ctx SpecContext) {
+		settings := t.configMap("settings")
+		synced(ctx, settings)
+		check := east.untouched(ctx, settings)
+		east.link.Cut()
+		Eventually(east.status(ctx)).ShouldNot(beReady())
+		t.edit(ctx, settings, func() { annotated(settings, v1alpha1.SendAnnotation, "false") })
+		t.delete(ctx, settings)
+		east.reconnect()
+		Eventually(east.copyOf(ctx, settings)).Should(beOrphan("Detached"))
+		check()
+	})
+
+	It("goes on after its history has been deleted", func(ctx SpecContext) {
+		settings := t.configMap("settings")
+		synced(ctx, settings)
+		ledger := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "holdfast-system", Name: "holdfast-history"}}
+		Eventually(exists(t.read(ctx, ledger))).Should(BeTrue())
+		t.delete(ctx, ledger, settings)
+		// Either a last stamp made the ledger anew, or the operator starts afresh and no longer vouches for the copy.
+		Eventually(east.configMapsThere(ctx), longTimeout).Should(Or(BeEmpty(), ConsistOf(HaveField("Annotations", HaveKey(v1alpha1.OrphanAnnotation)))))
+		later := t.configMap("later")
+		t.create(ctx, later)
+		awaitCopy(ctx, east, later)
+		t.delete(ctx, later)
+		Eventually(exists(east.copyOf(ctx, later))).Should(BeFalse())
 	})
 
 	It("deletes nothing on the word of an empty cache, nor when live reads fail too", func(ctx SpecContext) {

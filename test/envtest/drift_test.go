@@ -68,6 +68,13 @@ var _ = Describe("Drift", Label("drift"), func() {
 		Consistently(east.copyOf(ctx, web)).Should(haveReplicas(5))
 		Eventually(t.read(ctx, web)).Should(And(haveReplicas(2), HaveField("Status.UpdatedReplicas", BeEquivalentTo(5))))
 
+		By("remembering the autoscaler while it cannot be read")
+		unreadable := inject(east.link, envtest.Match{Resources: []string{"horizontalpodautoscalers"}}, envtest.FailWith(500))
+		whileStopped(ctx, env, func() { t.edit(ctx, web, func() { web.Spec.Template.Spec.Containers[0].Image = "image:3" }) })
+		Eventually(east.copyOf(ctx, web)).Should(haveImage("image:3"))
+		Expect(east.copyOf(ctx, web)()).To(haveReplicas(5))
+		unreadable.Remove()
+
 		Expect(east.cluster.Client.Delete(ctx, autoscaler)).To(Succeed())
 		Eventually(east.copyOf(ctx, web)).Should(haveReplicas(2))
 		Expect(east.cluster.Kubectl(ctx, "scale", "deployment/web", "--replicas=7", "-n", t.app)).Error().NotTo(HaveOccurred())

@@ -154,6 +154,20 @@ var _ = Describe("A Job", Label("job"), func() {
 		Eventually(t.read(ctx, job)).Should(beComplete())
 	})
 
+	It("does not pass an orphan's outcome off as its own", func(ctx SpecContext) {
+		job, placement := t.job("migrate"), t.place(ctx)
+		t.create(ctx, job, t.claim("files"))
+		Eventually(t.read(ctx, job)).Should(beComplete())
+		t.delete(ctx, placement)
+		Eventually(t.assignments(ctx)).Should(BeEmpty())
+		t.delete(ctx, job)
+		job = t.job("migrate")
+		t.create(ctx, job)
+		t.place(ctx)
+		Eventually(east.assignment(ctx)).Should(haveFailure("migrate", "earlier run", "prune"))
+		Expect(t.read(ctx, job)()).NotTo(beComplete())
+	})
+
 	It("runs anew if it was deleted and created again while the operator was down", func(ctx SpecContext) {
 		placed(ctx)
 		job := t.job("again")

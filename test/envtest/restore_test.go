@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -92,7 +93,10 @@ var _ = Describe("A hub that loses its past", Label("restore"), Ordered, Continu
 
 	It("by being rebuilt from manifests, under its old id, adopts in place and runs no Job again", func(ctx SpecContext) {
 		settings, job := t.configMap("settings"), t.job("once")
-		originals := []client.Object{settings, job, t.claim("files"), t.deployment("web")}
+		// Every port of this one that the hub allocates looks chosen in a backup.
+		balancer := t.service("balancer")
+		balancer.Spec.Type, balancer.Spec.ExternalTrafficPolicy = corev1.ServiceTypeLoadBalancer, corev1.ServiceExternalTrafficPolicyLocal
+		originals := []client.Object{settings, job, t.claim("files"), t.deployment("web"), balancer}
 		t.create(ctx, originals...)
 		placement := t.place(ctx)
 		Eventually(t.read(ctx, job)).Should(beComplete())
@@ -114,10 +118,10 @@ var _ = Describe("A hub that loses its past", Label("restore"), Ordered, Continu
 		t.create(ctx, workspace)
 		Eventually(t.read(ctx, workspace)).Should(beReady())
 		Expect(own.Hub.Join(ctx, east.link, target)).To(Succeed())
-		Eventually(east.status(ctx)).Should(haveOrphans(5), "an empty hub deletes nothing")
+		Eventually(east.status(ctx)).Should(haveOrphans(6), "an empty hub deletes nothing")
 		t.create(ctx, backup...)
 
-		Eventually(east.assignment(ctx)).Should(haveAvailable(4))
+		Eventually(east.assignment(ctx)).Should(haveAvailable(5))
 		Eventually(east.status(ctx)).Should(HaveField("Status.Orphans.Sample", ConsistOf(HaveField("Name", "newer"))))
 		Eventually(t.read(ctx, job)).Should(beComplete())
 		Expect(east.runs()).To(HaveLen(1))

@@ -72,7 +72,9 @@ var _ = Describe("Schemas", Label("schema"), func() {
 		t.allowGroups(ctx, "*")
 		first := offering(ctx, t, "first", 0, sizeSchema)
 		t.exportResources(ctx, kind.resource())
-		Eventually(t.read(ctx, t.export())).Should(haveLatest(first.schemaOf(ctx, kind.resource())))
+		// Without a pin, the export would move to the schema that all of them accept.
+		export, pinned := t.export(), first.schemaOf(ctx, kind.resource())
+		t.edit(ctx, export, func() { export.Spec.Resources[len(export.Spec.Resources)-1].Schema = pinned })
 
 		looser := offering(ctx, t, "looser", 1, wider)
 		stricter := offering(ctx, t, "stricter", 2, `{required: [size], properties: {size: {type: integer, maximum: 10}, replicas: {type: integer}}}`)

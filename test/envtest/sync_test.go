@@ -194,6 +194,33 @@ var _ = Describe("Sending originals", Label("sync"), func() {
 		awaitCopy(ctx, east, late)
 	})
 
+	It("keeps a kubeconfig on the hub even outside a home, since a SyncTarget may be about to name it", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		east := t.join(ctx, "east", env.Targets[2])
+		kubeconfig, err := east.link.Kubeconfig("")
+		Expect(err).NotTo(HaveOccurred())
+		access := &corev1.Secret{ObjectMeta: t.meta("access"), Data: map[string][]byte{"kubeconfig": kubeconfig}}
+		t.create(ctx, access)
+		t.place(ctx)
+		Eventually(t.events(ctx, access)).Should(ContainElement(containing("CredentialsNotSent", v1alpha1.SendAnnotation)))
+		Expect(exists(east.copyOf(ctx, access))()).To(BeFalse())
+		t.edit(ctx, access, func() { annotated(access, v1alpha1.SendAnnotation, "true") })
+		awaitCopy(ctx, east, access)
+	})
+
+	It("fails an object of a kind that the target does not serve only for as long as there is one", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		east := t.newSite("east", env.Targets[2])
+		inject(east.link, envtest.Match{Resources: []string{"cronjobs"}}, envtest.FailWith(404))
+		Expect(env.Hub.Join(ctx, east.link, east.target)).To(Succeed())
+		nightly := t.cronJob("nightly")
+		t.create(ctx, nightly)
+		t.place(ctx)
+		Eventually(east.assignment(ctx)).Should(haveFailure("nightly", "does not serve batch/v1 CronJob"))
+		t.delete(ctx, nightly)
+		Eventually(east.assignment(ctx)).Should(haveAvailable(0))
+	})
+
 	It("stops updating, and deletes nothing, when an original is told to stay or its kind leaves the export", func(ctx SpecContext) {
 		t := newTenant(ctx)
 		east := t.join(ctx, "east", env.Targets[2])

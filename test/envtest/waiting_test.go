@@ -72,6 +72,14 @@ var _ = Describe("A deletion that needs a target", Label("waiting"), func() {
 		}),
 	)
 
+	It("is bounded again for a namespace whose target takes the first deletes and refuses the last", func(ctx SpecContext) {
+		placed(ctx, t.claim("files"))
+		inject(east.link, envtest.Deletes("namespaces"), envtest.FailWith(http.StatusForbidden))
+		ns := namespace(t.app)
+		goesAt(ctx, ns, deleteAndDeadline(ctx, ns))
+		Expect(east.assignment(ctx)()).To(haveFailure(t.app))
+	})
+
 	It("ends at the deadline for a namespace, and then for the SyncTarget, if the target is gone for good", func(ctx SpecContext) {
 		_, check := placed(ctx, t.claim("files"), t.configMap("settings"))
 		east.link.Cut()
