@@ -7,6 +7,12 @@ PACKAGES ?= ./...
 TESTFLAGS ?=
 # Flags for `make run`.
 ARGS ?=
+# For `make chaos`: full or short, a seed (0 picks one), and flags that override both.
+SIZE ?= full
+SEED ?= 0
+CHAOSFLAGS ?=
+CHAOS_full := -objects=600 -faults=210 -rounds=6
+CHAOS_short := -objects=200 -faults=50 -rounds=2
 
 ASSETS := $(CURDIR)/bin/assets
 CONTROLLER_GEN := bin/tools/controller-gen
@@ -56,6 +62,11 @@ test: assets ## Run all tests, with the race detector.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
 	go build -race ./...
 	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -p 1 -timeout 60m $(PACKAGES) $(TESTFLAGS)
+
+.PHONY: chaos
+chaos: build assets ## Run seeded faults against real servers; SIZE=short for a quick one.
+	$(if $(CHAOS_$(SIZE)),,$(error SIZE must be full or short))
+	KUBEBUILDER_ASSETS='$(ASSETS)' go run ./test/chaos -binary=bin/holdfast -seed=$(SEED) $(CHAOS_$(SIZE)) $(CHAOSFLAGS)
 
 .PHONY: install
 install: assets ## Apply the CRDs and RBAC to the hub of the current kubeconfig.

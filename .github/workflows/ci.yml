@@ -23,6 +23,7 @@ jobs:
         path: bin/assets
         key: assets-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('hack/assets.sh', 'hack/tools/etcd/go.mod', 'hack/tools/kwok/go.mod') }}
     - run: make test
+    - run: make chaos SIZE=short
     - run: make lint
     - run: make vet
     - run: make verify

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// findings is the difference between what is and what should be, at one moment.
+type findings struct {
+	lost, stuck []string
+	// orphans counts the marked copies by reason.
+	orphans map[string]int
+	// served holds, by namespace, the targets that it is assigned to.
+	served map[string][]string
+}
+
+func (f *findings) clean() bool { return len(f.lost)+len(f.stuck) == 0 }
+
+func (f *findings) addStuck(format string, args ...any) {
+	f.stuck = append(f.stuck, fmt.Sprintf(format, args...))
+}
+
+// objectKey names an object on one cluster.
+type objectKey struct {
+	kind            *kind
+	namespace, name string
+}
+
+func (k objectKey) String() string { return k.kind.name + " " + k.namespace + "/" + k.name }
+
+// audit compares the hub and the targets with the originals that should exist.
+func (f *fleet) audit(ctx context.Context, living []*original) (*findings, error) {
+	found := &findings{orphans: map[string]int{}, served: map[string][]string{}}
+	var assignments v1alpha1.AssignmentList
+	if err := f.Hub.Client.List(ctx, &assignments); err != nil {
+		return nil, fmt.Errorf("listing Assignments: %w", err)
+	}
+	found.checkAssignments(assignments.Items, living)
+	if err := f.auditHub(ctx, found, living); err != nil {
+		return nil, err
+	}
+	for _, target := range targetNames {
+		copies, err := listObjects(ctx, f.clusters[target].Client)
+		if err != nil {
+			return nil, fmt.Errorf("on %s: %w", target, err)
+		}
+		found.checkCopies(target, copies, assignments.Items, living)
+	}
+	slices.Sort(found.lost)
+	slices.Sort(found.stuck)
+	return found, nil
+}
+
+func (f *findings) checkAssignments(assignments []v1alpha1.Assignment, living []*original) {
+	for i := range assignments {
+		a := &assignments[i]
+		f.served[a.Spec.Namespace] = append(f.served[a.Spec.Namespace], a.Spec.TargetRef.Name)
+		switch {
+		case a.Spec.Withdrawal != nil:
+			f.addStuck("Assignment %s has a withdrawal: %+v", a.Name, *a.Spec.Withdrawal)
+		case len(a.Spec.Tombstones) > 0:
+			f.addStuck("Assignment %s has tombstones: %+v", a.Name, a.Spec.Tombstones)
+		case a.Status.State != v1alpha1.AssignmentAvailable || a.Status.ObservedGeneration != a.Generation:
+			f.addStuck("Assignment %s is %s at generation %d of %d, with %d synced, %d ready and failures %v",
+				a.Name, a.Status.State, a.Status.ObservedGeneration, a.Generation, a.Status.Synced, a.Status.Ready, a.Status.Failures)
+		}
+	}
+	// A namespace that is assigned nowhere would have no copy to be found wanting.
+	for _, app := range applications {
+		wanted := 0
+		if slices.ContainsFunc(living, func(o *original) bool { return o.namespace == app.namespace }) {
+			wanted = len(app.placement.start)
+		}
+		if served := f.served[app.namespace]; len(served) != wanted {
+			f.addStuck("namespace %s should have %d target(s), and has %v", app.namespace, wanted, served)
+		}
+	}
+}
+
+func (f *fleet) auditHub(ctx context.Context, found *findings, living []*original) error {
+	originals, err := listObjects(ctx, f.Hub.Client)
+	if err != nil {
+		return fmt.Errorf("on the hub: %w", err)
+	}
+	for _, o := range living {
+		key := objectKey{o.kind, o.namespace, o.name}
+		if stored := originals[key]; stored == nil || stored.GetDeletionTimestamp() != nil || !o.matches(stored) {
+			found.lost = append(found.lost, fmt.Sprintf("%s is not on the hub as it was written", o))
+		}
+		delete(originals, key)
+	}
+	for key, stored := range originals {
+		found.addStuck("%s was deleted, and is still on the hub with finalizers %v", key, stored.GetFinalizers())
+	}
+
+	var namespaces corev1.NamespaceList
+	if err := f.Hub.Client.List(ctx, &namespaces); err != nil {
+		return fmt.Errorf("listing the hub's namespaces: %w", err)
+	}
+	for _, ns := range namespaces.Items {
+		if ns.DeletionTimestamp != nil {
+			found.addStuck("namespace %s is terminating on the hub, with finalizers %v", ns.Name, ns.Finalizers)
+		}
+	}
+	var targets v1alpha1.SyncTargetList
+	if err := f.Hub.Client.List(ctx, &targets); err != nil {
+		return fmt.Errorf("listing SyncTargets: %w", err)
+	}
+	for i := range targets.Items {
+		t := &targets.Items[i]
+		if t.HeartbeatState() != v1alpha1.HeartbeatHealthy || !meta.IsStatusConditionTrue(t.Status.Conditions, v1alpha1.ConditionReady) {
+			found.addStuck("SyncTarget %s is %s: %+v", t.Name, t.HeartbeatState(), meta.FindStatusCondition(t.Status.Conditions, v1alpha1.ConditionReady))
+		}
+	}
+	return nil
+}
+
+// checkCopies empties copies of those that are accounted for.
+func (f *findings) checkCopies(target string, copies map[objectKey]*unstructured.Unstructured, assignments []v1alpha1.Assignment, living []*original) {
+	for i := range assignments {
+		a := &assignments[i]
+		for _, o := range living {
+			if a.Spec.TargetRef.Name != target || a.Spec.Namespace != o.namespace || a.Ending() {
+				continue
+			}
+			key := objectKey{o.kind, a.Status.TargetNamespace, o.name}
+			switch object := copies[key]; {
+			case object == nil || object.GetDeletionTimestamp() != nil:
+				f.lost = append(f.lost, fmt.Sprintf("%s is missing on %s", o, target))
+			case !o.matches(object):
+				f.lost = append(f.lost, fmt.Sprintf("%s is not at revision %d on %s", o, o.revision, target))
+			case orphanReason(object) != "":
+				f.addStuck("%s is still an orphan on %s: %s", o, target, orphanReason(object))
+			}
+			delete(copies, key)
+		}
+	}
+	for key, object := range copies {
+		if reason := orphanReason(object); reason != "" {
+			f.orphans[reason]++
+		} else {
+			f.addStuck("%s (life %s) is on %s, unmarked, with no original or no Assignment", key, lifeOf(object), target)
+		}
+	}
+}
+
+func orphanReason(object *unstructured.Unstructured) string {
+	return object.GetAnnotations()[v1alpha1.OrphanAnnotation]
+}
+
+// listObjects returns the run's originals on the hub, or their copies on a target.
+func listObjects(ctx context.Context, cluster client.Client) (map[objectKey]*unstructured.Unstructured, error) {
+	objects := map[objectKey]*unstructured.Unstructured{}
+	for _, k := range kinds {
+		var list unstructured.UnstructuredList
+		list.SetGroupVersionKind(k.resource.GroupVersion().WithKind(k.name + "List"))
+		if err := cluster.List(ctx, &list, client.HasLabels{lifeLabel}); err != nil {
+			return nil, fmt.Errorf("listing %s: %w", k.resource.Resource, err)
+		}
+		for i := range list.Items {
+			o := &list.Items[i]
+			objects[objectKey{k, o.GetNamespace(), o.GetName()}] = o
+		}
+	}
+	return objects, nil
+}
