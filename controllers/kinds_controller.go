@@ -133,7 +133,8 @@ func (r *kindsReconciler) accepted(ctx context.Context) ([]*translate.Kind, erro
 func acceptedResources(target *v1alpha1.SyncTarget) []schema.GroupVersionResource {
 	var resources []schema.GroupVersionResource
 	for _, synced := range target.Status.SyncedResources {
-		if synced.State == v1alpha1.ResourceAccepted && len(synced.Versions) > 0 && translate.Lookup(synced.GroupResource) == nil {
+		if synced.State == v1alpha1.ResourceAccepted && len(synced.Versions) > 0 && translate.Lookup(synced.GroupResource) == nil &&
+			translate.WhyNeverExported(synced.GroupResource) == "" {
 			resources = append(resources, schema.GroupResource(synced.GroupResource).WithVersion(synced.Versions[0]))
 		}
 	}

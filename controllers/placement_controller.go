@@ -18,6 +18,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/conditions"
+	"github.com/holdfast-dev/holdfast/internal/originals"
 	"github.com/holdfast-dev/holdfast/internal/schedule"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/translate"
@@ -48,7 +49,7 @@ func (r *placementReconciler) setup(mgr manager.Manager) error {
 		Watches(&v1alpha1.APIExport{}, everyHome).
 		Watches(&corev1.Namespace{}, everyHome).
 		WatchesRawSource(r.onOriginals(func(ctx context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
-			if (c.Old != nil && kind.Stateful(c.Old)) == (c.New != nil && kind.Stateful(c.New)) {
+			if originals.IsState(kind, c.Old) == originals.IsState(kind, c.New) {
 				return nil
 			}
 			return r.homes(ctx)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,6 +36,7 @@ func (r *runnerReconciler) setup(mgr manager.Manager, reports *signal) error {
 	return builder.ControllerManagedBy(mgr).Named("runner").For(&v1alpha1.SyncTarget{}).WithOptions(controllerOptions(8)).
 		Watches(&v1alpha1.Workspace{}, r.wakeAll(&v1alpha1.SyncTargetList{})).
 		Watches(&v1alpha1.APIExport{}, r.wakeAll(&v1alpha1.SyncTargetList{})).
+		WatchesMetadata(&apiextensionsv1.CustomResourceDefinition{}, r.wakeAll(&v1alpha1.SyncTargetList{})).
 		WatchesRawSource(r.onOriginals(r.usersOfSecret)).
 		WatchesRawSource(reports).
 		Complete(r)

@@ -157,13 +157,25 @@ func (r *runnerReconciler) builtInVersion(resource v1alpha1.GroupResource, api s
 
 // customVersion returns the version in which the target takes what each of the exports allows. If there is none, it says why in state.
 func (r *runnerReconciler) customVersion(ctx context.Context, state *v1alpha1.SyncedResource, target *syncer.Schema, listedBy []*v1alpha1.APIExport) (string, error) {
+	var served []string
+	crd := crdMetadata()
+	err := r.Get(ctx, client.ObjectKey{Name: state.String()}, crd)
+	if err == nil {
+		served, err = r.schemas.servedVersions(ctx, crd)
+	}
+	if apierrors.IsNotFound(err) {
+		served = nil
+	} else if err != nil {
+		return "", err
+	}
+
 	var version string
 	for _, export := range listedBy {
 		name := schemaFor(export, state.GroupResource)
 		if name == "" {
 			continue
 		}
-		result, err := r.schemas.compare(ctx, export.Namespace, name, target)
+		result, err := r.schemas.compare(ctx, export.Namespace, name, target, served)
 		if apierrors.IsNotFound(err) {
 			continue
 		} else if err != nil {

@@ -3,8 +3,10 @@ package controllers
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -48,17 +50,46 @@ func (l *schemaLibrary) spec(ctx context.Context, home, name string) (v1alpha1.A
 	})
 }
 
-// compare says whether a target's schema takes what an export's allows.
-func (l *schemaLibrary) compare(ctx context.Context, home, exported string, target *syncer.Schema) (apischema.Result, error) {
-	return memoize(l.results, "compare "+exported+" "+target.Name, func() (apischema.Result, error) {
-		if exported == target.Name {
-			return apischema.Compare(target.Spec, target.Spec), nil
+// compare says whether a target's schema takes what an export's allows. If the
+// hub has a CRD, only the versions that it serves count: no original comes in another.
+func (l *schemaLibrary) compare(ctx context.Context, home, exported string, target *syncer.Schema, served []string) (apischema.Result, error) {
+	return memoize(l.results, fmt.Sprint("compare ", exported, " ", target.Name, served), func() (apischema.Result, error) {
+		spec := target.Spec
+		if exported != target.Name {
+			var err error
+			if spec, err = l.spec(ctx, home, exported); err != nil {
+				return apischema.Result{}, err
+			}
 		}
-		spec, err := l.spec(ctx, home, exported)
-		if err != nil {
-			return apischema.Result{}, err
+		result := apischema.Compare(spec, target.Spec)
+		if result.Verdict != apischema.Compatible || served == nil || slices.Contains(served, result.Version) {
+			return result, nil
 		}
-		return apischema.Compare(spec, target.Spec), nil
+		result = apischema.Result{Verdict: apischema.Incompatible, Message: "the hub's CRD serves only " + strings.Join(served, ", ")}
+		for _, version := range spec.Versions {
+			if result.Verdict != apischema.Compatible && slices.Contains(served, version.Name) {
+				single := spec
+				version.Storage = true
+				single.Versions = []v1alpha1.APIResourceVersion{version}
+				result = apischema.Compare(single, target.Spec)
+			}
+		}
+		return result, nil
+	})
+}
+
+// servedVersions returns those of a CRD on the hub, given its cached metadata.
+func (l *schemaLibrary) servedVersions(ctx context.Context, cached client.Object) ([]string, error) {
+	return memoize(l.results, fmt.Sprint("served ", cached.GetUID(), " ", cached.GetGeneration()), func() ([]string, error) {
+		var crd apiextensionsv1.CustomResourceDefinition
+		err := l.live.Get(ctx, client.ObjectKeyFromObject(cached), &crd)
+		served := []string{}
+		for _, version := range crd.Spec.Versions {
+			if version.Served {
+				served = append(served, version.Name)
+			}
+		}
+		return served, err
 	})
 }
 

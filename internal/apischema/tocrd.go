@@ -39,6 +39,10 @@ func ToCRD(spec v1alpha1.APIResourceSchemaSpec, existing *apiextensionsv1.Custom
 		metav1.SetMetaDataAnnotation(&crd.ObjectMeta, apiextensionsv1.KubeAPIApprovedAnnotation, unapproved)
 	}
 	crd.Spec.Names = apiextensionsv1.CustomResourceDefinitionNames(*spec.Names.DeepCopy())
+	// In these, a tenant's kind would show in everyone's `kubectl get`, or fail it.
+	crd.Spec.Names.Categories = slices.DeleteFunc(crd.Spec.Names.Categories, func(category string) bool {
+		return category == "all" || category == "api-extensions" || category == "holdfast"
+	})
 	crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.NoneConverter}
 	crd.Spec.Versions = hubVersions(newRevision(spec), crd)
 	apiextensionsv1.SetDefaults_CustomResourceDefinitionSpec(&crd.Spec)

@@ -22,6 +22,12 @@ type kindWatch struct {
 	reported string
 }
 
+// IsState reports whether an original, which may be nil, makes its namespace hold state. An
+// extra kind may be watched for another workspace's sake, and counts only where it has been sent.
+func IsState(kind *translate.Kind, o *translate.Object) bool {
+	return o != nil && kind.Stateful(o) && (Held(o) || slices.Contains(translate.Kinds, kind))
+}
+
 func (w *kindWatch) count(kind *translate.Kind, o *translate.Object, by int) {
 	if o == nil {
 		return
@@ -29,7 +35,7 @@ func (w *kindWatch) count(kind *translate.Kind, o *translate.Object, by int) {
 	if Held(o) {
 		w.held += by
 	}
-	if kind.Stateful(o) {
+	if IsState(kind, o) {
 		if w.stateful[o.GetNamespace()] += by; w.stateful[o.GetNamespace()] == 0 {
 			delete(w.stateful, o.GetNamespace())
 		}
@@ -84,10 +90,10 @@ func (s *Store) checkHealth(ctx context.Context, kind *translate.Kind, w *kindWa
 			log.FromContext(ctx).Error(err, "Cannot watch the hub", "resource", kind.Ref())
 		}
 	}
-	// One CRD that cannot be read, as when its conversion webhook is down, must not stop the rest.
+	// An extra kind that cannot be read, as when its conversion webhook is down, must not stop the rest.
 	unread := func(k *translate.Kind) bool {
 		cache := s.watches[k].cache
-		return !cache.Synced() && (k.Definition == "" || cache.LastErr() == nil)
+		return !cache.Synced() && (slices.Contains(translate.Kinds, k) || cache.LastErr() == nil)
 	}
 	select {
 	case <-s.synced:

@@ -32,9 +32,9 @@ func (s *Store) GetLive(ctx context.Context, kind *translate.Kind, namespace, na
 	return o, nil
 }
 
-// HasStatefulLive is HasStateful, read from the hub itself.
-func (s *Store) HasStatefulLive(ctx context.Context, namespace string) (bool, error) {
-	for _, kind := range s.Kinds() {
+// HasStatefulLive reads from the hub itself whether a namespace has a stateful original of one of the kinds.
+func (s *Store) HasStatefulLive(ctx context.Context, namespace string, kinds []*translate.Kind) (bool, error) {
+	for _, kind := range kinds {
 		list, err := s.resource(kind, namespace).List(ctx, metav1.ListOptions{})
 		if err != nil {
 			return false, fmt.Errorf("listing %s in %s on the hub: %w", kind.Ref(), namespace, err)

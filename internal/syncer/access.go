@@ -20,27 +20,27 @@ var (
 
 // accessCheck is the last answer to whether the target allows all that the runner may need.
 type accessCheck struct {
-	kinds  []*translate.Kind
+	needs  []authorizationv1.ResourceAttributes
 	at     time.Time
 	denied string
 }
 
 // checkAccess returns a message that names a missing verb and resource, or "".
 // It asks before the need arises: a missing "delete" should not first show in a failover.
-func (i *importer) checkAccess(ctx context.Context, kinds []*translate.Kind) string {
-	if i.access.denied == "" && slices.Equal(i.access.kinds, kinds) && time.Since(i.access.at) < HeartbeatRefresh {
+func (i *importer) checkAccess(ctx context.Context, needs []authorizationv1.ResourceAttributes) string {
+	if i.access.denied == "" && slices.Equal(i.access.needs, needs) && time.Since(i.access.at) < HeartbeatRefresh {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, min(importTimeout, i.Target().HeartbeatTimeout()))
 	defer cancel()
 	// If the target will not say, its refusals of real requests still do.
-	if denied, err := i.cluster.firstDenied(ctx, needs(kinds)); err == nil {
-		i.access = accessCheck{kinds, time.Now(), denied}
+	if denied, err := i.cluster.firstDenied(ctx, needs); err == nil {
+		i.access = accessCheck{needs, time.Now(), denied}
 	}
 	return i.access.denied
 }
 
-func needs(kinds []*translate.Kind) []authorizationv1.ResourceAttributes {
+func needs(kinds []*translate.Kind, customResources bool) []authorizationv1.ResourceAttributes {
 	var all []authorizationv1.ResourceAttributes
 	add := func(resource v1alpha1.GroupResource, verbs []string) {
 		for _, verb := range verbs {
@@ -50,6 +50,9 @@ func needs(kinds []*translate.Kind) []authorizationv1.ResourceAttributes {
 	add(namespacesRef, writeVerbs)
 	add(translate.Claims.Ref(), watchVerbs)
 	add(translate.Autoscalers.Ref(), watchVerbs)
+	if customResources {
+		add(v1alpha1.GroupResource(definitionsResource.GroupResource()), []string{"get"})
+	}
 	for _, kind := range kinds {
 		add(kind.Ref(), writeVerbs)
 	}

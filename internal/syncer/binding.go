@@ -82,7 +82,10 @@ type binding struct {
 	resumed bool
 	// reported is true once this runner has replaced that status.
 	reported atomic.Bool
-	evidence shared[evidence]
+	// stateless is true if a live read has found no state since the caches last showed any, and
+	// doubted is true if that read has been asked for.
+	stateless, doubted atomic.Bool
+	evidence           shared[evidence]
 	// namespaceVersion is the hub namespace's at the last Refresh, which alone uses it.
 	namespaceVersion string
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -67,7 +68,7 @@ func newCluster(config *rest.Config) (*cluster, error) {
 	c.dynamic, errs[0] = dynamic.NewForConfigAndClient(config, httpClient)
 	c.metadata, errs[1] = metadata.NewForConfigAndClient(config, httpClient)
 	c.core, errs[2] = corev1client.NewForConfigAndClient(config, httpClient)
-	c.discovery, errs[3] = discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
+	c.discovery, errs[3] = discovery.NewDiscoveryClientForConfigAndClient(config, &http.Client{Transport: boundedTransport{httpClient.Transport, maxDiscoveryBytes}})
 	c.authorization, errs[4] = authorizationv1client.NewForConfigAndClient(config, httpClient)
 	return c, errors.Join(errs[:]...)
 }

@@ -14,11 +14,12 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/watchcache"
 )
 
 // IsBuiltIn reports whether a group is one that Kubernetes itself serves.
 func IsBuiltIn(group string) bool { return scheme.Scheme.IsGroupRegistered(group) }
+
+var errNoDiscovery = errors.New("the target's discovery does not list Kubernetes' own APIs")
 
 // discovered is one reading of a target's discovery. It is nil if that failed altogether.
 type discovered struct {
@@ -28,13 +29,15 @@ type discovered struct {
 	// documents is the index of the target's OpenAPI, read when first needed.
 	documents map[string]string
 	bodies    map[string]*document
+	// indexErr keeps an index that hangs from being waited for once for each resource.
+	indexErr error
 	// used holds the keys of importer.fetched that this reading has asked for.
 	used map[string]bool
 }
 
 // discover returns what could be read, and an error for what could not.
 func (i *importer) discover(ctx context.Context) (*discovered, error) {
-	ctx, cancel := context.WithTimeout(ctx, min(importTimeout, 2*i.Target().HeartbeatTimeout()))
+	ctx, cancel := context.WithTimeout(ctx, i.patience())
 	defer cancel()
 	_, lists, err := i.cluster.discovery.ServerGroupsAndResourcesWithContext(ctx)
 	found := &discovered{
@@ -59,7 +62,7 @@ func (i *importer) discover(ctx context.Context) (*discovered, error) {
 	}
 	// client-go takes a 403 or a 404 for an empty answer, and no cluster lacks the core group or all the others.
 	if !found.failed[""] && (len(found.versions[""]) == 0 || len(found.versions)+len(found.failed) < 2) {
-		return nil, errors.New("the target's discovery lists none of Kubernetes' own APIs")
+		return nil, errNoDiscovery
 	}
 	return found, err
 }
@@ -70,8 +73,8 @@ func (d *discovered) knows(group string) bool { return d != nil && !d.failed[gro
 func (d *discovered) api(resource v1alpha1.GroupResource) API {
 	var api API
 	for _, version := range d.versions[resource.Group] {
-		// A CRD that is being deleted is still listed, without this verb.
-		if r, _ := d.resource(resource, version); slices.Contains(r.Verbs, "create") {
+		// A CRD that is being deleted is still listed, without "create".
+		if r, _ := d.resource(resource, version); slices.Contains(r.Verbs, "create") && slices.Contains(r.Verbs, "watch") {
 			api.Versions, api.ClusterScoped = append(api.Versions, version), !r.Namespaced
 		}
 	}
@@ -90,13 +93,6 @@ func (d *discovered) resource(resource v1alpha1.GroupResource, version string) (
 	}
 	slices.Sort(subresources)
 	return found, subresources
-}
-
-// agreesWith reports whether discovery has caught up with the CRDs, which it follows by a moment.
-func (d *discovered) agreesWith(definitions *watchcache.Cache, exported []Exported) bool {
-	return !definitions.Synced() || !slices.ContainsFunc(exported, func(e Exported) bool {
-		return definitions.Get("", e.String()) != nil && len(d.api(e.GroupResource).Versions) == 0
-	})
 }
 
 func (d *discovered) forgetUnused(all map[string]fetched) {

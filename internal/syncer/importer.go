@@ -30,6 +30,8 @@ const (
 	importTimeout = 30 * time.Second
 	// importPause gathers the changes of a bundle of CRDs that is being installed.
 	importPause = 250 * time.Millisecond
+	// importRetry is the wait after an import that left something unread.
+	importRetry = 3 * time.Second
 )
 
 // Exported is a resource of one of a target's exports.
@@ -74,10 +76,15 @@ type importer struct {
 	// The rest belongs to run.
 	fetched map[string]fetched
 	access  accessCheck
+	// unlisted holds when a resource was first found to have a CRD and no place in discovery.
+	unlisted map[v1alpha1.GroupResource]time.Time
 }
 
 func (r *Runner) newImporter() *importer {
-	i := &importer{Runner: r, wanted: make(chan struct{}, 1), tried: make(chan struct{}), fetched: map[string]fetched{}}
+	i := &importer{
+		Runner: r, wanted: make(chan struct{}, 1), tried: make(chan struct{}), fetched: map[string]fetched{},
+		unlisted: map[v1alpha1.GroupResource]time.Time{},
+	}
 	i.last.Store(&APIs{})
 	i.definitions = watchcache.New(watchcache.Metadata(r.cluster.metadata.Resource(definitionsResource)), watchcache.Options{
 		Trim: func(*translate.Object) {}, OnHealth: func() {},
@@ -121,7 +128,7 @@ func (i *importer) run(ctx context.Context) {
 	for i.link.await(ctx) {
 		next := i.Target().HeartbeatTimeout()
 		if !i.refresh(ctx) {
-			next = min(next, lastRetry/4)
+			next = min(next, importRetry)
 		}
 		select {
 		case <-ctx.Done():
@@ -139,51 +146,91 @@ func (i *importer) run(ctx context.Context) {
 // refresh reads the target's APIs once, and reports whether that left nothing to try again.
 func (i *importer) refresh(ctx context.Context) bool {
 	settings := i.settings.Load()
-	exported := settings.Exported
-	for _, kind := range settings.Kinds {
-		if !kind.NeedsExport() {
-			exported = append(slices.Clip(exported), Exported{GroupResource: kind.Ref()})
+	builtIn, custom := []Exported{{GroupResource: translate.ConfigMaps.Ref()}, {GroupResource: translate.Secrets.Ref()}}, []Exported(nil)
+	apis, before := APIs{Resources: map[v1alpha1.GroupResource]API{}}, i.report()
+	for _, e := range settings.Exported {
+		if IsBuiltIn(e.Group) {
+			builtIn = append(builtIn, e)
+		} else {
+			custom = append(custom, e)
 		}
 	}
-	found, err := i.discover(ctx)
-	apis := APIs{Resources: map[v1alpha1.GroupResource]API{}, denied: i.checkAccess(ctx, settings.Kinds)}
-	before := i.report()
-	for _, e := range exported {
+	for _, e := range slices.Concat(builtIn, custom) {
 		if known, ok := before.Resources[e.GroupResource]; ok {
 			apis.Resources[e.GroupResource] = known
 		}
 	}
+	found, err := i.discover(ctx)
 	if err != nil {
 		apis.Failure = describe(err)
 	}
+	apis.denied = i.checkAccess(ctx, needs(settings.Kinds, len(custom) > 0))
 
-	complete := err == nil
-	for _, builtIn := range []bool{true, false} {
-		for _, e := range exported {
-			if IsBuiltIn(e.Group) != builtIn || !found.knows(e.Group) {
-				continue
-			}
-			api, err := i.importResource(ctx, found, e)
-			if _, failed := errors.AsType[unreadable](err); failed {
-				apis.Failure, complete = cmp.Or(apis.Failure, describe(err)), false
-				if _, known := apis.Resources[e.GroupResource]; known || !builtIn {
-					continue
-				}
-			} else if err != nil {
-				api.Problem, complete = describe(err), complete && api.Schema == nil
-			}
-			apis.Resources[e.GroupResource] = api
-		}
-		if ctx.Err() != nil {
-			return false
-		}
-		i.publish(apis)
+	// The lanes wait for the built-in resources, so these share one deadline.
+	limited, cancel := context.WithTimeout(ctx, i.patience())
+	defer cancel()
+	for _, e := range builtIn {
+		i.importInto(limited, &apis, found, e)
 	}
+	// A failure of the custom resources stays reported while they are tried again.
+	i.publish(ctx, APIs{Resources: apis.Resources, Failure: cmp.Or(apis.Failure, before.Failure), denied: apis.denied})
+
+	behind := false
+	for _, e := range custom {
+		if i.discoveryIsBehind(found, e) {
+			behind = true
+			continue
+		}
+		limited, cancel := context.WithTimeout(ctx, importTimeout)
+		i.importInto(limited, &apis, found, e)
+		cancel()
+	}
+	i.publish(ctx, apis)
 	found.forgetUnused(i.fetched)
-	return complete && found.agreesWith(i.definitions, exported)
+	return apis.Failure == "" && !behind
 }
 
-func (i *importer) publish(apis APIs) {
+// patience is how long the lanes can be kept waiting for one step of an import.
+func (i *importer) patience() time.Duration {
+	return max(importTimeout/2, min(importTimeout, i.Target().HeartbeatTimeout()))
+}
+
+// discoveryLag is how long discovery gets to catch up with a CRD, as after a restart of the target's API server.
+const discoveryLag = 10 * time.Second
+
+func (i *importer) discoveryIsBehind(found *discovered, e Exported) bool {
+	if !found.knows(e.Group) || len(found.api(e.GroupResource).Versions) > 0 || i.definitions.Get("", e.String()) == nil {
+		delete(i.unlisted, e.GroupResource)
+		return false
+	}
+	if i.unlisted[e.GroupResource].IsZero() {
+		i.unlisted[e.GroupResource] = time.Now()
+	}
+	return time.Since(i.unlisted[e.GroupResource]) < discoveryLag
+}
+
+// importInto records what the target says of a resource. A request that fails leaves it as it was.
+func (i *importer) importInto(ctx context.Context, apis *APIs, found *discovered, e Exported) {
+	if !found.knows(e.Group) {
+		return
+	}
+	api, err := i.importResource(ctx, found, e)
+	if _, failed := errors.AsType[unreadable](err); failed {
+		apis.Failure = cmp.Or(apis.Failure, describe(err))
+		// A built-in resource is accepted on discovery's word alone.
+		if _, known := apis.Resources[e.GroupResource]; known || !IsBuiltIn(e.Group) {
+			return
+		}
+	} else if err != nil {
+		api.Problem = describe(err)
+	}
+	apis.Resources[e.GroupResource] = api
+}
+
+func (i *importer) publish(ctx context.Context, apis APIs) {
+	if ctx.Err() != nil {
+		return
+	}
 	apis.Resources = maps.Clone(apis.Resources)
 	before := i.last.Swap(&apis)
 	if !i.hasTried() {
@@ -214,14 +261,18 @@ func (i *importer) importResource(ctx context.Context, found *discovered, e Expo
 // store makes sure that the target's workspace has a schema. Equal targets share one.
 func (i *importer) store(ctx context.Context, schema *Schema) error {
 	key := client.ObjectKey{Namespace: i.Target().Namespace, Name: schema.Name}
-	if err := i.source.Cache.Get(ctx, key, SchemaMetadata()); !apierrors.IsNotFound(err) {
-		return err
+	if err := i.source.Cache.Get(ctx, key, SchemaMetadata()); err == nil {
+		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, importTimeout)
-	defer cancel()
+	if !i.budget.schemas.AllowN(time.Now(), schema.size()) {
+		return unreadable{fmt.Errorf("the target changes its schemas faster than they are stored, and %s has to wait", schema.Name)}
+	}
 	stored := &v1alpha1.APIResourceSchema{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}, Spec: *schema.Spec.DeepCopy()}
-	if err := i.source.Cache.Create(ctx, stored); client.IgnoreAlreadyExists(err) != nil {
+	switch err := client.IgnoreAlreadyExists(i.source.Cache.Create(ctx, stored)); {
+	case apierrors.IsInvalid(err) || apierrors.IsRequestEntityTooLargeError(err):
 		return fmt.Errorf("its schema cannot be stored on the hub: %w", err)
+	case err != nil:
+		return unreadable{fmt.Errorf("storing %s on the hub: %w", schema.Name, err)}
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ const (
 	namespaceTask task = iota
 	surveyTask
 	pruneTask
+	stateTask
 )
 
 // chore is a piece of work that is not about one object.
@@ -42,6 +43,9 @@ func (r *Runner) doChore(ctx context.Context, c chore) error {
 		err = r.survey()
 	case c.task == pruneTask:
 		err = r.prune(ctx)
+	case c.task == stateTask && b == nil:
+	case c.task == stateTask:
+		err = r.confirmStateless(ctx, b)
 	case b != nil:
 		return r.syncNamespace(ctx, b)
 	default:

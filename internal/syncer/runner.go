@@ -46,6 +46,7 @@ type Runner struct {
 	chores       *queue[chore]
 	orphans      *orphanage
 	surveyor     surveyor
+	budget       budget
 	importer     *importer
 
 	ctx     context.Context
@@ -68,6 +69,7 @@ func newRunner(ctx context.Context, source *Source, observers Observers, conn Co
 		link:     newLink(),
 		orphans:  &orphanage{marked: map[*translate.Kind]map[types.UID]*translate.Object{}},
 		surveyor: surveyor{},
+		budget:   newBudget(),
 		lanes:    map[*translate.Kind]*lane{}, bindings: map[string]*binding{},
 	}
 	r.settings.Store(&settings)

@@ -32,6 +32,14 @@ type Schema struct {
 	pruners map[string]*apischema.Pruner
 }
 
+func (s *Schema) size() int {
+	size := 0
+	for _, version := range s.Spec.Versions {
+		size += len(version.Schema.Raw)
+	}
+	return size
+}
+
 func (s *Schema) name() string {
 	if s == nil {
 		return ""
@@ -65,8 +73,6 @@ func (i *importer) remember(found *discovered, key, version string, fetch func()
 }
 
 func (i *importer) schemaOf(ctx context.Context, found *discovered, resource v1alpha1.GroupResource, versions []string) (*Schema, error) {
-	ctx, cancel := context.WithTimeout(ctx, importTimeout)
-	defer cancel()
 	if !IsBuiltIn(resource.Group) {
 		// Without a CRD, the resource is an aggregated API's.
 		if schema, err := i.fromCRD(ctx, found, resource); schema != nil || err != nil {
@@ -110,11 +116,11 @@ func (i *importer) fromCRD(ctx context.Context, found *discovered, resource v1al
 }
 
 func (i *importer) fromOpenAPI(ctx context.Context, found *discovered, resource v1alpha1.GroupResource, version string) (*Schema, error) {
-	if found.documents == nil {
-		var err error
-		if found.documents, err = i.cluster.openAPIIndex(ctx); err != nil {
-			return nil, unreadable{fmt.Errorf("reading the index of the OpenAPI: %w", err)}
-		}
+	if found.documents == nil && found.indexErr == nil {
+		found.documents, found.indexErr = i.cluster.openAPIIndex(ctx)
+	}
+	if found.indexErr != nil {
+		return nil, unreadable{fmt.Errorf("reading the index of the OpenAPI: %w", found.indexErr)}
 	}
 	groupVersion := schema.GroupVersion{Group: resource.Group, Version: version}
 	name := "apis/" + groupVersion.String()

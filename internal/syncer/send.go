@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -158,6 +159,9 @@ func (s *step) update(ctx context.Context, want *translate.Copy) error {
 
 	err := s.write(ctx, want, origin)
 	switch {
+	case err != nil && !adopt && origin == s.origin && s.importer.pruner(s.lane.kind) == nil && strings.Contains(err.Error(), "field not declared in schema"):
+		// While the target's OpenAPI cannot be read, a field that was dropped for it looks like drift.
+		return nil
 	case apierrors.IsInvalid(err) && immutable.MatchString(err.Error()):
 		return s.replace(ctx, want, origin, err)
 	case err != nil || facts.Copy != retention.CopyOrphan:
@@ -237,6 +241,9 @@ func (s *step) bringStatusUp(ctx context.Context, upToDate bool) error {
 	// The hub may prune or default what it is sent. Sending the same again would change nothing.
 	if sending == stored || (sending == memory.sentStatus && stored == memory.storedStatus) {
 		return nil
+	}
+	if err := s.budget.spendOnStatus(ctx, status.Size()); err != nil {
+		return err
 	}
 	if err := s.writeOriginal(s.source.Originals.SetStatus(ctx, s.lane.kind, s.original, status)); err != nil {
 		return err

@@ -56,6 +56,16 @@ func (r *Runner) ReportAssignment(a *v1alpha1.Assignment) (AssignmentReport, boo
 	}
 	b.reported.Store(true)
 	t.write(status, a, r.Target().Spec.Paused)
+
+	// Absence from the caches is no evidence that the state has gone.
+	switch {
+	case t.holdsState:
+		b.stateless.Store(false)
+		b.doubted.Store(false)
+	case status.HoldsState && !t.unread && !b.doubted.Swap(true):
+		r.chores.add(chore{stateTask, b.namespace})
+	}
+	status.HoldsState = t.holdsState || (status.HoldsState && !b.stateless.Load())
 	return report, true
 }
 
@@ -134,8 +144,6 @@ func (t *tally) write(status *v1alpha1.AssignmentStatus, a *v1alpha1.Assignment,
 	status.Synced, status.Ready = t.counts[applied]+t.counts[current], t.counts[current]
 	status.Failed, status.Failures = int32(len(t.failures)), t.failures[:min(len(t.failures), maxFailures)]
 	status.Tombstones = t.tombstones
-	// State is forgotten only on full knowledge.
-	status.HoldsState = t.holdsState || (status.HoldsState && (t.unread || len(t.failures) > 0))
 
 	behind := t.unread || t.counts[waiting] > 0
 	switch {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,25 +42,37 @@ func (r *Runner) removeNamespace(ctx context.Context, verdict retention.Verdict,
 	return r.delete(ctx, verdict, namespacesResource, ns)
 }
 
-// occupant names something in a namespace that is worth keeping, or returns "".
-func (c *cluster) occupant(ctx context.Context, namespace string) (string, error) {
+// namespacedResources maps what a namespace can hold, events aside, to its kind. With an error, it may be partial.
+func (c *cluster) namespacedResources(ctx context.Context) (map[schema.GroupVersionResource]string, error) {
 	lists, err := c.discovery.ServerPreferredNamespacedResourcesWithContext(ctx)
-	if err != nil {
-		return "", err
-	}
 	resources := map[schema.GroupVersionResource]string{}
-	namespaced := map[schema.GroupKind]bool{}
 	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists) {
-		version, err := schema.ParseGroupVersion(list.GroupVersion)
-		if err != nil {
-			return "", err
+		version, parseErr := schema.ParseGroupVersion(list.GroupVersion)
+		if parseErr != nil {
+			return nil, parseErr
 		}
 		for _, resource := range list.APIResources {
 			if resource.Name != "events" {
 				resources[version.WithResource(resource.Name)] = resource.Kind
-				namespaced[version.WithKind(resource.Kind).GroupKind()] = true
 			}
 		}
+	}
+	// client-go takes a 403 or a 404 for an empty answer, by which every namespace would look vacant.
+	if err == nil && (resources[translate.ConfigMaps.GroupVersionResource] == "" || resources[appsv1.SchemeGroupVersion.WithResource("deployments")] == "") {
+		return nil, errNoDiscovery
+	}
+	return resources, err
+}
+
+// occupant names something in a namespace that is worth keeping, or returns "".
+func (c *cluster) occupant(ctx context.Context, namespace string) (string, error) {
+	resources, err := c.namespacedResources(ctx)
+	if err != nil {
+		return "", err
+	}
+	namespaced := map[schema.GroupKind]bool{}
+	for resource, kind := range resources {
+		namespaced[schema.GroupKind{Group: resource.Group, Kind: kind}] = true
 	}
 	for resource, kind := range resources {
 		list, err := c.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{})

@@ -67,23 +67,13 @@ func (r *Runner) checkExit(ctx context.Context, b *binding, targetNamespace stri
 	if exit.Committed.Replaced && exit.Replacement == retention.ReplacementPending {
 		return nil, errAgain
 	}
-	if exit.HoldsState, err = r.source.Originals.HasStatefulLive(ctx, b.namespace); err != nil {
-		return nil, err
+	kinds := slices.Concat(translate.Kinds, slices.DeleteFunc(slices.Clone(r.settings.Load().Kinds), func(k *translate.Kind) bool {
+		return slices.Contains(translate.Kinds, k)
+	}))
+	if exit.HoldsState, err = r.source.Originals.HasStatefulLive(ctx, b.namespace, kinds); err == nil && !exit.HoldsState {
+		exit.HoldsState, err = r.holdsState(ctx, targetNamespace)
 	}
-	claims, err := r.cluster.list(ctx, translate.Claims.GroupVersionResource, targetNamespace, "")
-	if err != nil {
-		return nil, err
-	}
-	for i := range claims {
-		exit.HoldsState = exit.HoldsState || (claims[i].GetDeletionTimestamp() == nil && r.surroundings.keepsState(&claims[i]))
-	}
-	for _, l := range r.allLanes() {
-		for _, o := range l.copies.List(targetNamespace) {
-			origin, _ := r.conn.Owner.OriginOf(o)
-			exit.HoldsState = exit.HoldsState || (origin.Stateful && o.GetDeletionTimestamp() == nil)
-		}
-	}
-	return exit, nil
+	return exit, err
 }
 
 // resourcesIn returns the exported resources that have a copy, other than an orphan, in a namespace of the target.

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -13,6 +14,8 @@ func WhyNeverExported(resource v1alpha1.GroupResource) string {
 		return "RBAC is never sent to a target"
 	case resource == v1alpha1.GroupResource{Resource: "serviceaccounts"}:
 		return "ServiceAccounts are never sent to a target"
+	case resource == v1alpha1.GroupResource{Resource: "bindings"} || resource.Group == authorizationv1.GroupName:
+		return "it is a request that no cluster stores, so there is nothing to send"
 	case resource.Group == v1alpha1.GroupName:
 		return "Holdfast's own objects are never sent to a target"
 	}

@@ -21,6 +21,9 @@ func (s Status) Digest() string {
 	return digest(s)
 }
 
+// Size returns the length of the status as JSON.
+func (s Status) Size() int { return len(encode(s)) }
+
 // Up returns the status that an original should have, or false if it keeps its
 // own. applied says that the copy holds this version of the original.
 //

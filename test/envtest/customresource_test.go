@@ -2,13 +2,16 @@ package envtest_test
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
@@ -47,7 +50,9 @@ var _ = Describe("A custom resource", Label("custom"), func() {
 	hubCRD := func() *apiextensionsv1.CustomResourceDefinition { return kind.crd(sizeSchema) }
 
 	It("that only the target has can be applied on the hub, with its columns, status and scale", func(ctx SpecContext) {
+		crd.Spec.Names.Categories = []string{"all", "data"}
 		running(ctx)
+		Expect(t.read(ctx, hubCRD())()).To(HaveField("Spec.Names.Categories", ConsistOf("data")))
 		Expect(t.read(ctx, db)()).To(beHeld(), "it is stateful by default")
 		Expect(env.Hub.Kubectl(ctx, "scale", kind.resource().String(), "orders", "--replicas=3", "-n", t.app)).Error().NotTo(HaveOccurred())
 		Eventually(east.copyOf(ctx, db)).Should(haveAt(3, "spec", "replicas"))
@@ -107,6 +112,46 @@ var _ = Describe("A custom resource", Label("custom"), func() {
 		check()
 	})
 
+	It("still counts as state after its CRD has left the hub for good", func(ctx SpecContext) {
+		running(ctx)
+		settings := t.configMap("settings")
+		t.create(ctx, settings)
+		check := east.untouched(ctx, db, settings)
+		Eventually(east.assignment(ctx)).Should(HaveField("Status.HoldsState", true))
+		w := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: t.home}}
+		t.edit(ctx, w, func() { w.Spec.PublishAPIGroups = nil })
+		t.delete(ctx, hubCRD())
+		Eventually(exists(t.read(ctx, hubCRD()))).Should(BeFalse())
+		Eventually(east.assignment(ctx)).Should(haveAvailable(1))
+		Consistently(east.assignment(ctx)).Should(HaveField("Status.HoldsState", true))
+
+		Expect(env.Hub.Client.DeleteAllOf(ctx, &v1alpha1.Placement{}, client.InNamespace(t.home))).To(Succeed())
+		Eventually(east.copyOf(ctx, settings)).Should(beOrphan("Unplaced"))
+		check()
+	})
+
+	It("is no state to a workspace that does not send it", func(ctx SpecContext) {
+		running(ctx)
+		other := newTenant(ctx)
+		west, settings := other.join(ctx, "west", env.Targets[1]), other.configMap("settings")
+		other.create(ctx, settings, kind.object(other.app, "unsent"))
+		placement := other.place(ctx)
+		Eventually(other.read(ctx, placement)).Should(And(HaveField("Status.Available", BeEquivalentTo(1)),
+			HaveField("Status.Targets", ConsistOf(HaveField("HoldsState", false)))))
+		other.delete(ctx, placement)
+		Eventually(exists(west.copyOf(ctx, settings))).Should(BeFalse())
+	})
+
+	It("is sent in the version that someone else's CRD on the hub serves, with a status of bounded size", func(ctx SpecContext) {
+		installOn(ctx, env.Hub.Cluster, hubCRD())
+		crd.Spec.Versions[0].Storage = false
+		crd.Spec.Versions = append(crd.Spec.Versions, kind.version("v2", sizeSchema))
+		running(ctx)
+		Expect(east.status(ctx)()).To(sendIn(kind.resource(), "v1"))
+		setStatus(ctx, map[string]any{"endpoint": strings.Repeat("x", 300<<10)})
+		Eventually(east.assignment(ctx)).Should(haveFailure("orders", "larger than 256 KiB"))
+	})
+
 	It("follows its CRD on the target through a new version, removal and a new installation", func(ctx SpecContext) {
 		check := running(ctx)
 		change := func(f func()) { editOn(ctx, east.cluster.Client, crd, f) }
@@ -151,6 +196,7 @@ var _ = Describe("A custom resource", Label("custom"), func() {
 		limits := &corev1.LimitRange{ObjectMeta: t.meta("limits")}
 		t.create(ctx, limits)
 		t.exportResources(ctx, v1alpha1.GroupResource{Resource: "limitranges"})
+		Expect(env.Hub.Client.Patch(ctx, t.export(), admissionPatch(`spec: {resources: [{resource: bindings}]}`))).To(MatchError(containing("nothing to send")))
 		awaitCopy(ctx, east, limits)
 		t.delete(ctx, limits)
 		Eventually(exists(east.copyOf(ctx, limits))).Should(BeFalse())

@@ -67,6 +67,27 @@ var _ = Describe("A target's APIs", Label("discovery"), func() {
 		check()
 	})
 
+	It("keep their states while the hub cannot store a schema, and let syncing start while the OpenAPI hangs", func(ctx SpecContext) {
+		t, kind := newTenant(ctx), newDatabases()
+		east, crd := t.newSite("east", env.Targets[2], withGrace(time.Hour)), kind.crd(sizeSchema)
+		hanging := inject(east.link, envtest.Match{Where: func(r envtest.Request) bool { return strings.HasPrefix(r.Path, "/openapi") }}, envtest.Swallow())
+		Expect(env.Hub.Join(ctx, east.link, east.target)).To(Succeed())
+		settings := t.configMap("settings")
+		t.create(ctx, settings)
+		t.place(ctx)
+		Eventually(exists(east.copyOf(ctx, settings)), longTimeout).Should(BeTrue())
+		Expect(east.status(ctx)()).To(haveCondition(v1alpha1.ConditionAPIsDiscovered, v1alpha1.ReasonDiscoveryFailed, "OpenAPI"))
+		hanging.Remove()
+
+		installOn(ctx, east.cluster, crd)
+		t.allowGroups(ctx, kind.group)
+		t.exportResources(ctx, kind.resource())
+		Eventually(east.status(ctx)).Should(And(sendIn(kind.resource(), "v1"), haveTrue(v1alpha1.ConditionAPIsDiscovered)))
+		inject(env.OperatorLink, envtest.Writes("apiresourceschemas"), envtest.FailWith(http.StatusInternalServerError))
+		editOn(ctx, east.cluster.Client, crd, func() { crd.Spec.Names.ShortNames = []string{"db"} })
+		Eventually(east.status(ctx)).Should(And(sendIn(kind.resource(), "v1"), haveCondition(v1alpha1.ConditionAPIsDiscovered, v1alpha1.ReasonDiscoveryFailed, "storing")))
+	})
+
 	It("name a verb that is missing before it is needed", func(ctx SpecContext) {
 		t := newTenant(ctx)
 		east := t.newSite("east", env.Targets[2], withGrace(time.Hour))
@@ -79,6 +100,12 @@ var _ = Describe("A target's APIs", Label("discovery"), func() {
 			haveCondition(v1alpha1.ConditionSyncerAuthorized, v1alpha1.ReasonForbidden, `cannot delete resource "poddisruptionbudgets"`)))
 		editOn(ctx, east.cluster.Client, id.role, func() { id.role.Rules[1].APIGroups = []string{"*"} })
 		Eventually(east.status(ctx)).Should(And(beReady(), haveTrue(v1alpha1.ConditionSyncerAuthorized)))
+
+		editOn(ctx, east.cluster.Client, id.role, func() {
+			id.role.Rules[0].APIGroups = []string{"", "apps", "autoscaling", "batch", "networking.k8s.io", "policy"}
+		})
+		t.exportResources(ctx, newDatabases().resource())
+		Eventually(east.status(ctx)).Should(haveCondition(v1alpha1.ConditionSyncerAuthorized, v1alpha1.ReasonForbidden, `cannot get resource "customresourcedefinitions"`))
 	})
 
 	It("can be a real, large CRD", func(ctx SpecContext) {
