@@ -123,7 +123,7 @@ func (o *operator) inspectHub(ctx context.Context) (*syncer.Source, error) {
 	if err := o.plantCanary(ctx); err != nil {
 		return nil, err
 	}
-	return &syncer.Source{ClusterID: system.UID, BuiltIns: o.builtIns, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}, nil
+	return &syncer.Source{ClusterID: system.UID, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}, nil
 }
 
 // announceReady calls OnReady once the hub has its webhooks and its built-in objects.

@@ -17,7 +17,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
@@ -33,7 +32,6 @@ type operator struct {
 	config    *rest.Config
 	scheme    *runtime.Scheme
 	clientset kubernetes.Interface
-	builtIns  *syncer.SchemaCache
 	// identity lets the operator take back its own Lease without waiting for it to expire.
 	identity string
 	// hubID is the id for a hub that has none: the flag's, else the last one seen.
@@ -82,7 +80,7 @@ func newOperator(hub *rest.Config, opts Options) (*operator, error) {
 	}
 	o := &operator{
 		Options: opts, config: rest.CopyConfig(hub), scheme: runtime.NewScheme(),
-		identity: string(uuid.NewUUID()), hubID: opts.HubID, builtIns: syncer.NewSchemaCache(),
+		identity: string(uuid.NewUUID()), hubID: opts.HubID,
 	}
 	// The hub's priority and fairness does better than a limit of our own would.
 	o.config.QPS = -1

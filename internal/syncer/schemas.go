@@ -2,22 +2,20 @@ package syncer
 
 import (
 	"context"
-	"crypto/sha256"
+	"crypto/sha512"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"slices"
-	"sync"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/kube-openapi/pkg/handler3"
-	"k8s.io/utils/lru"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/apischema"
@@ -133,69 +131,21 @@ func (i *importer) fromOpenAPI(ctx context.Context, found *discovered, resource 
 		return nil, unreadable{fmt.Errorf("the target's OpenAPI has no document for %s", groupVersion)}
 	}
 	return i.remember(found, "openapi/"+resource.String(), address, func() (*Schema, error) {
+		entry, subresources := found.resource(resource, version)
+		wanted := describedKind{groupVersion.WithKind(entry.Kind), entry, subresources}
+		_, hash, _ := strings.Cut(address, "?hash=")
+		if known := knownSchemas.lookup(hash, wanted); known != nil {
+			return known, nil
+		}
 		if found.bodies[name] == nil {
 			body, err := i.cluster.read(ctx, "/openapi/v3/"+name)
 			if err != nil {
 				return nil, unreadable{fmt.Errorf("reading the OpenAPI of %s: %w", groupVersion, err)}
 			}
-			found.bodies[name] = &document{body: body, digest: sha256.Sum256(body)}
+			found.bodies[name] = &document{body: body, hash: fmt.Sprintf("%X", sha512.Sum512(body))}
 		}
-		entry, subresources := found.resource(resource, version)
-		return i.source.BuiltIns.get(found.bodies[name], groupVersion.WithKind(entry.Kind), entry, subresources)
+		return knownSchemas.extract(found.bodies[name], wanted)
 	})
-}
-
-// document is an OpenAPI document of one group version, parsed when first needed.
-type document struct {
-	body   []byte
-	digest [sha256.Size]byte
-	parsed *apischema.Document
-}
-
-// schemaCacheSize has room for the built-in resources of a few dozen versions of Kubernetes.
-const schemaCacheSize = 512
-
-// SchemaCache shares the schemas of built-in resources among runners. It goes
-// by the digest of what a target really sent, so that none can plant another's.
-type SchemaCache struct {
-	mu      sync.Mutex
-	schemas *lru.Cache
-}
-
-// NewSchemaCache returns an empty cache.
-func NewSchemaCache() *SchemaCache { return &SchemaCache{schemas: lru.New(schemaCacheSize)} }
-
-func (c *SchemaCache) get(doc *document, kind schema.GroupVersionKind, resource metav1.APIResource, subresources []string) (*Schema, error) {
-	key := fmt.Sprintf("%x %s %v %v", doc.digest, kind, resource, subresources)
-	if known, ok := c.schemas.Get(key); ok {
-		return known.(*Schema), nil
-	}
-	// Targets that join together would otherwise all parse the same megabytes.
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if known, ok := c.schemas.Get(key); ok {
-		return known.(*Schema), nil
-	}
-	var err error
-	if doc.parsed == nil {
-		if doc.parsed, err = apischema.ParseOpenAPI(doc.body); err != nil {
-			return nil, fmt.Errorf("its OpenAPI cannot be parsed: %w", err)
-		}
-	}
-	spec, err := doc.parsed.Spec(kind, resource, subresources)
-	if err != nil {
-		return nil, fmt.Errorf("its OpenAPI cannot be imported: %w", err)
-	}
-	s := &Schema{Name: apischema.Name(spec), Spec: spec}
-	if IsBuiltIn(kind.Group) {
-		pruner, err := apischema.NewPruner(spec, kind.Version)
-		if err != nil {
-			return nil, fmt.Errorf("its OpenAPI cannot be used: %w", err)
-		}
-		s.pruners = map[string]*apischema.Pruner{kind.Version: pruner}
-	}
-	c.schemas.Add(key, s)
-	return s, nil
 }
 
 func (c *cluster) read(ctx context.Context, path string) ([]byte, error) {

@@ -30,8 +30,6 @@ type Source struct {
 	History *history.Recorder
 	Removal removal.Detector
 	Events  events.EventRecorder
-	// BuiltIns is shared by the runners, most of whose targets have the same.
-	BuiltIns *SchemaCache
 	// ClusterID identifies the hub as a cluster, which cannot be its own target.
 	ClusterID types.UID
 }

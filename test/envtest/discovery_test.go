@@ -88,6 +88,14 @@ var _ = Describe("A target's APIs", Label("discovery"), func() {
 		Eventually(east.status(ctx)).Should(And(sendIn(kind.resource(), "v1"), haveCondition(v1alpha1.ConditionAPIsDiscovered, v1alpha1.ReasonDiscoveryFailed, "storing")))
 	})
 
+	It("are not downloaded from a target that has the same as another", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		t.join(ctx, "east", env.Targets[0])
+		west := t.join(ctx, "west", env.Targets[1])
+		Expect(west.link.Requests(envtest.Match{Where: func(r envtest.Request) bool { return strings.HasPrefix(r.Path, "/openapi") }})).
+			To(And(Not(BeEmpty()), HaveEach(HaveField("Path", "/openapi/v3"))))
+	})
+
 	It("name a verb that is missing before it is needed", func(ctx SpecContext) {
 		t := newTenant(ctx)
 		east := t.newSite("east", env.Targets[2], withGrace(time.Hour))

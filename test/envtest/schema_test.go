@@ -79,7 +79,7 @@ var _ = Describe("Schemas", Label("schema"), func() {
 		looser := offering(ctx, t, "looser", 1, wider)
 		stricter := offering(ctx, t, "stricter", 2, `{required: [size], properties: {size: {type: integer, maximum: 10}, replicas: {type: integer}}}`)
 		Eventually(looser.status(ctx)).Should(sendIn(kind.resource(), "v1"))
-		Eventually(stricter.status(ctx)).Should(haveResource(kind.resource(), v1alpha1.ResourceIncompatible, "spec.size", "required"))
+		Eventually(stricter.status(ctx)).Should(haveResource(kind.resource(), v1alpha1.ResourceIncompatible, "spec.size", "requires"))
 		t.place(ctx, onAll, func(p *v1alpha1.Placement) { p.Spec.APIExports = []v1alpha1.APIExportReference{{Export: "kubernetes"}} })
 		Eventually(t.assignments(ctx)).Should(ConsistOf(HaveField("Spec.TargetRef", first.ref()), HaveField("Spec.TargetRef", looser.ref())))
 	})
