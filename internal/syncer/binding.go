@@ -70,6 +70,8 @@ type view struct {
 	targetNamespace string
 	// exit is set once a committed withdrawal has been checked against live reads.
 	exit *retention.Exit
+	// epoch counts the invalidations, so that none is lost to a chore that is under way.
+	epoch int
 }
 
 // binding is a runner's state for one Assignment.
@@ -149,7 +151,7 @@ func tombstoned(a *v1alpha1.Assignment, uid types.UID) bool {
 }
 
 // invalidate makes the next namespace chore check any withdrawal again, and queue every object.
-func (b *binding) invalidate() { b.locked(func() { b.visited, b.now.exit = view{}, nil }) }
+func (b *binding) invalidate() { b.locked(func() { b.now.epoch, b.now.exit = b.now.epoch+1, nil }) }
 
 // same reports whether two views ask the same of every object. Tombstones are queued by themselves.
 func (v view) same(o view) bool {
@@ -157,7 +159,7 @@ func (v view) same(o view) bool {
 		return false
 	}
 	a, b := v.assignment, o.assignment
-	return v.targetNamespace == o.targetNamespace && v.exit == o.exit &&
+	return v.epoch == o.epoch && v.targetNamespace == o.targetNamespace && v.exit == o.exit &&
 		a.Spec.Primary == b.Spec.Primary && a.Spec.Standby == b.Spec.Standby &&
 		(a.Spec.Withdrawal == nil) == (b.Spec.Withdrawal == nil) && a.Committed() == b.Committed() &&
 		(a.NamespaceTombstone() == nil) == (b.NamespaceTombstone() == nil)

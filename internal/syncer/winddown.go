@@ -25,7 +25,11 @@ func (r *Runner) windDown(ctx context.Context, b *binding, ns *translate.Object)
 			if err != nil {
 				return err
 			}
-			b.locked(func() { b.now.exit = exit })
+			b.locked(func() {
+				if b.now.epoch == v.epoch {
+					b.now.exit = exit
+				}
+			})
 			r.open(b, ns)
 		}
 		if err := r.clearUp(ctx, b, ns.GetName()); err != nil {
