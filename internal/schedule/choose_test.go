@@ -54,6 +54,14 @@ func TestChoice(t *testing.T) {
 			h.place("r", of("wiki"))
 			h.expect("blog@b primary", "shop@a primary", "wiki@c primary")
 		},
+		"placements that come before their namespaces spread too": func(h *hub) {
+			h.place("q", of("blog"))
+			h.place("r", of("wiki"))
+			h.expect()
+			h.addNamespace("blog")
+			h.addNamespace("wiki")
+			h.expect("blog@a primary", "wiki@b primary")
+		},
 		"a locator beats a lighter load": func(h *hub) {
 			h.addNamespace("blog")
 			h.start(of("blog"), on("c"))

@@ -100,6 +100,10 @@ func (p *planner) keep(r *request, c *candidate, ch *choice) {
 	if c.target == nil {
 		return
 	}
+	if len(r.namespaces) == 0 {
+		// Placements that come before their namespaces would otherwise all choose the same target.
+		c.target.load++
+	}
 	exit := c.exit
 	exit.Replacement = retention.ReplacementNone
 	for _, ns := range r.namespaces {
