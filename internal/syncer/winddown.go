@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/retention"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
+
+// replacementPoll is how often a withdrawal looks at a replacement that is not available. No event of this runner's tells.
+const replacementPoll = 3 * time.Second
 
 // windDown finishes an Assignment whose withdrawal is committed, or whose hub
 // namespace was deleted. The lanes deal with the copies; this checks before
@@ -69,6 +73,7 @@ func (r *Runner) checkExit(ctx context.Context, b *binding, targetNamespace stri
 		return nil, err
 	}
 	if exit.Committed.Replaced && exit.Replacement == retention.ReplacementPending {
+		r.chores.addAfter(namespaceChore(b.namespace), replacementPoll)
 		return nil, errAgain
 	}
 	kinds := slices.Concat(translate.Kinds, slices.DeleteFunc(slices.Clone(r.settings.Load().Kinds), func(k *translate.Kind) bool {

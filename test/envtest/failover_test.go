@@ -98,14 +98,14 @@ var _ = Describe("Moving a placement", Label("failover"), func() {
 
 	It("calls the failover off if the target returns before its replacement is available", func(ctx SpecContext) {
 		placement, check := onEast(ctx, []client.Object{t.configMap("settings")})
-		holdBackWest()
+		held := holdBackWest()
 		east.link.Cut()
 		Eventually(east.assignment(ctx)).Should(beWithdrawing(v1alpha1.WithdrawalExpired, false))
 		awaitCopy(ctx, west, t.configMap("settings"))
 
 		east.reconnect()
 		Eventually(east.assignment(ctx)).Should(HaveField("Spec.Withdrawal", BeNil()))
-		west.link.DropConnections()
+		held.Remove()
 		Eventually(exists(west.assignment(ctx)), longTimeout).Should(BeFalse())
 		Expect(exists(west.copyOf(ctx, t.configMap("settings")))()).To(BeFalse())
 		Eventually(t.read(ctx, placement)).Should(beReady())

@@ -48,6 +48,11 @@ func newTenantOn(ctx context.Context, hub *envtest.Hub) *tenant {
 	workspace := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: t.home}}
 	Expect(hub.Client.Create(ctx, workspace)).To(Succeed())
 	Eventually(t.read(ctx, workspace)).Should(beReady())
+	// Left in place, every Placement would be planned again at each event of every later spec.
+	DeferCleanup(func(ctx SpecContext) error {
+		err := hub.Client.DeleteAllOf(ctx, &v1alpha1.Placement{}, client.InNamespace(t.home))
+		return client.IgnoreNotFound(err)
+	})
 	t.app = t.addNamespace(ctx)
 	return t
 }
