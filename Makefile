@@ -2,9 +2,8 @@ SHELL := bash
 .DEFAULT_GOAL := help
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
-# The packages that `make test` runs, and further flags for `go test`.
-PACKAGES ?= ./...
-TESTFLAGS ?=
+# Flags for the behaviour suite. Each of its processes runs four clusters.
+GINKGOFLAGS ?= --procs=2
 # Flags for `make run`.
 ARGS ?=
 # For `make chaos`: full or short, a seed (0 picks one), and flags that override both.
@@ -16,11 +15,12 @@ CHAOS_short := -objects=200 -faults=50 -rounds=2
 
 ASSETS := $(CURDIR)/bin/assets
 CONTROLLER_GEN := bin/tools/controller-gen
+GINKGO := bin/tools/ginkgo
 GOLANGCI_LINT := bin/tools/golangci-lint
 
 .PHONY: help
 help: ## List the targets.
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: build
 build: ## Build bin/holdfast, and link it as the plugin bin/kubectl-holdfast.
@@ -56,12 +56,18 @@ vet: ## Run go vet.
 	go vet ./...
 
 # Packages are tested one at a time, because several start API servers and would
-# starve each other. Building first keeps compilation parallel.
+# starve each other. Building first keeps compilation parallel. The behaviour
+# suite mostly waits, so it gains from several processes even on two cores.
 .PHONY: test
 test: assets ## Run all tests, with the race detector.
-	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
 	go build -race ./...
-	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -p 1 -timeout 60m $(PACKAGES) $(TESTFLAGS)
+	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -p 1 -timeout 20m $$(go list ./... | grep -v /test/envtest)
+	@$(MAKE) --no-print-directory test-envtest
+
+.PHONY: test-envtest
+test-envtest: assets $(GINKGO) ## Run the behaviour suite alone; GINKGOFLAGS chooses specs.
+	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
+	KUBEBUILDER_ASSETS='$(ASSETS)' $(GINKGO) --race --timeout=50m $(GINKGOFLAGS) ./test/envtest
 
 .PHONY: chaos
 chaos: build assets ## Run seeded faults against real servers; SIZE=short for a quick one.
