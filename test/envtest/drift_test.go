@@ -146,6 +146,7 @@ var _ = Describe("Drift", Label("drift"), func() {
 		whileStopped(ctx, env, func() {
 			t.edit(ctx, claim, func() { claim.Finalizers = nil })
 			t.delete(ctx, web, claim)
+			Eventually(exists(t.read(ctx, claim))).Should(BeFalse(), "the hub's own protection lets go")
 			web, claim = t.deployment("other"), t.claim("files")
 			web.Name, claim.Spec.AccessModes = "web", []corev1.PersistentVolumeAccessMode{corev1.ReadWriteMany}
 			t.create(ctx, web, claim)
