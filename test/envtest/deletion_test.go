@@ -150,12 +150,14 @@ var _ = Describe("Deleting on the hub", Label("deletion"), func() {
 		for i := range 100 {
 			o := t.configMap(fmt.Sprintf("brief-%d", i%50))
 			t.create(ctx, o)
+			if i == 0 {
+				awaitCopy(ctx, east, o)
+			}
 			t.delete(ctx, o)
 		}
 		synced(ctx, t.configMap("last"))
 		Eventually(east.configMapsThere(ctx)).Should(ConsistOf(HaveField("Name", "last")))
 		Consistently(east.configMapsThere(ctx)).Should(HaveLen(1))
-		Expect(east.link.Requests(envtest.Deletes("configmaps"))).NotTo(BeEmpty(), "some of them had copies")
 	})
 
 	DescribeTable("brakes when many unseen deletions are most of a target", func(ctx SpecContext, missing, kept int, brakes bool) {

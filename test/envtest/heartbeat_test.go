@@ -81,10 +81,11 @@ var _ = Describe("A lost heartbeat", Label("heartbeat"), func() {
 		east.link.Cut()
 		Eventually(east.status(ctx)).Should(haveHeartbeat(v1alpha1.HeartbeatLost))
 		// From here on the deadline is in the past, and only the new timeout protects the target.
-		t.edit(ctx, east.target, func() {
-			east.target.Spec.Heartbeat = v1alpha1.Heartbeat{Timeout: &metav1.Duration{Duration: time.Minute}, GracePeriod: &metav1.Duration{}}
+		whileStopped(ctx, env, func() {
+			t.edit(ctx, east.target, func() {
+				east.target.Spec.Heartbeat = v1alpha1.Heartbeat{Timeout: &metav1.Duration{Duration: time.Minute}, GracePeriod: &metav1.Duration{}}
+			})
 		})
-		whileStopped(ctx, env, func() {})
 		Consistently(east.status(ctx)).Should(haveHeartbeat(v1alpha1.HeartbeatLost))
 		east.reconnect()
 		t.edit(ctx, east.target, func() { east.target.Spec.Heartbeat.Timeout.Duration = 20 * time.Second })
@@ -94,7 +95,9 @@ var _ = Describe("A lost heartbeat", Label("heartbeat"), func() {
 
 	It("is not held against a target when the hub was away too, and nothing is deleted meanwhile", func(ctx SpecContext) {
 		t := newTenant(ctx)
-		east := t.join(ctx, "east", env.Targets[2], withGrace(0))
+		// The spec must notice the operator's return, and restore the link, within this timeout.
+		const patience = 3 * shortHeartbeat
+		east := t.join(ctx, "east", env.Targets[2], withGrace(0), func(t *v1alpha1.SyncTarget) { t.Spec.Heartbeat.Timeout.Duration = patience })
 		t.join(ctx, "west", env.Targets[1])
 		settings := t.configMap("settings")
 		t.create(ctx, settings)
@@ -106,7 +109,7 @@ var _ = Describe("A lost heartbeat", Label("heartbeat"), func() {
 		Eventually(goroutinesOf).WithArguments(east).Should(BeEmpty(), "the operator has noticed")
 		east.link.Cut()
 		t.edit(ctx, settings, func() { settings.Data["key"] = "second" })
-		Consistently(east.copyOf(ctx, settings), shortHeartbeat+quietPeriod).Should(haveData("first"))
+		Consistently(east.copyOf(ctx, settings), patience+quietPeriod).Should(haveData("first"))
 		Expect(env.OperatorLink.Restore()).To(Succeed())
 		Eventually(east.status(ctx)).Should(And(beUnready(v1alpha1.ReasonUnreachable), haveHeartbeat(v1alpha1.HeartbeatHealthy)))
 		east.reconnect()

@@ -3,6 +3,7 @@ package envtest_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -34,6 +35,12 @@ var _ = Describe("The operator", Label("operator"), func() {
 		cluster := env.Targets[1]
 		Expect(operator.Run(ctx, cluster.Config, options)).To(MatchError(ContainSubstring("does not have Holdfast's CRDs")))
 		Expect(install.Apply(ctx, cluster.Config)).To(Succeed())
+		// Another spec may just have restarted the controllers.
+		witness := (&tenant{app: metav1.NamespacePublic}).deployment(uniqueName("witness"))
+		Expect(cluster.Client.Create(ctx, witness)).To(Succeed())
+		Eventually(func() (*appsv1.Deployment, error) { return witness, refresh(ctx, cluster.Client, witness) }).
+			Should(HaveField("Status.AvailableReplicas", BeEquivalentTo(2)))
+		Expect(cluster.Client.Delete(ctx, witness)).To(Succeed())
 		Expect(operator.Run(ctx, cluster.Config, options)).To(MatchError(ContainSubstring("runs workload controllers")))
 		Expect(cluster.Kubectl(ctx, "get", "validatingwebhookconfigurations,deployments", "-n", operator.DefaultNamespace, "-o", "name")).To(BeEmpty())
 	})

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/history"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
@@ -47,7 +48,7 @@ func (t *tenant) everyKind() []client.Object {
 // hubWrites polls the operator's writes that concern a tenant, or the hub's history.
 func (t *tenant) hubWrites() []envtest.Request {
 	return slices.DeleteFunc(env.OperatorLink.Requests(envtest.Writes()), func(r envtest.Request) bool {
-		return r.Namespace != t.home && r.Namespace != t.app && r.Name != t.home && r.Namespace != "holdfast-system"
+		return r.Namespace != t.home && r.Namespace != t.app && r.Name != t.home && r.Name != history.ConfigMapName
 	})
 }
 

@@ -14,7 +14,8 @@ import (
 )
 
 var _ = Describe("A deletion that needs a target", Label("waiting"), func() {
-	const grace = 5 * time.Second
+	// The specs must see the wait announced before it ends.
+	const grace = 8 * time.Second
 	var t *tenant
 	var east *site
 	BeforeEach(func(ctx SpecContext) {
