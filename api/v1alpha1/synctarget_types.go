@@ -275,6 +275,7 @@ type SyncTargetStatus struct {
 	// +optional
 	SyncedResources []SyncedResource `json:"syncedResources,omitempty"`
 
+	// +kubebuilder:default={count:0}
 	// +optional
 	Orphans Orphans `json:"orphans,omitzero"`
 }

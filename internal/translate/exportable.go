@@ -15,7 +15,7 @@ func WhyNeverExported(resource v1alpha1.GroupResource) string {
 	case resource == v1alpha1.GroupResource{Resource: "serviceaccounts"}:
 		return "ServiceAccounts are never sent to a target"
 	case resource == v1alpha1.GroupResource{Resource: "bindings"} || resource.Group == authorizationv1.GroupName:
-		return "it is a request that no cluster stores, so there is nothing to send"
+		return "it is a request that no cluster stores, and is never sent to a target"
 	case resource.Group == v1alpha1.GroupName:
 		return "Holdfast's own objects are never sent to a target"
 	}

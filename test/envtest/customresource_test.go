@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
 var _ = Describe("A custom resource", Label("custom"), func() {
@@ -67,7 +68,9 @@ var _ = Describe("A custom resource", Label("custom"), func() {
 
 		east.link.ForgetRequests()
 		whileStopped(ctx, env, env.OperatorLink.ForgetRequests)
-		Consistently(func() int { return len(east.writes()) + len(t.hubWrites()) }, 2*quietPeriod).Should(BeZero())
+		Consistently(func() []envtest.Request {
+			return append(east.writes(), env.OperatorLink.Requests(envtest.Writes("databases"))...)
+		}, 2*quietPeriod).Should(BeEmpty())
 		t.delete(ctx, db)
 		Eventually(exists(t.read(ctx, db))).Should(BeFalse())
 		Expect(exists(east.copyOf(ctx, db))()).To(BeFalse())
@@ -196,7 +199,7 @@ var _ = Describe("A custom resource", Label("custom"), func() {
 		limits := &corev1.LimitRange{ObjectMeta: t.meta("limits")}
 		t.create(ctx, limits)
 		t.exportResources(ctx, v1alpha1.GroupResource{Resource: "limitranges"})
-		Expect(env.Hub.Client.Patch(ctx, t.export(), admissionPatch(`spec: {resources: [{resource: bindings}]}`))).To(MatchError(containing("nothing to send")))
+		Expect(env.Hub.Client.Patch(ctx, t.export(), admissionPatch(`spec: {resources: [{resource: bindings}]}`))).To(MatchError(containing("no cluster stores")))
 		awaitCopy(ctx, east, limits)
 		t.delete(ctx, limits)
 		Eventually(exists(east.copyOf(ctx, limits))).Should(BeFalse())

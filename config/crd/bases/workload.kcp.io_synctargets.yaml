@@ -326,6 +326,8 @@ spec:
                 format: int64
                 type: integer
               orphans:
+                default:
+                  count: 0
                 description: Orphans counts the orphans of a target.
                 properties:
                   count:
