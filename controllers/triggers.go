@@ -31,6 +31,13 @@ func controllerOptions(workers int) controller.Options {
 	}
 }
 
+// everyReplica is controllerOptions for a reconciler that works with this replica's runners, whether or not it leads.
+func everyReplica(workers int) controller.Options {
+	options := controllerOptions(workers)
+	options.NeedLeaderElection = new(false)
+	return options
+}
+
 // signal is a source through which the runners wake a reconciler.
 type signal struct {
 	// delay gathers a burst into one reconcile.

@@ -52,6 +52,12 @@ const (
 	// SchemaAnnotation on such a CRD names the APIResourceSchema that it was last made from.
 	SchemaAnnotation = GroupName + "/schema"
 
+	// MirrorLabel on a mirror holds what OwnerLabel holds on its target.
+	MirrorLabel = GroupName + "/mirror"
+
+	// MirrorAnnotation on a mirror says, in JSON, which object of which target it shows.
+	MirrorAnnotation = GroupName + "/mirror-of"
+
 	// SyncFinalizer holds SyncTargets, placed namespaces and stateful originals
 	// until their targets have followed, or the wait has run out.
 	SyncFinalizer = GroupName + "/sync"

@@ -88,6 +88,7 @@ type SecretKeyReference struct {
 
 // Connection is how the operator reaches a target.
 // +kubebuilder:validation:XValidation:rule="!has(self.type) || (self.type == 'Kubeconfig') == has(self.kubeconfigSecretRef)",message="kubeconfigSecretRef is required with type Kubeconfig, and not allowed with type Agent"
+// +kubebuilder:validation:XValidation:rule="!has(self.kubeconfigSecretRef) || !has(self.agentTokenHashes) || size(self.agentTokenHashes) == 0",message="agentTokenHashes is not allowed with type Kubeconfig"
 type Connection struct {
 	// Type is Kubeconfig if kubeconfigSecretRef is set, and Agent by default.
 	// +optional
@@ -97,6 +98,15 @@ type Connection struct {
 	// needs: no exec, auth-provider, proxy-url or file path.
 	// +optional
 	KubeconfigSecretRef *SecretKeyReference `json:"kubeconfigSecretRef,omitempty"`
+
+	// AgentTokenHashes lists the tokens that the target's agent may connect with,
+	// each as "sha256:" and 64 hexadecimal digits. Removing one cuts its agent off.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:items:MaxLength=71
+	// +kubebuilder:validation:items:Pattern=`^sha256:[0-9a-f]{64}$`
+	// +optional
+	AgentTokenHashes []string `json:"agentTokenHashes,omitempty"`
 }
 
 // Heartbeat is how long a target may be silent.
@@ -118,6 +128,22 @@ type Heartbeat struct {
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration of at least 0s"
 	// +optional
 	GracePeriod *metav1.Duration `json:"gracePeriod,omitempty"`
+}
+
+// Upsync is what is mirrored from a target to the hub.
+type Upsync struct {
+	// Resources lists the kinds whose objects, if born in a placed namespace on the
+	// target, appear on the hub. Unset means pods, replicasets, jobs, events and the
+	// Secrets that a copy owns. An empty list means none.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Resources []GroupResource `json:"resources,omitzero"`
+
+	// MaxObjects is how many mirrors the target may have. The default is 5000.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	MaxObjects *int32 `json:"maxObjects,omitempty"`
 }
 
 // SyncTargetSpec describes a physical cluster. An empty spec is valid.
@@ -171,6 +197,10 @@ type SyncTargetSpec struct {
 	// +kubebuilder:default=baseline
 	// +optional
 	PodSecurity PodSecurityLevel `json:"podSecurity,omitempty"`
+
+	// Upsync is what is mirrored from the target to the hub.
+	// +optional
+	Upsync Upsync `json:"upsync,omitzero"`
 }
 
 // SyncedResource is the state of one exported resource on a target.
@@ -227,6 +257,17 @@ type Orphans struct {
 	Namespaces []string `json:"namespaces,omitempty"`
 }
 
+// TargetOwner is the operator replica that runs a target.
+type TargetOwner struct {
+	// Replica is the name of the replica's Lease, in the operator's namespace.
+	// +kubebuilder:validation:MaxLength=253
+	Replica string `json:"replica"`
+
+	// Tunnel is true while the target's agent is connected to that replica.
+	// +optional
+	Tunnel bool `json:"tunnel,omitempty"`
+}
+
 // SyncTargetStatus is what the operator knows of a target.
 type SyncTargetStatus struct {
 	// +optional
@@ -237,6 +278,10 @@ type SyncTargetStatus struct {
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// Owner is the one operator replica that probes and writes to the target.
+	// +optional
+	Owner TargetOwner `json:"owner,omitzero"`
 
 	// LastSyncerHeartbeatTime is when the target last answered. It is written at
 	// each change of state, and every five minutes.
@@ -291,6 +336,7 @@ type SyncTargetStatus struct {
 // +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.kubernetesVersion`
 // +kubebuilder:printcolumn:name="Orphans",type=integer,JSONPath=`.status.orphans.count`
 // +kubebuilder:printcolumn:name="Cordoned",type=boolean,JSONPath=`.spec.unschedulable`,priority=1
+// +kubebuilder:printcolumn:name="Owner",type=string,JSONPath=`.status.owner.replica`,priority=1
 // +kubebuilder:printcolumn:name="Grace Deadline",type=string,JSONPath=`.status.graceDeadline`,priority=1
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`

@@ -27,6 +27,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/originals"
 	"github.com/holdfast-dev/holdfast/internal/removal"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=holdfast-system
@@ -123,7 +124,7 @@ func (o *operator) inspectHub(ctx context.Context) (*syncer.Source, error) {
 	if err := o.plantCanary(ctx); err != nil {
 		return nil, err
 	}
-	return &syncer.Source{ClusterID: system.UID, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}, nil
+	return &syncer.Source{ClusterID: system.UID, HubKind: workspace.ControlPlaneHub, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}, nil
 }
 
 // announceReady calls OnReady once the hub has its webhooks and its built-in objects.

@@ -32,6 +32,7 @@ type Source struct {
 	Events  events.EventRecorder
 	// ClusterID identifies the hub as a cluster, which cannot be its own target.
 	ClusterID types.UID
+	HubKind   workspace.HubKind
 }
 
 // The cache's indexes of Assignments and Workspaces.

@@ -36,6 +36,10 @@ spec:
       name: Cordoned
       priority: 1
       type: boolean
+    - jsonPath: .status.owner.replica
+      name: Owner
+      priority: 1
+      type: string
     - jsonPath: .status.graceDeadline
       name: Grace Deadline
       priority: 1
@@ -83,6 +87,17 @@ spec:
               connection:
                 description: Connection is how the operator reaches the target.
                 properties:
+                  agentTokenHashes:
+                    description: |-
+                      AgentTokenHashes lists the tokens that the target's agent may connect with,
+                      each as "sha256:" and 64 hexadecimal digits. Removing one cuts its agent off.
+                    items:
+                      maxLength: 71
+                      pattern: ^sha256:[0-9a-f]{64}$
+                      type: string
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: set
                   kubeconfigSecretRef:
                     description: |-
                       KubeconfigSecretRef names the target's kubeconfig. It must hold all that it
@@ -113,6 +128,9 @@ spec:
                 - message: kubeconfigSecretRef is required with type Kubeconfig, and
                     not allowed with type Agent
                   rule: '!has(self.type) || (self.type == ''Kubeconfig'') == has(self.kubeconfigSecretRef)'
+                - message: agentTokenHashes is not allowed with type Kubeconfig
+                  rule: '!has(self.kubeconfigSecretRef) || !has(self.agentTokenHashes)
+                    || size(self.agentTokenHashes) == 0'
               evictAfter:
                 description: 'EvictAfter drains the target: from that time on, placements
                   move away.'
@@ -201,6 +219,42 @@ spec:
                 description: 'Unschedulable cordons the target: it takes nothing new,
                   and nothing moves.'
                 type: boolean
+              upsync:
+                description: Upsync is what is mirrored from the target to the hub.
+                properties:
+                  maxObjects:
+                    description: MaxObjects is how many mirrors the target may have.
+                      The default is 5000.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  resources:
+                    description: |-
+                      Resources lists the kinds whose objects, if born in a placed namespace on the
+                      target, appear on the hub. Unset means pods, replicasets, jobs, events and the
+                      Secrets that a copy owns. An empty list means none.
+                    items:
+                      description: GroupResource names a resource, whatever its version.
+                      properties:
+                        group:
+                          default: ""
+                          description: Group is the API group, empty for the core
+                            group.
+                          maxLength: 253
+                          type: string
+                        resource:
+                          description: Resource is the lower-case plural, such as
+                            "deployments".
+                          maxLength: 63
+                          pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - resource
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
             type: object
           status:
             default:
@@ -385,6 +439,22 @@ spec:
                     maxItems: 100
                     type: array
                     x-kubernetes-list-type: atomic
+                type: object
+              owner:
+                description: Owner is the one operator replica that probes and writes
+                  to the target.
+                properties:
+                  replica:
+                    description: Replica is the name of the replica's Lease, in the
+                      operator's namespace.
+                    maxLength: 253
+                    type: string
+                  tunnel:
+                    description: Tunnel is true while the target's agent is connected
+                      to that replica.
+                    type: boolean
+                required:
+                - replica
                 type: object
               syncedResources:
                 description: SyncedResources has the state of each resource of those
