@@ -10,12 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/targetrights"
 	"github.com/holdfast-dev/holdfast/internal/translate"
-)
-
-var (
-	watchVerbs = []string{"list", "watch"}
-	writeVerbs = []string{"get", "list", "watch", "create", "patch", "delete"}
 )
 
 // accessCheck is the last answer to whether the target allows all that the runner may need.
@@ -41,20 +37,15 @@ func (i *importer) checkAccess(ctx context.Context, needs []authorizationv1.Reso
 }
 
 func needs(kinds []*translate.Kind, customResources bool) []authorizationv1.ResourceAttributes {
+	sent := make([]v1alpha1.GroupResource, len(kinds))
+	for i, kind := range kinds {
+		sent[i] = kind.Ref()
+	}
 	var all []authorizationv1.ResourceAttributes
-	add := func(resource v1alpha1.GroupResource, verbs []string) {
-		for _, verb := range verbs {
-			all = append(all, authorizationv1.ResourceAttributes{Verb: verb, Group: resource.Group, Resource: resource.Resource})
+	for _, right := range targetrights.Required(sent, customResources) {
+		for _, verb := range right.Verbs {
+			all = append(all, authorizationv1.ResourceAttributes{Verb: verb, Group: right.Group, Resource: right.Resource})
 		}
-	}
-	add(namespacesRef, writeVerbs)
-	add(translate.Claims.Ref(), watchVerbs)
-	add(translate.Autoscalers.Ref(), watchVerbs)
-	if customResources {
-		add(v1alpha1.GroupResource(definitionsResource.GroupResource()), []string{"get"})
-	}
-	for _, kind := range kinds {
-		add(kind.Ref(), writeVerbs)
 	}
 	return all
 }
