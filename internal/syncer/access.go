@@ -21,7 +21,7 @@ type accessCheck struct {
 	denied string
 }
 
-// checkAccess returns a message that names a missing verb and resource, or "".
+// checkAccess returns a clause that names a missing verb and resource, or "".
 // It asks before the need arises: a missing "delete" should not first show in a failover.
 func (i *importer) checkAccess(ctx context.Context, needs []authorizationv1.ResourceAttributes) string {
 	if i.access.denied == "" && slices.Equal(i.access.needs, needs) && time.Since(i.access.at) < HeartbeatRefresh {
@@ -73,7 +73,7 @@ func (c *cluster) firstDenied(ctx context.Context, wanted []authorizationv1.Reso
 			return "", err
 		}
 		if !answer.Status.Allowed {
-			return forbidden(fmt.Sprintf("it cannot %s resource %q in API group %q in all namespaces", need.Verb, need.Resource, need.Group)), nil
+			return fmt.Sprintf("it cannot %s resource %q in API group %q in all namespaces", need.Verb, need.Resource, need.Group), nil
 		}
 	}
 	return "", nil

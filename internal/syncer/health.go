@@ -45,7 +45,7 @@ func (r *Runner) Report() TargetReport {
 		return report
 	}
 	if refusal := cmp.Or(report.APIs.denied, r.forbiddenWrite()); refusal != "" && report.Problem.Reason != v1alpha1.ReasonForbidden {
-		report.Problem = Problem{v1alpha1.ReasonForbidden, refusal}
+		report.Problem = r.forbidden(refusal)
 	}
 	report.Orphans, report.Description = r.listOrphans(), r.description.Load()
 	return report
@@ -69,24 +69,24 @@ func (r *Runner) watches() []watched {
 func (r *Runner) watchProblem(state linkState) Problem {
 	switch {
 	case apierrors.IsUnauthorized(state.err):
-		return Problem{v1alpha1.ReasonUnauthorized, "The target does not accept the kubeconfig's credentials. Put new ones in the Secret."}
+		return Problem{v1alpha1.ReasonUnauthorized, "The target does not accept the credentials. " + r.credentials().Renew}
 	case apierrors.IsForbidden(state.err):
-		return Problem{v1alpha1.ReasonForbidden, forbidden(describe(state.err))}
+		return r.forbidden(describe(state.err))
 	case state.err != nil:
 		return Problem{v1alpha1.ReasonUnreachable, "The target cannot be reached: " + describe(state.err) + "."}
 	case state.answered == r.source.ClusterID:
-		return Problem{v1alpha1.ReasonTargetIsHub, "The kubeconfig leads to the hub, which cannot be its own target."}
+		return Problem{v1alpha1.ReasonTargetIsHub, "The cluster that answers is the hub, which cannot be its own target. " + r.credentials().Redirect}
 	case state.answered != "" && state.tied != "" && state.answered != state.tied:
 		return Problem{v1alpha1.ReasonOtherCluster, fmt.Sprintf(
-			"Cluster %s answers, but this SyncTarget is tied to cluster %s. Correct the kubeconfig, or run: holdfast workload reset %s",
-			state.answered, state.tied, r.ref.Name)}
+			"Cluster %s answers, but this SyncTarget is tied to cluster %s. %s If the new one is to take its place, run: holdfast workload reset %s",
+			state.answered, state.tied, r.credentials().Redirect, r.ref.Name)}
 	}
 	starting := !state.up() || !r.importer.hasTried()
 	for _, w := range r.watches() {
 		switch err := w.cache.Err(r.Target().HeartbeatTimeout()); {
 		case unserved(w.cache):
 		case apierrors.IsForbidden(err):
-			return Problem{v1alpha1.ReasonForbidden, forbidden(describe(err))}
+			return r.forbidden(describe(err))
 		case err != nil:
 			return Problem{v1alpha1.ReasonWatchFailed, fmt.Sprintf("Cannot watch %s on the target: %s.", w.resource, describe(err))}
 		case !w.cache.Started():
@@ -99,8 +99,8 @@ func (r *Runner) watchProblem(state linkState) Problem {
 	return Problem{}
 }
 
-func forbidden(cause string) string {
-	return "Grant the kubeconfig's user this on the target: " + cause + "."
+func (r *Runner) forbidden(cause string) Problem {
+	return Problem{v1alpha1.ReasonForbidden, "Holdfast lacks a right on the target: " + cause + ". " + r.credentials().Grant}
 }
 
 // forbiddenWrite returns the first of the target's refusals to authorize a write, or "".
@@ -122,7 +122,7 @@ func (r *Runner) forbiddenWrite() string {
 	if len(causes) == 0 {
 		return ""
 	}
-	return forbidden(slices.Min(causes))
+	return slices.Min(causes)
 }
 
 // healthChanged announces the target's report, and the Assignments' if they show the change.
