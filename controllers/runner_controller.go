@@ -105,7 +105,7 @@ func (r *runnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget)
 		return seen, err
 	}
 
-	settings := syncer.Settings{Target: target, Exported: seen.exports.resources, Kinds: r.kinds(target, seen.exports)}
+	settings := syncer.Settings{Target: target, Exported: seen.exports.resources, Kinds: r.kinds(target, seen.exports), Credentials: credentialsOf(target)}
 	runner, err := r.runners.Ensure(ctx, conn, settings)
 	if errors.Is(err, syncer.ErrBadConfig) {
 		conn.Config, problem = nil, syncer.Problem{Reason: v1alpha1.ReasonInvalidKubeconfig, Message: fmt.Sprintf("Correct the Secret: %v.", err)}
@@ -134,7 +134,7 @@ func (r *runnerReconciler) tie(ctx context.Context, target *v1alpha1.SyncTarget,
 			if other := &others.Items[i]; other.Name != target.Name && other.Status.ClusterID == seen.Answered {
 				seen.Problem = syncer.Problem{
 					Reason:  v1alpha1.ReasonDuplicateTarget,
-					Message: fmt.Sprintf("SyncTarget %s already stands for this cluster. Delete one of the two, or correct the kubeconfig.", other.Name),
+					Message: fmt.Sprintf("SyncTarget %s already stands for this cluster. Delete one of the two, unless this one is for another cluster. %s", other.Name, credentialsOf(target).Redirect),
 				}
 				return nil
 			}

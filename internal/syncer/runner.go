@@ -26,7 +26,8 @@ type Settings struct {
 	// Exported holds the resources of the target's exports.
 	Exported []Exported
 	// Kinds holds those that are sent.
-	Kinds []*translate.Kind
+	Kinds       []*translate.Kind
+	Credentials Credentials
 }
 
 // Runner syncs one target.
