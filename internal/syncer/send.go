@@ -171,11 +171,24 @@ func (s *step) update(ctx context.Context, want *translate.Copy) error {
 	return s.markCopy(ctx, "")
 }
 
+// maxConflicts is how often an update gives way before it goes by the copy's UID
+// alone. A status that changes faster than the link carries it would starve the update.
+const maxConflicts = 3
+
 func (s *step) write(ctx context.Context, want *translate.Copy, origin translate.Origin) error {
-	o, err := s.cluster.apply(ctx, s.lane.kind.GroupVersionResource, want.Manifest(origin, s.existing))
+	manifest := want.Manifest(origin, s.existing)
+	if s.existing != nil && s.entry.memory.conflicts < maxConflicts {
+		// A write that is held up on its way, as when its replica freezes, must not undo the next owner's.
+		manifest.SetResourceVersion(s.existing.GetResourceVersion())
+	}
+	o, err := s.cluster.apply(ctx, s.lane.kind.GroupVersionResource, manifest)
+	if apierrors.IsConflict(err) && s.existing != nil {
+		s.entry.memory.conflicts++
+	}
 	if err != nil {
 		return err
 	}
+	s.entry.memory.conflicts = 0
 	if s.see(o); s.existing == nil {
 		return errors.New("the target's admission removed Holdfast's label or annotation from the copy")
 	}

@@ -28,6 +28,8 @@ type memory struct {
 	sentStatus, storedStatus string
 	// copied is the original that has had a copy, and unsent the run-once one that provably has not.
 	copied, unsent types.UID
+	// conflicts counts the updates in a row that found the copy changed.
+	conflicts int
 	// warned is the last translate.Copy.Warning that was given.
 	warned string
 	// sentAt is when a run-once create last went out.
