@@ -22,6 +22,8 @@ linters:
           files:
           - '**/internal/apischema/**'
           - '**/internal/heartbeat/**'
+          - '**/internal/ownership/**'
+          - '**/internal/podstatus/**'
           - '**/internal/resourcename/**'
           - '**/internal/retention/**'
           - '**/internal/schedule/**'
