@@ -52,7 +52,7 @@ type seenAssignment struct {
 
 func (r *assignmentReconciler) setup(mgr manager.Manager, reports *signal) error {
 	r.seen = map[client.ObjectKey]seenAssignment{}
-	return builder.ControllerManagedBy(mgr).For(&v1alpha1.Assignment{}).WithOptions(controllerOptions(8)).
+	return builder.ControllerManagedBy(mgr).For(&v1alpha1.Assignment{}).WithOptions(everyReplica(8)).
 		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, ns client.Object) []reconcile.Request {
 			return r.every(ctx, &v1alpha1.AssignmentList{}, client.MatchingFields{syncer.ByNamespace: ns.GetName()})
 		})).

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,6 +26,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/watchcache"
 )
 
 // +kubebuilder:rbac:groups="",resources=configmaps,resourceNames=holdfast-kinds,verbs=update,namespace=holdfast-system
@@ -45,6 +47,9 @@ type kindsReconciler struct {
 	// targets is told when the kinds have changed.
 	targets *signal
 
+	// rewritten is set when the record changes on the hub, as every replica may make it.
+	rewritten atomic.Bool
+
 	// There is one request, so the rest needs no lock.
 	recorded    *corev1.ConfigMap
 	wantedAt    map[string]time.Time
@@ -55,9 +60,16 @@ func (r *kindsReconciler) setup(mgr manager.Manager) error {
 	r.wantedAt, r.definitions = map[string]time.Time{}, map[string]*apiextensionsv1.CustomResourceDefinition{}
 	only := named("", kindsRecord)
 	always := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request { return []reconcile.Request{only} })
-	return builder.ControllerManagedBy(mgr).Named("kinds").WithOptions(controllerOptions(1)).
+	return builder.ControllerManagedBy(mgr).Named("kinds").WithOptions(everyReplica(1)).
 		Watches(&v1alpha1.SyncTarget{}, always).
 		WatchesMetadata(&apiextensionsv1.CustomResourceDefinition{}, always).
+		WatchesRawSource(r.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if o := c.Object(); kind.Resource != "configmaps" || o.GetName() != kindsRecord || o.GetNamespace() != r.Removal.OperatorNamespace {
+				return nil
+			}
+			r.rewritten.Store(true)
+			return []reconcile.Request{only}
+		})).
 		WatchesRawSource(source.Func(func(_ context.Context, queue requestQueue) error {
 			queue.Add(only)
 			return nil
@@ -87,13 +99,12 @@ func (r *kindsReconciler) Reconcile(ctx context.Context, _ reconcile.Request) (r
 		if err != nil {
 			return result(time.Time{}, err)
 		}
-		if kind == nil {
-			delete(r.wantedAt, name)
-			delete(r.definitions, name)
-			continue
+		if kind != nil {
+			kinds, record[name], wake = append(kinds, kind), kind.Version, time.Now().Add(kindLinger)
 		}
-		kinds, record[name], wake = append(kinds, kind), kind.Version, time.Now().Add(kindLinger)
 	}
+	maps.DeleteFunc(r.wantedAt, func(name string, _ time.Time) bool { return record[name] == "" })
+	maps.DeleteFunc(r.definitions, func(name string, _ *apiextensionsv1.CustomResourceDefinition) bool { return record[name] == "" })
 
 	if err := r.writeRecord(ctx, record); err != nil {
 		return result(time.Time{}, err)
@@ -144,6 +155,9 @@ func acceptedResources(target *v1alpha1.SyncTarget) []schema.GroupVersionResourc
 // lingering returns the kind under which to go on watching a resource that is no longer sent, or nil.
 func (r *kindsReconciler) lingering(ctx context.Context, resource schema.GroupVersionResource) (*translate.Kind, error) {
 	name := resource.GroupResource().String()
+	if r.wantedAt[name].IsZero() {
+		r.wantedAt[name] = time.Now() // Another replica may have sent it until just now.
+	}
 	if watched := r.Originals.Lookup(resource); watched != nil && r.Originals.HoldsNone(watched) && time.Since(r.wantedAt[name]) > kindLinger {
 		return nil, nil
 	}
@@ -189,9 +203,10 @@ func (r *kindsReconciler) resolve(ctx context.Context, resource schema.GroupVers
 }
 
 func (r *kindsReconciler) readRecord(ctx context.Context) error {
-	if r.recorded != nil {
+	if !r.rewritten.Swap(false) && r.recorded != nil {
 		return nil
 	}
+	r.recorded = nil
 	record := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: r.Removal.OperatorNamespace, Name: kindsRecord}}
 	if err := r.Live.Get(ctx, client.ObjectKeyFromObject(record), record); err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("reading ConfigMap %s: %w", kindsRecord, err)

@@ -12,10 +12,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
@@ -23,22 +25,31 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/watchcache"
 )
 
-// runnerReconciler keeps one runner for each SyncTarget, and writes what it reports.
+// runnerReconciler keeps one runner for each SyncTarget that this replica owns, and writes what it reports.
 type runnerReconciler struct {
 	hub
 	runners *syncer.Pool
 	schemas *schemaLibrary
-	// tying keeps two SyncTargets from being tied to one cluster at the same moment.
+	balance balance
+	// tying spares two SyncTargets of this replica from racing for one cluster.
 	tying sync.Mutex
 }
 
 func (r *runnerReconciler) setup(mgr manager.Manager, reports *signal) error {
-	return builder.ControllerManagedBy(mgr).Named("runner").For(&v1alpha1.SyncTarget{}).WithOptions(controllerOptions(8)).
+	return builder.ControllerManagedBy(mgr).Named("runner").For(&v1alpha1.SyncTarget{}).WithOptions(everyReplica(8)).
 		Watches(&v1alpha1.Workspace{}, r.wakeAll(&v1alpha1.SyncTargetList{})).
 		Watches(&v1alpha1.APIExport{}, r.wakeAll(&v1alpha1.SyncTargetList{})).
 		WatchesMetadata(&apiextensionsv1.CustomResourceDefinition{}, r.wakeAll(&v1alpha1.SyncTargetList{})).
 		WatchesRawSource(r.onOriginals(r.usersOfSecret)).
 		WatchesRawSource(reports).
+		WatchesRawSource(source.Func(func(ctx context.Context, queue requestQueue) error {
+			r.Replica.OnChange(func() {
+				for _, request := range r.every(ctx, &v1alpha1.SyncTargetList{}) {
+					queue.Add(request)
+				}
+			})
+			return nil
+		})).
 		Complete(r)
 }
 
@@ -69,19 +80,20 @@ func (r *runnerReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 		}
 		return result(time.Time{}, client.IgnoreNotFound(err))
 	}
+	if mine, wake, err := r.own(ctx, before); !mine {
+		return result(wake, err)
+	}
 	seen, err := r.run(ctx, before)
 	if err != nil {
 		return result(time.Time{}, err)
 	}
 
-	target := before.DeepCopy()
-	if target.Status.ClusterID == "" && seen.Answered != "" && seen.Answered != r.ClusterID {
-		r.tying.Lock()
-		defer r.tying.Unlock()
-		if err := r.tie(ctx, target, &seen); err != nil {
+	if before.Status.ClusterID == "" && seen.Answered != "" && seen.Answered != r.ClusterID {
+		if err := r.tie(ctx, before, &seen); err != nil {
 			return result(time.Time{}, err)
 		}
 	}
+	target := before.DeepCopy()
 	wake := seen.write(target, time.Now())
 	if err := r.updateStatus(ctx, before, target); err != nil {
 		return result(time.Time{}, err)
@@ -125,23 +137,41 @@ func (r *runnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget)
 
 // tie records the cluster that answered, unless another SyncTarget of the workspace has it.
 func (r *runnerReconciler) tie(ctx context.Context, target *v1alpha1.SyncTarget, seen *targetObservation) error {
+	r.tying.Lock()
+	defer r.tying.Unlock()
 	for _, from := range []client.Reader{r.Client, r.Live} {
-		var others v1alpha1.SyncTargetList
-		if err := from.List(ctx, &others, client.InNamespace(target.Namespace)); err != nil {
-			return fmt.Errorf("listing SyncTargets: %w", err)
-		}
-		for i := range others.Items {
-			if other := &others.Items[i]; other.Name != target.Name && other.Status.ClusterID == seen.Answered {
-				seen.Problem = syncer.Problem{
-					Reason:  v1alpha1.ReasonDuplicateTarget,
-					Message: fmt.Sprintf("SyncTarget %s already stands for this cluster. Delete one of the two, unless this one is for another cluster. %s", other.Name, credentialsOf(target).Redirect),
-				}
-				return nil
-			}
+		if taken, err := clusterTaken(ctx, from, target, seen); taken || err != nil {
+			return err
 		}
 	}
 	target.Status.ClusterID = seen.Answered
-	return nil
+	if err := r.Status().Update(ctx, target); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	// Another replica may have done the same meanwhile. At least one of the two sees that now, before its runner can.
+	if taken, err := clusterTaken(ctx, r.Live, target, seen); !taken {
+		return err
+	}
+	return r.Status().Patch(ctx, target, client.RawPatch(types.MergePatchType, []byte(`{"status":{"clusterID":null}}`)))
+}
+
+// clusterTaken reports whether another SyncTarget is tied to the cluster that answered, and makes that seen's problem.
+func clusterTaken(ctx context.Context, from client.Reader, target *v1alpha1.SyncTarget, seen *targetObservation) (bool, error) {
+	var others v1alpha1.SyncTargetList
+	if err := from.List(ctx, &others, client.InNamespace(target.Namespace)); err != nil {
+		return false, fmt.Errorf("listing SyncTargets: %w", err)
+	}
+	for i := range others.Items {
+		if other := &others.Items[i]; other.Name != target.Name && other.Status.ClusterID == seen.Answered {
+			seen.Problem = syncer.Problem{
+				Reason:  v1alpha1.ReasonDuplicateTarget,
+				Message: fmt.Sprintf("SyncTarget %s already stands for this cluster. Delete one of the two, unless this one is for another cluster. %s",
+					other.Name, credentialsOf(target).Redirect),
+			}
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // announce leaves an event for each change of the heartbeat's state, and for each new cause of not being Ready.

@@ -22,8 +22,8 @@ type Options struct {
 	WithdrawDelay time.Duration
 }
 
-// Setup adds every reconciler to a manager. They, and the runners that they
-// start, act only while the manager leads.
+// Setup adds every reconciler to a manager. Those that serve this replica's
+// runners always act, and the others only while the manager leads.
 func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	if err := syncer.Index(ctx, mgr.GetFieldIndexer()); err != nil {
 		return err
@@ -34,7 +34,10 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	runners := syncer.NewPool(mgr.GetLogger().WithName("runner"), opts.Source, syncer.Observers{Target: targetReports.send, Assignment: assignmentReports.send})
 
 	return errors.Join(
-		mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+		mgr.Add(inEveryReplica(func(ctx context.Context) error {
+			if h.awaitOriginals(ctx) {
+				h.Replica.SetReady(ctx)
+			}
 			<-ctx.Done()
 			runners.Close()
 			return nil

@@ -66,11 +66,7 @@ func (r *syncTargetReconciler) markMassLoss(ctx context.Context, before *v1alpha
 		if err := r.List(ctx, &list, client.InNamespace(before.Namespace), client.UnsafeDisableDeepCopy); err != nil {
 			return fmt.Errorf("listing SyncTargets: %w", err)
 		}
-		targets := make([]*v1alpha1.SyncTarget, len(list.Items))
-		for i := range list.Items {
-			targets[i] = &list.Items[i]
-		}
-		together = heartbeat.LostTogether(targets)[before.Name]
+		together = heartbeat.LostTogether(pointers(list.Items))[before.Name]
 	}
 	if together == heartbeat.MarkedLostTogether(before) && (together || meta.FindStatusCondition(before.Status.Conditions, v1alpha1.ConditionMassLoss) == nil) {
 		return nil

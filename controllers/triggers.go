@@ -38,6 +38,12 @@ func everyReplica(workers int) controller.Options {
 	return options
 }
 
+// inEveryReplica is a manager.Runnable that does not wait to lead.
+type inEveryReplica func(context.Context) error
+
+func (f inEveryReplica) Start(ctx context.Context) error { return f(ctx) }
+func (inEveryReplica) NeedLeaderElection() bool          { return false }
+
 // signal is a source through which the runners wake a reconciler.
 type signal struct {
 	// delay gathers a burst into one reconcile.

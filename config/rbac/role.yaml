@@ -196,5 +196,7 @@ rules:
   - leases
   verbs:
   - create
+  - delete
   - get
+  - list
   - update

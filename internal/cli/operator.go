@@ -32,7 +32,7 @@ func (f *operatorFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.hubKind, "hub-kind", controlPlaneHub, "What the hub is: control-plane, an API server without workload controllers")
 	flags.StringVar(&o.HubID, "hub-id", "", "Id that a rebuilt hub had before, so that it knows its copies on the targets")
 	flags.DurationVar(&o.WithdrawDelay, "withdraw-delay", operator.DefaultWithdrawDelay, "How long copies stay after their Placement lets go of them")
-	flags.BoolVar(&o.LeaderElect, "leader-elect", o.LeaderElect, "Act only while holding the operator's Lease")
+	flags.BoolVar(&o.LeaderElect, "leader-elect", o.LeaderElect, "Run as one of several replicas, which share the targets and elect a leader; false says that this is the only one")
 	flags.StringVar(&o.MetricsAddress, "metrics-bind-address", "", "Host and port on which to serve metrics (default: none)")
 	flags.StringVar(&o.ProbeAddress, "health-probe-bind-address", "", "Host and port on which to serve /healthz and /readyz (default: none)")
 	flags.IntVarP(&f.verbosity, "v", "v", 0, "Highest level that is logged")

@@ -60,8 +60,7 @@ func NewRecorder(configMaps corev1client.ConfigMapInterface) *Recorder {
 	}
 }
 
-// Read is closed once the ledger has been read. Start does that, and so only
-// when this process leads: an earlier reading would lack the last leader's stamps.
+// Read is closed once the ledger has been read.
 func (r *Recorder) Read() <-chan struct{} { return r.read }
 
 // Stamp returns the stamp for a copy whose original exists now.
@@ -87,6 +86,9 @@ func (r *Recorder) Known(stamp string) bool {
 	s, _ := parseStamp(stamp)
 	return s.Run == r.next.Run || r.known.Covers(stamp)
 }
+
+// NeedLeaderElection implements manager.LeaderElectionRunnable.
+func (*Recorder) NeedLeaderElection() bool { return false }
 
 // Start writes stamps to the ledger until ctx ends.
 func (r *Recorder) Start(ctx context.Context) error {
@@ -123,7 +125,9 @@ func (r *Recorder) Sync(ctx context.Context) (Ledger, error) {
 	r.mu.Unlock()
 
 	var ledger Ledger
-	err := retry.RetryOnConflict(retry.DefaultRetry, func() (err error) {
+	// Every replica writes to the one ledger.
+	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+	err := retry.OnError(retry.DefaultBackoff, lostRace, func() (err error) {
 		ledger, err = r.extend(ctx, recorded, due)
 		return err
 	})

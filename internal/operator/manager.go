@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,6 +27,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/history"
 	"github.com/holdfast-dev/holdfast/internal/originals"
 	"github.com/holdfast-dev/holdfast/internal/removal"
+	"github.com/holdfast-dev/holdfast/internal/replica"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
@@ -46,6 +48,20 @@ func (o *operator) runOnce(parent context.Context) error {
 	if err != nil {
 		return err
 	}
+	if source.Replica, err = replica.Join(ctx, o.clientset.CoordinationV1().Leases(o.Namespace), &o.identity); err != nil {
+		return err
+	}
+	// The Lease is renewed until the last runner has stopped, which is after ctx has ended.
+	holding, release := context.WithCancel(context.WithoutCancel(ctx))
+	background.Go(func() { stop(source.Replica.Run(holding)) })
+	defer func() {
+		// Through an outage of the hub, each replica keeps its Lease and so its targets.
+		away := errors.Is(context.Cause(ctx), errHubAway)
+		if release(); !away {
+			leave(context.WithoutCancel(ctx), source)
+		}
+	}()
+
 	mgr, err := o.newManager(ctx, source)
 	if err != nil {
 		return err
@@ -64,8 +80,16 @@ func (o *operator) runOnce(parent context.Context) error {
 	return cmp.Or(context.Cause(ctx), err)
 }
 
+func leave(ctx context.Context, source *syncer.Source) {
+	if err := source.Replica.Leave(ctx); err != nil {
+		log.FromContext(ctx).Error(err, "Cannot hand this replica's targets over; the others take them when its Lease runs out")
+	}
+}
+
 func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manager.Manager, error) {
-	mgr, err := manager.New(o.config, manager.Options{
+	fenced := rest.CopyConfig(o.config)
+	fenced.Wrap(source.Replica.Fence)
+	mgr, err := manager.New(fenced, manager.Options{
 		Scheme:      o.scheme,
 		Logger:      log.FromContext(ctx),
 		BaseContext: func() context.Context { return context.WithoutCancel(ctx) },
@@ -81,7 +105,7 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 		LeaderElectionResourceLockInterface: &resourcelock.LeaseLock{
 			LeaseMeta:  metav1.ObjectMeta{Namespace: o.Namespace, Name: LeaseName},
 			Client:     o.clientset.CoordinationV1(),
-			LockConfig: resourcelock.ResourceLockConfig{Identity: o.identity},
+			LockConfig: resourcelock.ResourceLockConfig{Identity: o.identity.Holder},
 		},
 	})
 	if err != nil {

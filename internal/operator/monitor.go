@@ -33,6 +33,8 @@ const (
 	monitorTimeout  = 10 * time.Second
 )
 
+var errHubAway = errors.New("the hub does not answer")
+
 var errWorkloadControllers = refusal{errors.New("this hub runs workload controllers, so its Deployments would run both here and on a target. " +
 	"This version needs a hub without them, such as `holdfast start` runs")}
 
@@ -48,7 +50,7 @@ func (o *operator) monitor(ctx context.Context) error {
 		}
 		// One failure can be a single connection's, or a single server's behind a balancer.
 		if err != nil && failed {
-			return false, fmt.Errorf("the hub does not answer: %w", err)
+			return false, fmt.Errorf("%w: %w", errHubAway, err)
 		}
 		if failed = err != nil; failed {
 			return false, nil

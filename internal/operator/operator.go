@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/replica"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
@@ -32,8 +33,8 @@ type operator struct {
 	config    *rest.Config
 	scheme    *runtime.Scheme
 	clientset kubernetes.Interface
-	// identity lets the operator take back its own Lease without waiting for it to expire.
-	identity string
+	// identity lets the operator take back its own Leases without waiting for them to expire.
+	identity replica.Identity
 	// hubID is the id for a hub that has none: the flag's, else the last one seen.
 	hubID string
 
@@ -80,7 +81,7 @@ func newOperator(hub *rest.Config, opts Options) (*operator, error) {
 	}
 	o := &operator{
 		Options: opts, config: rest.CopyConfig(hub), scheme: runtime.NewScheme(),
-		identity: string(uuid.NewUUID()), hubID: opts.HubID,
+		identity: replica.Identity{Holder: string(uuid.NewUUID()), Sole: !opts.LeaderElect}, hubID: opts.HubID,
 	}
 	// The hub's priority and fairness does better than a limit of our own would.
 	o.config.QPS = -1

@@ -20,7 +20,7 @@ type Options struct {
 	HubID string
 	// WithdrawDelay is how long copies stay after their Placement lets go of them.
 	WithdrawDelay time.Duration
-	// LeaderElect makes the operator wait for a Lease before it acts.
+	// LeaderElect lets the operator be one of several replicas. Without it, it must be the only one.
 	LeaderElect bool
 	// MetricsAddress and ProbeAddress are where to listen; empty means nowhere.
 	MetricsAddress, ProbeAddress string

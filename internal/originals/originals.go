@@ -43,6 +43,9 @@ func New(ctx context.Context, client dynamic.Interface) *Store {
 	return s
 }
 
+// NeedLeaderElection implements manager.LeaderElectionRunnable.
+func (*Store) NeedLeaderElection() bool { return false }
+
 // Start ends the store's watches when ctx ends.
 func (s *Store) Start(ctx context.Context) error {
 	<-ctx.Done()

@@ -47,18 +47,22 @@ type cluster struct {
 	dialer        *connrotation.Dialer
 }
 
-func newCluster(config *rest.Config) (*cluster, error) {
-	config = rest.CopyConfig(config)
-	dial := config.Dial
-	if dial == nil {
-		dial = (&net.Dialer{Timeout: 30 * time.Second, KeepAlive: 30 * time.Second}).DialContext
+func (r *Runner) newCluster() (*cluster, error) {
+	config := rest.CopyConfig(r.conn.Config)
+	if config.Dial == nil {
+		config.Dial = (&net.Dialer{Timeout: 30 * time.Second, KeepAlive: 30 * time.Second}).DialContext
 	}
-	c := &cluster{dialer: connrotation.NewDialer(dial)}
-	config.Dial = c.dialer.DialContext
 	config.UserAgent = translate.FieldManager
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	// The lanes bound what is in flight, and the target's 429s do the rest.
 	config.QPS = -1
+	config.Wrap(r.source.Replica.Fence)
+
+	vouching := &vouchingDialer{config: rest.CopyConfig(config), link: r.link, patience: func() (context.Context, context.CancelFunc) {
+		return context.WithTimeout(r.ctx, r.Target().HeartbeatTimeout())
+	}}
+	c := &cluster{dialer: connrotation.NewDialer(vouching.dial)}
+	config.Dial = c.dialer.DialContext
 
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
@@ -74,10 +78,10 @@ func newCluster(config *rest.Config) (*cluster, error) {
 }
 
 // identify asks which cluster this is.
-func (c *cluster) identify(ctx context.Context) (types.UID, error) {
+func identify(ctx context.Context, core corev1client.CoreV1Interface) (types.UID, error) {
 	var ns corev1.Namespace
 	// A probe reports its first failure, where other requests would be retried.
-	err := c.core.RESTClient().Get().Resource("namespaces").Name(metav1.NamespaceSystem).MaxRetries(0).Do(ctx).Into(&ns)
+	err := core.RESTClient().Get().Resource("namespaces").Name(metav1.NamespaceSystem).MaxRetries(0).Do(ctx).Into(&ns)
 	if err == nil && ns.UID == "" {
 		err = errors.New("the answer is not a Kubernetes API server's")
 	}

@@ -76,6 +76,13 @@ func (l *link) update(change func(*linkState)) (back bool) {
 
 func (l *link) tie(cluster types.UID) { l.update(func(s *linkState) { s.tied = cluster }) }
 
+// hear takes an answer that came outside a probe, and has a probe report it.
+func (l *link) hear(cluster types.UID) {
+	now := time.Now()
+	l.update(func(s *linkState) { s.answered, s.err, s.probedAt, s.answeredAt = cluster, nil, now, now })
+	l.probeNow()
+}
+
 // await blocks until the link is up, and returns false if ctx ends first.
 func (l *link) await(ctx context.Context) bool {
 	l.mu.Lock()

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/replica"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
@@ -61,7 +62,8 @@ func (r *Runner) doChore(ctx context.Context, c chore) error {
 
 // transient reports whether an error is no failure, and only asks for another attempt.
 func (r *Runner) transient(err error) bool {
-	return errors.Is(err, errAgain) || errors.Is(err, errPaused) || apierrors.IsConflict(err) || r.ctx.Err() != nil
+	return errors.Is(err, errAgain) || errors.Is(err, errPaused) || errors.Is(err, replica.ErrFenced) ||
+		apierrors.IsConflict(err) || r.ctx.Err() != nil
 }
 
 // syncNamespace gives a binding its namespace on the target, or takes it away.
@@ -109,8 +111,8 @@ func (r *Runner) findNamespace(ctx context.Context, b *binding) (*translate.Obje
 		return ns, nil
 	}
 	b.locked(func() { b.now.targetNamespace = "" })
-	// The address may have come to lead elsewhere since the last probe.
-	if id, err := r.cluster.identify(ctx); err != nil {
+	// A proxy can come to lead elsewhere without breaking a connection.
+	if id, err := identify(ctx, r.cluster.core); err != nil {
 		return nil, err
 	} else if id != r.Target().Status.ClusterID {
 		r.link.probeNow()

@@ -48,7 +48,7 @@ func (r *Runner) probeOnce(ctx context.Context, timeout time.Duration) {
 	began := time.Now()
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	id, err := r.cluster.identify(limited)
+	id, err := identify(limited, r.cluster.core)
 	if ctx.Err() != nil {
 		return
 	}

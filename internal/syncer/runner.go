@@ -76,7 +76,7 @@ func newRunner(ctx context.Context, source *Source, observers Observers, conn Co
 	r.settings.Store(&settings)
 	if conn.Config != nil {
 		var err error
-		if r.cluster, err = newCluster(conn.Config); err != nil {
+		if r.cluster, err = r.newCluster(); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrBadConfig, err)
 		}
 		r.surroundings, r.importer = r.newSurroundings(), r.newImporter()

@@ -18,6 +18,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/history"
 	"github.com/holdfast-dev/holdfast/internal/originals"
 	"github.com/holdfast-dev/holdfast/internal/removal"
+	"github.com/holdfast-dev/holdfast/internal/replica"
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
@@ -29,6 +30,7 @@ type Source struct {
 	Live    client.Reader
 	History *history.Recorder
 	Removal removal.Detector
+	Replica *replica.Member
 	Events  events.EventRecorder
 	// ClusterID identifies the hub as a cluster, which cannot be its own target.
 	ClusterID types.UID
