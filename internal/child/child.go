@@ -66,3 +66,6 @@ func (p *Process) Kill() {
 	_ = p.cmd.Process.Kill() // Fails only if it has ended already.
 	<-p.done
 }
+
+// Signal sends the program a signal.
+func (p *Process) Signal(signal syscall.Signal) error { return p.cmd.Process.Signal(signal) }

@@ -74,6 +74,7 @@ type Environment struct {
 	adminToken     string
 	webhookAddress string
 	running        *runningOperator
+	replicas       replicaSet
 
 	mu      sync.Mutex
 	crashes []error
@@ -173,7 +174,7 @@ func (e *Environment) reportCrash(err error) {
 // Stop ends all that the environment started. It fails if the operator or a
 // server had ended by itself, and then keeps the logs.
 func (e *Environment) Stop() error {
-	err := e.StopOperator()
+	err := errors.Join(e.StopOperator(), e.StopReplicas())
 	var stopping sync.WaitGroup
 	if e.Hub != nil {
 		stopping.Go(e.Hub.close)

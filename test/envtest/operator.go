@@ -3,6 +3,7 @@ package envtest
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -56,13 +57,18 @@ func (e *Environment) StartOperator(ctx context.Context) error {
 	if err := e.LaunchOperator(ctx); err != nil {
 		return err
 	}
+	return e.running.await(ctx, e.StopOperator)
+}
+
+// await waits until the operator is ready. If it ends first, ended says why.
+func (run *runningOperator) await(ctx context.Context, ended func() error) error {
 	ctx, cancel := context.WithTimeout(ctx, operatorStartTimeout)
 	defer cancel()
 	select {
-	case <-e.running.ready:
+	case <-run.ready:
 		return nil
-	case <-e.running.done:
-		return e.StopOperator()
+	case <-run.done:
+		return ended()
 	case <-ctx.Done():
 		return fmt.Errorf("waiting for the operator: %w", ctx.Err())
 	}
@@ -81,7 +87,7 @@ func (e *Environment) LaunchOperator(ctx context.Context) error {
 	run := &runningOperator{ready: make(chan struct{}), done: make(chan struct{})}
 	if e.Operator.Binary == "" {
 		e.runInProcess(run, token)
-	} else if err := e.runAsChild(run, token); err != nil {
+	} else if _, err := e.runAsChild(run, e.OperatorLink, token); err != nil {
 		return err
 	}
 	e.running = run
@@ -96,6 +102,10 @@ func (e *Environment) StopOperator() error {
 		return nil
 	}
 	e.running = nil
+	return run.end()
+}
+
+func (run *runningOperator) end() error {
 	run.stopping.Store(true)
 	run.stop()
 	select {
@@ -139,18 +149,19 @@ func (e *Environment) runInProcess(run *runningOperator, token string) {
 	}()
 }
 
-func (e *Environment) runAsChild(run *runningOperator, token string) error {
-	kubeconfig, err := e.OperatorLink.Kubeconfig(token)
+// runAsChild starts the sole operator, unless overrides has flags that say otherwise.
+func (e *Environment) runAsChild(run *runningOperator, hub *Link, token string, overrides ...string) (*child.Process, error) {
+	kubeconfig, err := hub.Kubeconfig(token)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	path := filepath.Join(e.dir, "operator.kubeconfig")
+	path := filepath.Join(e.dir, "operator-"+rand.Text()+".kubeconfig")
 	if err := localhub.WriteFile(path, kubeconfig); err != nil {
-		return err
+		return nil, err
 	}
 	output, input, err := os.Pipe()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { _ = input.Close() }() // The child has its own descriptor.
 
@@ -162,10 +173,11 @@ func (e *Environment) runAsChild(run *runningOperator, token string) error {
 		"--webhook-bind-address="+e.webhookAddress,
 		"-v="+strconv.Itoa(e.Operator.Verbosity),
 	)
+	cmd.Args = append(cmd.Args, overrides...)
 	cmd.Stdout, cmd.Stderr = input, input
 	process, err := child.Start(cmd)
 	if err != nil {
-		return errors.Join(err, output.Close())
+		return nil, errors.Join(err, output.Close())
 	}
 	run.stop, run.kill = func() { process.Stop(operatorStopTimeout) }, process.Kill
 	go func() {
@@ -175,7 +187,7 @@ func (e *Environment) runAsChild(run *runningOperator, token string) error {
 			run.err = fmt.Errorf("the operator ended by itself (%s)", state)
 		}
 	}()
-	return nil
+	return process, nil
 }
 
 // relayLog copies a child's output to the log until it ends, and closes ready
