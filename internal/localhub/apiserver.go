@@ -28,7 +28,7 @@ func (c *Cluster) StartAPI(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := c.run(&c.servers, APIServer, c.apiServerArgs()...); err != nil {
+	if err := c.run(&c.servers, APIServer, append(c.apiServerArgs(), c.kubeletArgs()...)...); err != nil {
 		return err
 	}
 	admin, err := c.admin()

@@ -50,6 +50,9 @@ func (c *Cluster) loadCredentials() (err error) {
 	}); err != nil {
 		return err
 	}
+	if err := c.loadKubeletCredentials(); err != nil {
+		return err
+	}
 	return c.loadTokens()
 }
 

@@ -60,11 +60,15 @@ func (a *authority) pool() *x509.CertPool {
 // issue returns the certificate at path, and replaces it first unless it is
 // good for all of hosts. It serves both ends of a connection, as etcd needs.
 func (a *authority) issue(path string, hosts ...string) (tls.Certificate, error) {
+	return a.issueTo(pkix.Name{CommonName: hosts[0]}, path, hosts...)
+}
+
+func (a *authority) issueTo(subject pkix.Name, path string, hosts ...string) (tls.Certificate, error) {
 	if pair, err := tls.LoadX509KeyPair(path, path); err == nil && a.vouchesFor(pair.Leaf, hosts) {
 		return pair, nil
 	}
 	template := &x509.Certificate{
-		Subject:     pkix.Name{CommonName: hosts[0]},
+		Subject:     subject,
 		NotAfter:    time.Now().Add(leafLife),
 		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
