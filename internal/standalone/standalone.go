@@ -111,6 +111,11 @@ func (s *stack) open() (err error) {
 			return err
 		}
 	}
+	kubeletAddress, err := s.hub.ClaimAddress("kubelet")
+	if err != nil {
+		return err
+	}
+	s.Operator.Kubelet = s.hub.KubeletOptions(kubeletAddress)
 	for i := range s.DemoTargets {
 		target, err := s.openDemoTarget(demoTargetName(i))
 		if err != nil {
