@@ -6,8 +6,10 @@ import (
 	"errors"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/holdfast-dev/holdfast/internal/kubelet"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
 )
 
@@ -20,6 +22,7 @@ type Options struct {
 	// HubID is recorded on the root Workspace if it has none.
 	HubID         string
 	WithdrawDelay time.Duration
+	Kubelet       kubelet.Options
 }
 
 // Setup adds every reconciler to a manager. Those that serve this replica's
@@ -31,7 +34,9 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	h := hub{Client: mgr.GetClient(), Source: opts.Source}
 	schemas := newSchemaLibrary(h.Live)
 	targetReports, assignmentReports := &signal{}, &signal{delay: reportDelay}
-	runners := syncer.NewPool(mgr.GetLogger().WithName("runner"), opts.Source, syncer.Observers{Target: targetReports.send, Assignment: assignmentReports.send})
+	nodeReports := &signal{}
+	targetChanged := func(key client.ObjectKey) { targetReports.send(key); nodeReports.send(key) }
+	runners := syncer.NewPool(mgr.GetLogger().WithName("runner"), opts.Source, syncer.Observers{Target: targetChanged, Assignment: assignmentReports.send})
 
 	return errors.Join(
 		mgr.Add(inEveryReplica(func(ctx context.Context) error {
@@ -51,5 +56,6 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		(&placementReconciler{hub: h, withdrawDelay: opts.WithdrawDelay}).setup(mgr),
 		(&assignmentReconciler{hub: h, runners: runners}).setup(mgr, assignmentReports),
 		(&namespaceReconciler{hub: h}).setup(mgr),
+		setupNodes(ctx, mgr, h, runners, opts.Kubelet, nodeReports),
 	)
 }

@@ -49,7 +49,7 @@ func (f *operatorFlags) validate() error {
 	case f.verbosity < 0:
 		return errors.New("-v must not be negative")
 	}
-	return nil
+	return f.options.Kubelet.Validate()
 }
 
 // logTo returns a logger that writes to w, and sends the libraries' logs there too.
@@ -87,5 +87,6 @@ config/crd and config/rbac. With no kubeconfig, it uses the in-cluster configura
 	cmd.Flags().StringVar(&overrides.CurrentContext, "context", "", "Context of the kubeconfig to use")
 	flags.add(cmd.Flags())
 	flags.options.Webhooks.AddFlags(cmd.Flags())
+	flags.options.Kubelet.AddFlags(cmd.Flags())
 	return cmd
 }

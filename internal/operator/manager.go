@@ -123,7 +123,7 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 	if err := errors.Join(
 		mgr.Add(source.Originals), mgr.Add(source.History),
 		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
-		controllers.Setup(ctx, mgr, controllers.Options{Source: source, HubID: o.hubID, WithdrawDelay: o.WithdrawDelay}),
+		controllers.Setup(ctx, mgr, controllers.Options{Source: source, HubID: o.hubID, WithdrawDelay: o.WithdrawDelay, Kubelet: o.Kubelet}),
 	); err != nil {
 		return nil, err
 	}

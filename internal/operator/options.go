@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/holdfast-dev/holdfast/internal/admission"
+	"github.com/holdfast-dev/holdfast/internal/kubelet"
 )
 
 // The defaults of Options.
@@ -26,6 +27,8 @@ type Options struct {
 	MetricsAddress, ProbeAddress string
 	// Webhooks says where the webhooks are served.
 	Webhooks admission.Options
+	// Kubelet says where logs, exec and port-forward are served.
+	Kubelet kubelet.Options
 	// OnReady, if set, is called once, when the hub first accepts Holdfast's
 	// kinds and has its built-in workspaces.
 	OnReady func()

@@ -73,6 +73,7 @@ type Environment struct {
 	// With one token for all clusters, a link can be pointed at another.
 	adminToken     string
 	webhookAddress string
+	kubeletAddress string
 	running        *runningOperator
 	replicas       replicaSet
 
@@ -113,6 +114,9 @@ func (e *Environment) open(options Options) (err error) {
 		}
 	}
 	if e.webhookAddress, err = hub.local.ClaimAddress("webhooks"); err != nil {
+		return err
+	}
+	if e.kubeletAddress, err = hub.local.ClaimAddress("kubelet"); err != nil {
 		return err
 	}
 	e.OperatorLink, err = hub.NewLink()

@@ -136,6 +136,7 @@ func (e *Environment) runInProcess(run *runningOperator, token string) {
 		HubID:         e.Operator.HubID,
 		WithdrawDelay: e.Operator.WithdrawDelay,
 		Webhooks:      admission.Options{BindAddress: e.webhookAddress},
+		Kubelet:       e.Hub.local.KubeletOptions(e.kubeletAddress),
 		OnReady:       func() { close(run.ready) },
 	}
 	go func() {
@@ -173,6 +174,7 @@ func (e *Environment) runAsChild(run *runningOperator, hub *Link, token string, 
 		"--webhook-bind-address="+e.webhookAddress,
 		"-v="+strconv.Itoa(e.Operator.Verbosity),
 	)
+	cmd.Args = append(cmd.Args, e.Hub.kubeletFlags(e.kubeletAddress)...)
 	cmd.Args = append(cmd.Args, overrides...)
 	cmd.Stdout, cmd.Stderr = input, input
 	process, err := child.Start(cmd)
