@@ -42,7 +42,11 @@ func (e *Environment) StartReplica(ctx context.Context) (*Replica, error) {
 	if r.Link, err = e.Hub.NewLink(); err != nil {
 		return nil, err
 	}
-	flags := []string{"--leader-elect", "--webhook-url=https://" + e.webhookAddress}
+	kubeletAddress, err := localhub.FreeAddress()
+	if err != nil {
+		return nil, err
+	}
+	flags := append(e.Hub.kubeletFlags(kubeletAddress), "--leader-elect", "--webhook-url=https://"+e.webhookAddress)
 	for flag, front := range map[string]string{"--webhook-bind-address": e.webhookAddress} {
 		b, err := e.replicas.balancer(flag, front)
 		if err != nil {
