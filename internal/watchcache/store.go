@@ -2,6 +2,7 @@ package watchcache
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/tools/cache"
@@ -19,6 +20,12 @@ func (s *store) Update(item any) error {
 	if err != nil {
 		return err
 	}
+	if s.ignores(o) {
+		if old := s.remove(o); old != nil {
+			s.opts.OnChange(Change{Old: old, Listed: true})
+		}
+		return nil
+	}
 	s.mu.Lock()
 	old := s.put(o)
 	s.mu.Unlock()
@@ -31,14 +38,26 @@ func (s *store) Delete(item any) error {
 	if err != nil {
 		return err
 	}
+	if s.remove(o) != nil || !s.ignores(o) {
+		s.opts.OnChange(Change{Old: o})
+	}
+	return nil
+}
+
+func (s *store) ignores(o *unstructured.Unstructured) bool {
+	return s.opts.Ignore != nil && s.opts.Ignore(o)
+}
+
+// remove drops what has the name of o, and returns it.
+func (s *store) remove(o *unstructured.Unstructured) *unstructured.Unstructured {
 	s.mu.Lock()
+	defer s.mu.Unlock()
+	old := s.objects[o.GetNamespace()][o.GetName()]
 	delete(s.objects[o.GetNamespace()], o.GetName())
 	if len(s.objects[o.GetNamespace()]) == 0 {
 		delete(s.objects, o.GetNamespace())
 	}
-	s.mu.Unlock()
-	s.opts.OnChange(Change{Old: o})
-	return nil
+	return old
 }
 
 func (s *store) Replace(items []any, _ string) error {
@@ -54,7 +73,7 @@ func (s *store) Replace(items []any, _ string) error {
 	s.mu.Lock()
 	before := s.objects
 	s.objects = map[string]map[string]*unstructured.Unstructured{}
-	for _, o := range listed {
+	for _, o := range slices.DeleteFunc(listed, s.ignores) {
 		s.put(o)
 		if old := before[o.GetNamespace()][o.GetName()]; old == nil || old.GetResourceVersion() != o.GetResourceVersion() {
 			changes = append(changes, Change{Old: old, New: o, Listed: true})

@@ -41,6 +41,8 @@ func (c Change) Object() *unstructured.Unstructured {
 // Options configure a Cache. The functions must not block.
 type Options struct {
 	LabelSelector string
+	// Ignore, if set, picks objects that are not kept. One that comes to be ignored is reported as a list would: gone, unseen.
+	Ignore func(*unstructured.Unstructured) bool
 	// Trim may shrink an object before it is kept.
 	Trim func(*unstructured.Unstructured)
 	// OnChange is called, in order, after each change is visible.
