@@ -46,8 +46,8 @@ type Withdrawal struct {
 	Committed bool `json:"committed,omitempty"`
 }
 
-// Tombstone records that a user deleted a stateful original, or the namespace
-// itself, until the target has followed.
+// Tombstone records that a user deleted a stateful original, a Pod, or the
+// namespace itself, until the target has followed.
 type Tombstone struct {
 	GroupResource `json:",inline"`
 
@@ -59,6 +59,10 @@ type Tombstone struct {
 
 	// DeletedAt starts the wait of the hub object for the target.
 	DeletedAt metav1.Time `json:"deletedAt"`
+
+	// LeaveRunning is true for a Pod that the hub deleted by itself. Its copy becomes an orphan.
+	// +optional
+	LeaveRunning bool `json:"leaveRunning,omitempty"`
 }
 
 // The fields of an Assignment that a field selector can name.

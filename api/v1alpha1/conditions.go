@@ -76,5 +76,15 @@ const (
 	ReasonTargetNotReady   = "TargetNotReady"
 )
 
-// ReasonOutcomeUnknown fails a Job whose copy may have run and is missing.
+// ReasonOutcomeUnknown fails a Job or a Pod whose copy may have run and is missing.
 const ReasonOutcomeUnknown = "OutcomeUnknown"
+
+// Other reasons for which a Pod fails without an outcome from its copy.
+const (
+	// ReasonCopyDeleted means that the copy was deleted or evicted on the target.
+	ReasonCopyDeleted = "CopyDeleted"
+	// ReasonWithdrawn means that the Pod's namespace has left the target.
+	ReasonWithdrawn = "Withdrawn"
+	// ReasonDeleted means that the Pod was deleted on the hub, where a finalizer waits for its outcome.
+	ReasonDeleted = "Deleted"
+)

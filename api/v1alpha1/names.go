@@ -33,8 +33,8 @@ const (
 	// counts as stateful.
 	StatefulAnnotation = GroupName + "/stateful"
 
-	// RunOnAnnotation on a Job records, before its copy is made, the one target
-	// that may run it.
+	// RunOnAnnotation on a Job or a Pod records, before its copy is made, the one
+	// target that may run it.
 	RunOnAnnotation = GroupName + "/run-on"
 
 	// PruneAnnotation on a SyncTarget asks for the orphans in its status sample

@@ -128,8 +128,8 @@ spec:
               tombstones:
                 items:
                   description: |-
-                    Tombstone records that a user deleted a stateful original, or the namespace
-                    itself, until the target has followed.
+                    Tombstone records that a user deleted a stateful original, a Pod, or the
+                    namespace itself, until the target has followed.
                   properties:
                     deletedAt:
                       description: DeletedAt starts the wait of the hub object for
@@ -141,6 +141,10 @@ spec:
                       description: Group is the API group, empty for the core group.
                       maxLength: 253
                       type: string
+                    leaveRunning:
+                      description: LeaveRunning is true for a Pod that the hub deleted
+                        by itself. Its copy becomes an orphan.
+                      type: boolean
                     name:
                       maxLength: 253
                       type: string
