@@ -43,7 +43,10 @@ func (r *namespaceReconciler) setup(mgr manager.Manager) error {
 		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
 			return []reconcile.Request{named("", o.(*v1alpha1.Assignment).Spec.Namespace)}
 		})).
-		WatchesRawSource(r.onOriginals(func(_ context.Context, _ *translate.Kind, c watchcache.Change) []reconcile.Request {
+		WatchesRawSource(r.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if kind == translate.Pods && c.Old != nil && c.New != nil && originals.Held(c.Old) == originals.Held(c.New) && !translate.Detached(c.New) {
+				return nil // A Pod's status changes all the time.
+			}
 			if (c.Old == nil || !originals.Held(c.Old)) && !originals.Held(c.Object()) {
 				return nil
 			}
@@ -116,10 +119,11 @@ func (r *namespaceReconciler) holdings(ns *corev1.Namespace) []holding {
 			if !originals.Held(o) {
 				continue
 			}
-			h := holding{object: o, kind: kind, needless: !kind.Stateful(o) || translate.Detached(o), release: func(ctx context.Context) error {
+			h := holding{object: o, kind: kind, needless: !kind.NeedsFinalizer(o) || translate.Detached(o), release: func(ctx context.Context) error {
 				return client.IgnoreNotFound(r.Originals.Release(ctx, kind, o))
 			}}
-			if !h.needless && !translate.HeldByOthers(o) {
+			// A Pod is one target's alone, and podDeletionReconciler writes its tombstone.
+			if !h.needless && !translate.HeldByOthers(o) && kind != translate.Pods {
 				h.tombstone = tombstone(kind.Ref(), o)
 			}
 			held = append(held, h)

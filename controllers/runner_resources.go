@@ -124,9 +124,6 @@ func (r *runnerReconciler) judgeResource(ctx context.Context, e syncer.Exported,
 
 	state.State = v1alpha1.ResourceAccepted
 	switch resource := schema.GroupResource(e.GroupResource).WithVersion(version); {
-	case e.GroupResource == translate.Pods:
-		state.Message = "The target runs the pods of workloads. This version of Holdfast does not send a Pod that is written on the hub."
-		return state, nil
 	case api.Problem != "":
 		state.Message = "It is sent, although " + api.Problem + "."
 	case r.Originals.Lookup(resource) == nil:

@@ -57,5 +57,6 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		(&assignmentReconciler{hub: h, runners: runners}).setup(mgr, assignmentReports),
 		(&namespaceReconciler{hub: h}).setup(mgr),
 		setupNodes(ctx, mgr, h, runners, opts.Kubelet, nodeReports),
+		(&podDeletionReconciler{hub: h}).setup(mgr),
 	)
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/watchcache"
 )
@@ -73,11 +74,15 @@ func (s *Store) SetKinds(extra []*translate.Kind) bool {
 func (s *Store) startWatch(kind *translate.Kind) {
 	ctx, stop := context.WithCancel(s.ctx)
 	w := &kindWatch{stop: stop, stateful: map[string]int{}}
-	w.cache = watchcache.New(s.client.Resource(kind.GroupVersionResource), watchcache.Options{
+	options := watchcache.Options{
 		Trim:     kind.TrimOriginal,
 		OnChange: func(c watchcache.Change) { s.changed(kind, w, c) },
 		OnHealth: func() { s.checkHealth(ctx, kind, w) },
-	})
+	}
+	if kind == translate.Pods {
+		options.LabelSelector, options.Ignore = "!"+v1alpha1.MirrorLabel, hubsOwn
+	}
+	w.cache = watchcache.New(s.client.Resource(kind.GroupVersionResource), options)
 	s.watches[kind] = w
 	s.running.Go(func() { w.cache.Run(ctx) })
 }

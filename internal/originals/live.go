@@ -65,6 +65,7 @@ func (s *Store) Release(ctx context.Context, kind *translate.Kind, o *translate.
 }
 
 // RecordRun names the one target that may run an original. An empty target takes the record back.
+// The same write holds an original that needs it.
 func (s *Store) RecordRun(ctx context.Context, kind *translate.Kind, o *translate.Object, target string) (*translate.Object, error) {
 	value := &target
 	if target == "" {
@@ -73,8 +74,13 @@ func (s *Store) RecordRun(ctx context.Context, kind *translate.Kind, o *translat
 	type metadata struct {
 		ResourceVersion string             `json:"resourceVersion"`
 		Annotations     map[string]*string `json:"annotations"`
+		Finalizers      []string           `json:"finalizers,omitempty"`
 	}
-	body := map[string]metadata{"metadata": {o.GetResourceVersion(), map[string]*string{v1alpha1.RunOnAnnotation: value}}}
+	var finalizers []string
+	if target != "" && kind.NeedsFinalizer(o) && !Held(o) && o.GetDeletionTimestamp() == nil {
+		finalizers = append(o.GetFinalizers(), v1alpha1.SyncFinalizer)
+	}
+	body := map[string]metadata{"metadata": {o.GetResourceVersion(), map[string]*string{v1alpha1.RunOnAnnotation: value}, finalizers}}
 	return s.send(ctx, kind, o, types.MergePatchType, body)
 }
 

@@ -19,6 +19,8 @@ func Decide(f Facts) Verdict {
 		return Verdict{Keep, Orphaned}
 	case f.Original == OriginalDetached:
 		return Verdict{Orphan, Detached}
+	case f.Original == OriginalTaken:
+		return Verdict{Orphan, TakenByHub}
 	case f.Original == OriginalUncached:
 		return Verdict{Keep, NoEvidence}
 

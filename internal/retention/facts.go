@@ -51,6 +51,8 @@ const (
 	OriginalMissing
 	// OriginalUnassigned is any original of a namespace that has no Assignment on the target.
 	OriginalUnassigned
+	// OriginalTaken is a Pod that the hub deleted by itself, for what it believed of a virtual Node.
+	OriginalTaken
 )
 
 // Copy is what is known of a copy.

@@ -37,6 +37,7 @@ const (
 	HubRestored      Reason = "HubRestored"
 	Unassigned       Reason = "Unassigned"
 	Detached         Reason = "Detached"
+	TakenByHub       Reason = "TakenByHub"
 	Finalizing       Reason = "Finalizing"
 	DeletedOnHub     Reason = "OriginalDeleted"
 	MissingOnHub     Reason = "OriginalMissing"

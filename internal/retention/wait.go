@@ -1,6 +1,7 @@
 package retention
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -41,4 +42,28 @@ func Awaited(t v1alpha1.Tombstone, target *v1alpha1.SyncTarget, assignment *v1al
 	}
 	deadline := Deadline(t.DeletedAt.Time, target, assignment)
 	return now.Before(deadline), deadline
+}
+
+// runnerSlack is how long after its grace period a runner should have removed a Pod.
+const runnerSlack = 5 * time.Second
+
+// LeftToRunner reports whether a deleted Pod, whose grace period ends at graceEnd, needs no tombstone yet. The target may be nil.
+func LeftToRunner(graceEnd time.Time, target *v1alpha1.SyncTarget, now time.Time) bool {
+	return target != nil && Writable(target) && now.Before(graceEnd.Add(runnerSlack))
+}
+
+// PodAwaited is Awaited for a Pod, whose tombstone may have found no room in the Assignment.
+//
+// A forced deletion waits for no node, here as on any cluster. Without its
+// tombstone a copy is taken to be deleted, so one that is to stay must have it.
+func PodAwaited(t v1alpha1.Tombstone, forced bool, target *v1alpha1.SyncTarget, assignment *v1alpha1.Assignment, now time.Time) bool {
+	if !slices.ContainsFunc(assignment.Spec.Tombstones, func(kept v1alpha1.Tombstone) bool { return kept.UID == t.UID }) {
+		if whole := assignment.NamespaceTombstone(); whole != nil {
+			t = *whole
+		} else {
+			return target != nil && (t.LeaveRunning || !forced)
+		}
+	}
+	waits, _ := Awaited(t, target, assignment, now)
+	return waits && !forced
 }

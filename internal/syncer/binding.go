@@ -59,6 +59,7 @@ type entry struct {
 	// detached is one that went after it had been told to stay on the hub.
 	detached types.UID
 	survey   *retention.Survey
+	pod      podTrail
 	// memory belongs to the object's step, of which one runs at a time.
 	memory *memory
 }

@@ -23,9 +23,14 @@ var deletes = prometheus.NewCounterVec(prometheus.CounterOpts{
 
 func init() { metrics.Registry.MustRegister(deletes) }
 
-// delete is the one door: nothing else in Holdfast deletes anything on a target.
-// It deletes exactly the version of o that the verdict was reached on.
+// delete is deleteWithin for an object that keeps its own grace period.
 func (r *Runner) delete(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object) error {
+	return r.deleteWithin(ctx, verdict, resource, o, nil)
+}
+
+// deleteWithin is the one door: nothing else in Holdfast deletes anything on a target.
+// It deletes exactly the version of o that the verdict was reached on.
+func (r *Runner) deleteWithin(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object, graceSeconds *int64) error {
 	what := describeObject(o)
 	switch {
 	case verdict.Action() != retention.Delete:
@@ -37,7 +42,8 @@ func (r *Runner) delete(ctx context.Context, verdict retention.Verdict, resource
 	}
 
 	err := r.cluster.dynamic.Resource(resource).Namespace(o.GetNamespace()).Delete(ctx, o.GetName(), metav1.DeleteOptions{
-		Preconditions: &metav1.Preconditions{UID: new(o.GetUID()), ResourceVersion: new(o.GetResourceVersion())},
+		GracePeriodSeconds: graceSeconds,
+		Preconditions:      &metav1.Preconditions{UID: new(o.GetUID()), ResourceVersion: new(o.GetResourceVersion())},
 		// By default a Job's pods would be left behind.
 		PropagationPolicy: new(metav1.DeletePropagationBackground),
 	})

@@ -144,6 +144,9 @@ func (r *Runner) copyChanged(l *lane, c watchcache.Change) {
 		return
 	}
 	if b := r.binding(namespace); b != nil {
+		if l.kind == translate.Pods {
+			b.notePodCopy(c)
+		}
 		l.enqueue(b, o.GetName())
 	} else {
 		r.chores.add(namespaceChore(namespace))
@@ -164,6 +167,8 @@ func (r *Runner) originalChanged(b *binding, kind *translate.Kind, c watchcache.
 	case c.New != nil:
 	case translate.Detached(o):
 		b.locked(func() { b.entry(key).detached = o.GetUID() })
+	case kind.Taken(o):
+		b.locked(func() { b.entry(key).pod.taken = o.GetUID() })
 	case !c.Listed:
 		b.witness(key, o.GetUID())
 	}

@@ -21,7 +21,7 @@ func (s *step) retire(ctx context.Context, cached retention.Original) (progress,
 		return waiting, errors.New("an earlier run of this name is an orphan on the target; prune it with `holdfast workload prune`, or use another name")
 	case s.copyState() == retention.CopyOrphan:
 		return s.unsynced(), nil
-	case s.existing.GetDeletionTimestamp() != nil:
+	case s.existing.GetDeletionTimestamp() != nil && !s.hastened(cached):
 		return terminating, nil
 	case ending && cached == retention.OriginalPresent && (s.exit == nil || s.assignment.NamespaceTombstone() != nil):
 		// The withdrawal is yet to be checked, or the hub has yet to empty the namespace.
@@ -44,7 +44,7 @@ func (s *step) retire(ctx context.Context, cached retention.Original) (progress,
 	facts, err := s.liveFacts(ctx, cached)
 	switch verdict := retention.Decide(facts); verdict.Action() {
 	case retention.Delete:
-		return leaving, s.delete(ctx, verdict, s.lane.kind.GroupVersionResource, s.existing)
+		return leaving, s.deleteWithin(ctx, verdict, s.lane.kind.GroupVersionResource, s.existing, s.grace())
 	case retention.Orphan:
 		if err := s.markCopy(ctx, verdict.Reason()); err != nil {
 			return leaving, err

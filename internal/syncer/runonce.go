@@ -52,8 +52,8 @@ func (s *step) admitRun(ctx context.Context) (reached progress, proceed bool, er
 		return waiting, true, nil
 	case finished:
 		return withheld, false, nil
-	case record == "":
-		return withheld, s.assignment.Spec.Primary && s.assignment.Spec.Withdrawal == nil, nil
+	case record == "" && !s.lane.kind.Started(s.original):
+		return withheld, s.startsRuns(), nil
 	case s.entry.memory.unsent == s.original.GetUID():
 		return waiting, true, nil
 	case s.targetNamespace == "":
@@ -66,7 +66,7 @@ func (s *step) admitRun(ctx context.Context) (reached progress, proceed bool, er
 	if s.existing != nil || time.Since(s.entry.memory.sentAt) < lateArrival {
 		return waiting, false, errAgain
 	}
-	return withheld, false, s.giveUpRun(ctx, "its copy on target "+record+" is missing")
+	return withheld, false, s.giveUpRun(ctx, "its copy on target "+s.ref.String()+" is missing")
 }
 
 // watchOver fails a run that was recorded for a target which the namespace has left.
@@ -93,13 +93,20 @@ func (s *step) giveUpRun(ctx context.Context, cause string) error {
 	if retention.Decide(retention.Facts{Copy: retention.CopyMissing, RunOnce: s.lane.kind.RunOnce}).Action() != retention.Fail {
 		return nil
 	}
-	message := fmt.Sprintf("The Job may have run, and %s. It is not run again; to do so, create it anew without the annotation %s.",
-		cause, v1alpha1.RunOnAnnotation)
-	status := translate.OutcomeUnknown(s.original, message, time.Now())
+	message := fmt.Sprintf("The %s may have run, and %s. It is not run again; to do so, create it anew without the annotation %s.",
+		s.lane.kind.Name, cause, v1alpha1.RunOnAnnotation)
+	if s.lane.kind == translate.Pods {
+		return s.failPod(ctx, v1alpha1.ReasonOutcomeUnknown, message)
+	}
+	return s.fail(ctx, translate.OutcomeUnknown(s.original, message, time.Now()), v1alpha1.ReasonOutcomeUnknown, message)
+}
+
+// fail gives a run-once original its final status.
+func (s *step) fail(ctx context.Context, status translate.Status, reason, message string) error {
 	if err := s.writeOriginal(s.source.Originals.SetStatus(ctx, s.lane.kind, s.original, status)); err != nil {
 		return err
 	}
-	s.warn(v1alpha1.ReasonOutcomeUnknown, message)
+	s.warn(reason, message)
 	return nil
 }
 

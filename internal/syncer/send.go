@@ -29,13 +29,9 @@ func (s *step) send(ctx context.Context) (progress, error) {
 	if s.targetNamespace == "" {
 		return waiting, nil
 	}
-	want, err := kind.Down(s.original, s.destination())
+	want, err := s.translated(ctx)
 	if err != nil {
 		return waiting, err
-	}
-
-	if pruner := s.importer.pruner(kind); pruner != nil {
-		want.Prune(pruner.Prune)
 	}
 
 	applyErr := s.apply(ctx, want)
@@ -52,6 +48,15 @@ func (s *step) send(ctx context.Context) (progress, error) {
 		return current, statusErr
 	}
 	return applied, statusErr
+}
+
+// translated returns the copy that the target should hold.
+func (s *step) translated(_ context.Context) (*translate.Copy, error) {
+	want, err := s.lane.kind.Down(s.original, s.destination())
+	if pruner := s.importer.pruner(s.lane.kind); pruner != nil && err == nil {
+		want.Prune(pruner.Prune)
+	}
+	return want, err
 }
 
 func (s *step) destination() translate.Destination {
@@ -97,9 +102,9 @@ func (s *step) apply(ctx context.Context, want *translate.Copy) error {
 	return s.update(ctx, want)
 }
 
-// hold gives a stateful original its finalizer, so that its deletion cannot go unseen.
+// hold gives an original the finalizer that it needs, so that its deletion cannot go unseen.
 func (s *step) hold(ctx context.Context) error {
-	if !s.lane.kind.Stateful(s.original) || originals.Held(s.original) || s.original.GetDeletionTimestamp() != nil {
+	if !s.lane.kind.NeedsFinalizer(s.original) || originals.Held(s.original) || s.original.GetDeletionTimestamp() != nil {
 		return nil
 	}
 	return s.writeOriginal(s.source.Originals.Hold(ctx, s.lane.kind, s.original))
@@ -107,19 +112,25 @@ func (s *step) hold(ctx context.Context) error {
 
 // writeOriginal takes the result of a write to the hub.
 func (s *step) writeOriginal(o *translate.Object, err error) error {
-	if apierrors.IsNotFound(err) {
-		return errAgain
-	} else if err != nil {
-		return err
+	if err != nil {
+		return againIfGone(err)
 	}
 	s.original, s.entry.memory.wroteOriginal = o, wrote(o)
 	return nil
 }
 
+// againIfGone takes a write to an object that has just gone for the work of a cache that is behind.
+func againIfGone(err error) error {
+	if apierrors.IsNotFound(err) {
+		return errAgain
+	}
+	return err
+}
+
 func (s *step) newOrigin(want *translate.Copy) translate.Origin {
 	return translate.Origin{
 		Name: s.name, UID: s.original.GetUID(), Assignment: s.assignment.UID, Definition: s.lane.kind.Definition,
-		Hash: want.Hash, Autoscaled: want.Autoscaled(), Stateful: s.lane.kind.Stateful(s.original),
+		Hash: want.Hash, Images: want.Images(), Autoscaled: want.Autoscaled(), Stateful: s.lane.kind.Stateful(s.original),
 	}
 }
 
@@ -175,28 +186,49 @@ func (s *step) update(ctx context.Context, want *translate.Copy) error {
 // alone. A status that changes faster than the link carries it would starve the update.
 const maxConflicts = 3
 
-func (s *step) write(ctx context.Context, want *translate.Copy, origin translate.Origin) error {
-	manifest := want.Manifest(origin, s.existing)
-	if s.existing != nil && s.entry.memory.conflicts < maxConflicts {
+func (s *step) applyManifest(ctx context.Context, manifest *translate.Object) (*translate.Object, error) {
+	memory := s.entry.memory
+	if s.existing != nil && memory.conflicts < maxConflicts {
 		// A write that is held up on its way, as when its replica freezes, must not undo the next owner's.
 		manifest.SetResourceVersion(s.existing.GetResourceVersion())
 	}
 	o, err := s.cluster.apply(ctx, s.lane.kind.GroupVersionResource, manifest)
-	if apierrors.IsConflict(err) && s.existing != nil {
-		s.entry.memory.conflicts++
+	if err == nil {
+		memory.conflicts = 0
+	} else if apierrors.IsConflict(err) && s.existing != nil {
+		memory.conflicts++
+	}
+	return o, err
+}
+
+func (s *step) write(ctx context.Context, want *translate.Copy, origin translate.Origin) error {
+	var o *translate.Object
+	var err error
+	if s.lane.kind == translate.Pods {
+		o, err = s.cluster.dynamic.Resource(s.lane.kind.GroupVersionResource).Namespace(s.targetNamespace).
+			Create(ctx, want.NewPod(origin), metav1.CreateOptions{FieldManager: translate.FieldManager})
+	} else {
+		o, err = s.applyManifest(ctx, want.Manifest(origin, s.existing))
+	}
+	if err == nil {
+		err = s.wroteCopy(o)
 	}
 	if err != nil {
 		return err
 	}
-	s.entry.memory.conflicts = 0
-	if s.see(o); s.existing == nil {
-		return errors.New("the target's admission removed Holdfast's label or annotation from the copy")
-	}
-	s.entry.memory.wroteCopy, s.entry.memory.fields = wrote(o), translate.FieldsDigest(o)
 	if want.Warning != "" && want.Warning != s.entry.memory.warned {
 		s.warn("FieldNotSent", want.Warning)
 	}
 	s.entry.memory.warned = want.Warning
+	return nil
+}
+
+// wroteCopy takes the target's answer to a write.
+func (s *step) wroteCopy(o *translate.Object) error {
+	if s.see(o); s.existing == nil {
+		return errors.New("the target's admission removed Holdfast's label or annotation from the copy")
+	}
+	s.entry.memory.wroteCopy, s.entry.memory.fields = wrote(o), translate.FieldsDigest(o)
 	return nil
 }
 

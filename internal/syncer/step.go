@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/podstatus"
 	"github.com/holdfast-dev/holdfast/internal/retention"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
@@ -34,6 +35,8 @@ type memory struct {
 	warned string
 	// sentAt is when a run-once create last went out.
 	sentAt time.Time
+	// podStatus does for a Pod what sentStatus and storedStatus do for other kinds.
+	podStatus podstatus.Memory
 }
 
 // cacheLag bounds the wait for a write to show in a cache. It never does if the
@@ -150,6 +153,9 @@ func (s *step) run(ctx context.Context) (progress, error) {
 	if err := s.answerTombstones(ctx); err != nil {
 		return leaving, err
 	}
+	if s.lane.kind == translate.Pods {
+		return s.runPod(ctx)
+	}
 	state := s.stateOf(s.original)
 	wanted := (state == retention.OriginalPresent || state == retention.OriginalFinalizing) && !s.assignment.Ending()
 	switch {
@@ -172,6 +178,8 @@ func (s *step) stateOf(original *translate.Object) retention.Original {
 		switch {
 		case s.entry.detached == s.origin.UID:
 			return retention.OriginalDetached
+		case s.leftRunning(s.origin.UID):
+			return retention.OriginalTaken
 		case slices.Contains(s.entry.deleted, s.origin.UID) || tombstoned(s.assignment, s.origin.UID):
 			return retention.OriginalDeleted
 		case original == nil || original.GetDeletionTimestamp() != nil || s.isAnotherRun(original),
@@ -186,7 +194,10 @@ func (s *step) stateOf(original *translate.Object) retention.Original {
 		return retention.OriginalDetached
 	case original.GetDeletionTimestamp() == nil:
 		return retention.OriginalPresent
-	case translate.HeldByOthers(original):
+	case s.lane.kind.Taken(original):
+		return retention.OriginalTaken
+	case translate.HeldByOthers(original) && s.lane.kind != translate.Pods:
+		// A Pod's finalizers may be waiting for it to stop.
 		return retention.OriginalFinalizing
 	}
 	return retention.OriginalDeleted

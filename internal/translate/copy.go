@@ -63,6 +63,9 @@ func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
 	c.object.SetLabels(labels)
 	c.object.SetAnnotations(without(original.GetAnnotations(), hubAnnotations...))
 
+	if k.prepare != nil {
+		k.prepare(c.spec())
+	}
 	if k.podSpec != nil {
 		if err := podSpecDown(at[fields](c.object.Object, k.podSpec...), to); err != nil {
 			return nil, err

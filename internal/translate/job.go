@@ -66,8 +66,11 @@ func OnlyRunRecordChanged(before, after *Object) bool {
 }
 
 // Finished reports whether a run-once object has an outcome.
-func Finished(job *Object) bool {
-	return slices.ContainsFunc(items(job.Object, "status", "conditions"), func(c fields) bool {
+func Finished(o *Object) bool {
+	if o.GetKind() == Pods.Name {
+		return podFinished(o)
+	}
+	return slices.ContainsFunc(items(o.Object, "status", "conditions"), func(c fields) bool {
 		return c["status"] == "True" && (c["type"] == string(batchv1.JobComplete) || c["type"] == string(batchv1.JobFailed))
 	})
 }

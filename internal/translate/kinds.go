@@ -37,6 +37,8 @@ type Kind struct {
 	scalable     bool
 	// podSpec is the path of the kind's pod template's spec.
 	podSpec []string
+	// prepare makes a Pod's spec look like a template's, before the steps that all kinds share.
+	prepare func(spec fields)
 	// down adjusts a copy after the steps that all kinds share.
 	down func(c *Copy, original *Object, to Destination) error
 	// keep takes from the existing copy what an update may not change.
@@ -57,11 +59,14 @@ var (
 		hasStatus: true, down: claimDown, stateful: always}
 	Autoscalers = &Kind{GroupVersionResource: gvr("autoscaling", "v2", "horizontalpodautoscalers"), Name: "HorizontalPodAutoscaler",
 		hasStatus: true}
+	// Pods get their status from package podstatus, and not from Up.
+	Pods = &Kind{GroupVersionResource: gvr("", "v1", "pods"), Name: "Pod",
+		RunOnce: true, podSpec: []string{"spec"}, prepare: podPrepare, down: podDown}
 )
 
 // Kinds holds the kinds of the default export, and those that need none. Any other is made by BuiltIn or Custom.
 var Kinds = []*Kind{
-	ConfigMaps, Secrets, Claims, Autoscalers,
+	ConfigMaps, Secrets, Pods, Claims, Autoscalers,
 	{GroupVersionResource: gvr("apps", "v1", "deployments"), Name: "Deployment",
 		Workload: true, hasStatus: true, scalable: true, podSpec: templateSpec, up: keepCollisionCount},
 	{GroupVersionResource: gvr("apps", "v1", "statefulsets"), Name: "StatefulSet",
@@ -78,9 +83,6 @@ var Kinds = []*Kind{
 	{GroupVersionResource: gvr("networking.k8s.io", "v1", "networkpolicies"), Name: "NetworkPolicy"},
 	{GroupVersionResource: gvr("policy", "v1", "poddisruptionbudgets"), Name: "PodDisruptionBudget", hasStatus: true},
 }
-
-// Pods is in the default export, but is not yet a Kind that can be sent.
-var Pods = v1alpha1.GroupResource{Resource: "pods"}
 
 func gvr(group, version, resource string) schema.GroupVersionResource {
 	return schema.GroupVersionResource{Group: group, Version: version, Resource: resource}
@@ -100,12 +102,16 @@ func (k *Kind) Ref() v1alpha1.GroupResource { return v1alpha1.GroupResource(k.Gr
 // NeedsExport reports whether the kind goes only to targets that support an export of it.
 func (k *Kind) NeedsExport() bool { return k != ConfigMaps && k != Secrets }
 
+// NeedsFinalizer reports whether an original is held, so that its deletion cannot go unseen.
+// A Pod that has finished would otherwise go at once, and one that the hub took would look deleted by a user.
+func (k *Kind) NeedsFinalizer(original *Object) bool { return k == Pods || k.Stateful(original) }
+
 // Scalable reports whether an autoscaler can take over the kind's replicas.
 func (k *Kind) Scalable() bool { return k.scalable }
 
 // DefaultExport returns the resources of a new "kubernetes" export.
 func DefaultExport() []v1alpha1.ExportedResource {
-	resources := []v1alpha1.ExportedResource{{GroupResource: Pods}}
+	var resources []v1alpha1.ExportedResource
 	for _, k := range Kinds {
 		if k.NeedsExport() {
 			resources = append(resources, v1alpha1.ExportedResource{GroupResource: k.Ref()})

@@ -59,6 +59,8 @@ type Origin struct {
 	Stamp string `json:"stamp"`
 	// Hash is the Copy.Hash that was last applied.
 	Hash string `json:"hash"`
+	// Images identifies each image that was last sent for a Pod.
+	Images string `json:"images,omitempty"`
 	// Autoscaled stands in for the target's autoscalers while they cannot be read.
 	Autoscaled bool `json:"autoscaled,omitempty"`
 	// Stateful outlives the original, for the day when that is missing.

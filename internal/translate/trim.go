@@ -1,6 +1,8 @@
 package translate
 
 import (
+	"maps"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -9,6 +11,9 @@ import (
 // TrimOriginal drops, before an original is cached, what translation never reads.
 func (k *Kind) TrimOriginal(o *Object) {
 	delete(at[fields](o.Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
+	if k == Pods {
+		dropDefaultPriorityClass(at[fields](o.Object, "spec"), o)
+	}
 	// Only these have fields that the hub fills in and that a user may also choose.
 	if k != Claims && k.Name != "Service" && k.Name != "Ingress" {
 		delete(at[fields](o.Object, "metadata"), "managedFields")
@@ -21,11 +26,26 @@ func TrimCopy(o *Object) {
 	delete(o.Object, "data")
 	delete(o.Object, "binaryData")
 	ours := ourEntry(o)
+	if o.GetKind() == Pods.Name {
+		ours = trimPodEntry(podEntry(o))
+	}
 	metadata := at[fields](o.Object, "metadata")
 	delete(metadata, "managedFields")
 	if ours != nil {
 		metadata["managedFields"] = []any{ours}
 	}
+}
+
+// trimPodEntry keeps what PodPatch reads of a managedFields entry, which may be nil.
+func trimPodEntry(entry fields) fields {
+	spec := at[fields](entry, "fieldsV1", "f:spec")
+	maps.DeleteFunc(spec, func(name string, _ any) bool { return name != "f:containers" && name != "f:initContainers" })
+	for list := range spec {
+		for container := range at[fields](spec, list) {
+			maps.DeleteFunc(at[fields](spec, list, container), func(name string, _ any) bool { return name != "f:image" })
+		}
+	}
+	return entry
 }
 
 // TrimBystander keeps, of an object that may be anyone's, its name, Holdfast's

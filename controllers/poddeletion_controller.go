@@ -1,0 +1,197 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/originals"
+	"github.com/holdfast-dev/holdfast/internal/retention"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/watchcache"
+)
+
+// podDeletionReconciler bounds the wait of the deleted Pods that their runner
+// does not remove. A request is a namespace.
+//
+// A Pod is one target's alone and Pods are many, so as a rule the runner
+// removes it, and the Assignment is not written. Only a deletion that the runner
+// cannot follow, or is late with, becomes a tombstone as that of any other kind.
+type podDeletionReconciler struct{ hub }
+
+func (r *podDeletionReconciler) setup(mgr manager.Manager) error {
+	return builder.ControllerManagedBy(mgr).Named("poddeletion").WithOptions(controllerOptions(4)).
+		// A controller that starts after the hub was read has missed the deletions that it found.
+		Watches(&corev1.Namespace{}, &handler.EnqueueRequestForObject{}).
+		WatchesRawSource(r.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if kind != translate.Pods || c.New == nil || !originals.Lingers(c.New) {
+				return nil
+			}
+			return []reconcile.Request{named("", c.New.GetNamespace())}
+		})).
+		Complete(r)
+}
+
+func (r *podDeletionReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	if !r.awaitOriginals(ctx) {
+		return reconcile.Result{}, nil
+	}
+	var deleted []*translate.Object
+	for _, pod := range r.Originals.List(translate.Pods, req.Name) {
+		if originals.Lingers(pod) {
+			deleted = append(deleted, pod)
+		}
+	}
+	if len(deleted) == 0 {
+		return reconcile.Result{}, nil
+	}
+	late, err := r.late(ctx, req.Name, deleted)
+	if err == nil && len(late) > 0 {
+		err = r.letGo(ctx, req.Name, late)
+	}
+	return result(time.Now().Add(waitPoll), err)
+}
+
+// assignmentOf returns the index of the Assignment whose target a Pod is bound to, or -1.
+func assignmentOf(pod *translate.Object, assignments []v1alpha1.Assignment) int {
+	return slices.IndexFunc(assignments, func(a v1alpha1.Assignment) bool { return translate.NodeName(a.Spec.TargetRef) == translate.NodeOf(pod) })
+}
+
+// late returns, by the cache, the Pods that are no longer left to their runner.
+func (r *podDeletionReconciler) late(ctx context.Context, namespace string, pods []*translate.Object) ([]*translate.Object, error) {
+	var assignments v1alpha1.AssignmentList
+	tree, err := r.Tree(ctx, r.Client)
+	if err = errors.Join(err, r.List(ctx, &assignments, client.MatchingFields{syncer.ByNamespace: namespace})); err != nil {
+		return nil, err
+	}
+	targets := make([]*v1alpha1.SyncTarget, len(assignments.Items))
+	for i := range targets {
+		if targets[i], err = targetOf(ctx, r.Client, tree, &assignments.Items[i]); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(pods, func(pod *translate.Object) bool {
+		i := assignmentOf(pod, assignments.Items)
+		return i >= 0 && retention.LeftToRunner(pod.GetDeletionTimestamp().Time, targets[i], time.Now())
+	}), nil
+}
+
+// letGo removes, on live reads, the Pods that need not wait any longer.
+func (r *podDeletionReconciler) letGo(ctx context.Context, namespace string, pods []*translate.Object) error {
+	ns := &corev1.Namespace{}
+	if err := r.Get(ctx, client.ObjectKey{Name: namespace}, ns); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	assignments, err := r.LiveAssignments(ctx, namespace)
+	if ignoreGone(err) != nil {
+		return err
+	}
+	assignments = ofIncarnation(ns, assignments)
+	targets, err := (&namespaceReconciler{hub: r.hub}).awaitedTargets(ctx, ns, assignments)
+	if err != nil {
+		return err
+	}
+	for i := range targets {
+		if err := r.addTombstones(ctx, assignments, i, pods); err != nil {
+			return err
+		}
+	}
+
+	var errs []error
+	for _, pod := range pods {
+		switch i := assignmentOf(pod, assignments); {
+		case i < 0:
+			errs = append(errs, r.removeUnassigned(ctx, pod))
+		case targets == nil || !needsTombstone(pod) ||
+			!retention.PodAwaited(tombstoneFor(pod, &assignments[i]), translate.DeletionGrace(pod) == 0, targets[i], &assignments[i], time.Now()):
+			errs = append(errs, r.Originals.RemovePod(ctx, pod))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// needsTombstone reports whether a Pod may have a copy that is to hear of its deletion.
+func needsTombstone(pod *translate.Object) bool {
+	return originals.Held(pod) && !translate.Detached(pod)
+}
+
+// tombstoneFor returns the tombstone that an Assignment has for a Pod, or else the one that it should have.
+func tombstoneFor(pod *translate.Object, a *v1alpha1.Assignment) v1alpha1.Tombstone {
+	if i := slices.IndexFunc(a.Spec.Tombstones, func(t v1alpha1.Tombstone) bool { return t.UID == pod.GetUID() }); i >= 0 {
+		return a.Spec.Tombstones[i]
+	}
+	// A Pod's deletionTimestamp is the end of its grace period, and may be far ahead.
+	return v1alpha1.Tombstone{
+		GroupResource: translate.Pods.Ref(), Name: pod.GetName(), UID: pod.GetUID(),
+		DeletedAt: metav1.Now().Rfc3339Copy(), LeaveRunning: translate.Pods.Taken(pod),
+	}
+}
+
+// addTombstones writes those of one of the Assignments. The namespace reconciler drops them once they are answered.
+func (r *podDeletionReconciler) addTombstones(ctx context.Context, assignments []v1alpha1.Assignment, i int, pods []*translate.Object) error {
+	a := &assignments[i]
+	had := len(a.Spec.Tombstones)
+	for _, pod := range pods {
+		// The last place is kept for the namespace's own.
+		if assignmentOf(pod, assignments) != i || !needsTombstone(pod) || len(a.Spec.Tombstones) >= v1alpha1.MaxTombstones-1 {
+			continue
+		}
+		if t := tombstoneFor(pod, a); !slices.Contains(a.Spec.Tombstones, t) {
+			a.Spec.Tombstones = append(a.Spec.Tombstones, t)
+		}
+	}
+	if len(a.Spec.Tombstones) == had {
+		return nil
+	}
+	if err := r.Update(ctx, a); err != nil {
+		return fmt.Errorf("writing the tombstones of Assignment %s: %w", a.Name, err)
+	}
+	return nil
+}
+
+// removeUnassigned removes a Pod that no runner looks after, unless a kubelet may be stopping it.
+func (r *podDeletionReconciler) removeUnassigned(ctx context.Context, pod *translate.Object) error {
+	virtual, err := r.hasNoKubelet(ctx, translate.NodeOf(pod))
+	switch {
+	case err != nil:
+		return err
+	case virtual:
+		return r.Originals.RemovePod(ctx, pod)
+	case originals.Held(pod):
+		return client.IgnoreNotFound(r.Originals.Release(ctx, translate.Pods, pod))
+	}
+	return nil
+}
+
+// hasNoKubelet reports whether a Node is, or was, a target's. Its name alone could be a real one's.
+func (r *podDeletionReconciler) hasNoKubelet(ctx context.Context, node string) (bool, error) {
+	if !translate.MayBeVirtual(node) {
+		return false, nil
+	}
+	var targets v1alpha1.SyncTargetList
+	tree, err := r.Tree(ctx, r.Client)
+	if err = errors.Join(err, r.List(ctx, &targets, client.UnsafeDisableDeepCopy)); err != nil {
+		return false, err
+	}
+	if slices.ContainsFunc(targets.Items, func(t v1alpha1.SyncTarget) bool {
+		w := tree.ByHome(t.Namespace)
+		return w != nil && translate.NodeName(v1alpha1.TargetReference{Workspace: w.Spec.Path, Name: t.Name}) == node
+	}) {
+		return true, nil
+	}
+	err = r.Live.Get(ctx, client.ObjectKey{Name: node}, &corev1.Node{})
+	return apierrors.IsNotFound(err), client.IgnoreNotFound(err)
+}

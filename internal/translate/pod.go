@@ -1,0 +1,115 @@
+package translate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// What a cluster hub's admission gives a Pod of a placed namespace. None of it goes down.
+const (
+	// SchedulerName keeps the hub's scheduler away.
+	SchedulerName = "holdfast"
+	// AddedTolerationAnnotation is "true" on a Pod whose HubToleration is not its user's own.
+	AddedTolerationAnnotation = v1alpha1.GroupName + "/added-toleration"
+)
+
+// HubToleration keeps the hub's taint eviction away, if it is the first of a Pod's tolerations.
+func HubToleration() corev1.Toleration {
+	return corev1.Toleration{Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute}
+}
+
+// NodeOf returns the Node that a Pod is bound to, or "".
+func NodeOf(pod *Object) string { return at[string](pod.Object, "spec", "nodeName") }
+
+var virtualNodeName = regexp.MustCompile(`^holdfast-.*-[0-9a-f]{10}$`)
+
+// MayBeVirtual reports whether a Node's name has the form that NodeName gives.
+func MayBeVirtual(node string) bool { return virtualNodeName.MatchString(node) }
+
+// Gated reports whether a Pod has scheduling gates, with which it cannot be bound.
+func Gated(pod *Object) bool { return len(items(pod.Object, "spec", "schedulingGates")) > 0 }
+
+// podPrepare takes out the volume that the hub's admission added for its ServiceAccount,
+// so that the spec is the one that the user wrote, like a template's.
+func podPrepare(spec fields) {
+	injected := map[string]bool{}
+	removeItems(spec, "volumes", func(volume fields) bool {
+		name := at[string](volume, "name")
+		injected[name] = strings.HasPrefix(name, "kube-api-access-") &&
+			slices.ContainsFunc(items(volume, "projected", "sources"), func(source fields) bool { return source["serviceAccountToken"] != nil })
+		return injected[name]
+	})
+	for _, list := range []string{"initContainers", "containers", "ephemeralContainers"} {
+		for _, container := range items(spec, list) {
+			removeItems(container, "volumeMounts", func(mount fields) bool { return injected[at[string](mount, "name")] })
+		}
+	}
+}
+
+func podDown(c *Copy, original *Object, _ Destination) error {
+	spec := c.spec()
+	// The target works these out from its own classes, and refuses any other value.
+	for _, computed := range []string{"nodeName", "priority", "preemptionPolicy", "overhead"} {
+		delete(spec, computed)
+	}
+	dropDefaultPriorityClass(spec, original)
+	if spec["schedulerName"] == SchedulerName {
+		delete(spec, "schedulerName")
+	}
+	added := Annotation(original, AddedTolerationAnnotation) == "true"
+	removeItems(spec, "tolerations", func(t fields) bool {
+		ours := added && digest(t) == digest(fields{"operator": HubToleration().Operator, "effect": HubToleration().Effect})
+		added = added && !ours
+		return ours
+	})
+	if node := NodeOf(original); node != "" {
+		unpin(spec, node)
+	}
+	return nil
+}
+
+// dropDefaultPriorityClass drops the name of the hub's default class, which the target need not have.
+func dropDefaultPriorityClass(spec fields, original *Object) {
+	if !chosen(original, "f:spec", "f:priorityClassName") {
+		delete(spec, "priorityClassName")
+	}
+}
+
+// unpin drops the demands for the virtual Node, such as a DaemonSet's. They have been met, and no node of the target could meet them.
+func unpin(spec fields, node string) {
+	if selector := at[fields](spec, "nodeSelector"); selector[corev1.LabelHostname] == node {
+		delete(selector, corev1.LabelHostname)
+	}
+	const required = "requiredDuringSchedulingIgnoredDuringExecution"
+	affinity := at[fields](spec, "affinity", "nodeAffinity")
+	for _, term := range items(affinity, required, "nodeSelectorTerms") {
+		had := len(term)
+		for _, list := range []string{"matchFields", "matchExpressions"} {
+			removeItems(term, list, func(demand fields) bool {
+				return demand["operator"] == string(corev1.NodeSelectorOpIn) && slices.Contains(at[[]any](demand, "values"), any(node))
+			})
+		}
+		// An empty term matches no node, where this one should now match all.
+		if had > 0 && len(term) == 0 {
+			delete(affinity, required)
+		}
+	}
+}
+
+// removeItems removes objects from a list, and the list itself if that empties it.
+func removeItems(from fields, list string, goes func(fields) bool) {
+	var kept []any
+	for _, item := range items(from, list) {
+		if !goes(item) {
+			kept = append(kept, item)
+		}
+	}
+	if delete(from, list); len(kept) > 0 {
+		from[list] = kept
+	}
+}

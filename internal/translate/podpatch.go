@@ -1,0 +1,147 @@
+package translate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// A Pod is created once and then patched. An apply would fail on what the target
+// has added to it, and on the repeated variables that Pods are allowed to have.
+
+var containerLists = []string{"initContainers", "containers"}
+
+// NewPod returns the Pod to create. Ephemeral containers can only be added afterwards.
+func (c *Copy) NewPod(origin Origin) *Object {
+	pod := c.Manifest(origin, nil)
+	pod.SetResourceVersion("")
+	delete(at[fields](pod.Object, "spec"), "ephemeralContainers")
+	return pod
+}
+
+// Images returns the value of Origin.Images.
+func (c *Copy) Images() string {
+	if c.kind != Pods {
+		return ""
+	}
+	var prints []string
+	for _, list := range containerLists {
+		for _, container := range items(c.spec(), list) {
+			prints = append(prints, imagePrint(container))
+		}
+	}
+	return strings.Join(prints, ",")
+}
+
+func imagePrint(container fields) string {
+	return digest([]string{at[string](container, "name"), at[string](container, "image")})[:12]
+}
+
+// PodPatch returns the strategic merge patch that takes an existing Pod from one
+// origin to another and undoes drift, or nil if there is nothing to do.
+//
+// As with an apply, a field has drifted if someone has taken it out of our
+// managedFields, so what admission made of our own write is not fought.
+func (c *Copy) PodPatch(existing *Object, from, to Origin) []byte {
+	ours, changed := at[fields](podEntry(existing), "fieldsV1"), from != to
+	metadata, spec := fields{}, fields{}
+	for _, name := range []string{"labels", "annotations"} {
+		want, have := at[fields](c.object.Object, "metadata", name), at[fields](existing.Object, "metadata", name)
+		owned, patch := at[fields](ours, "f:metadata", "f:"+name), fields{}
+		for key, value := range want {
+			if have[key] != value && (changed || owned["f:"+key] == nil) {
+				patch[key] = value
+			}
+		}
+		for key := range have {
+			if owned["f:"+key] != nil && want[key] == nil && !strings.HasPrefix(key, v1alpha1.GroupName+"/") {
+				patch[key] = nil
+			}
+		}
+		if name == "annotations" && changed {
+			patch[v1alpha1.OriginAnnotation] = string(encode(to))
+		}
+		if len(patch) > 0 {
+			metadata[name] = patch
+		}
+	}
+	for _, list := range containerLists {
+		if images := c.imagesToSet(list, existing, from); len(images) > 0 {
+			spec[list] = images
+		}
+	}
+	if changed {
+		c.tighten(spec, at[fields](existing.Object, "spec"))
+	}
+	if len(metadata) == 0 && len(spec) == 0 {
+		return nil
+	}
+	metadata["uid"] = existing.GetUID()
+	if spec["tolerations"] != nil {
+		metadata["resourceVersion"] = existing.GetResourceVersion() // That list is replaced whole.
+	}
+	return encode(fields{"metadata": metadata, "spec": spec})
+}
+
+// imagesToSet leaves alone an image that the original has not changed: admission may
+// have pointed it at another registry, and setting it back would restart the container.
+func (c *Copy) imagesToSet(list string, existing *Object, from Origin) []fields {
+	ours := at[fields](podEntry(existing), "fieldsV1", "f:spec", "f:"+list)
+	var images []fields
+	for _, want := range items(c.spec(), list) {
+		have := named(items(existing.Object, "spec", list), want)
+		drifted := ours != nil && at[fields](ours, "k:"+string(encode(fields{"name": want["name"]})), "f:image") == nil
+		if have != nil && have["image"] != want["image"] && (drifted || !strings.Contains(from.Images, imagePrint(want))) {
+			images = append(images, fields{"name": want["name"], "image": want["image"]})
+		}
+	}
+	return images
+}
+
+// tighten adds to a patch what may change in one direction only: a shorter deadline, and more tolerations.
+func (c *Copy) tighten(patch, have fields) {
+	const deadline = "activeDeadlineSeconds"
+	if want := at[int64](c.spec(), deadline); want > 0 && (have[deadline] == nil || want < at[int64](have, deadline)) {
+		patch[deadline] = want
+	}
+	tolerations := items(have, "tolerations")
+	for _, want := range items(c.spec(), "tolerations") {
+		if !slices.ContainsFunc(tolerations, func(t fields) bool {
+			return t["key"] == want["key"] && t["operator"] == want["operator"] && t["value"] == want["value"] && t["effect"] == want["effect"]
+		}) {
+			tolerations = append(tolerations, want)
+			patch["tolerations"] = tolerations
+		}
+	}
+}
+
+// EphemeralPatch returns the strategic merge patch that adds the ephemeral containers which an existing Pod lacks, or nil.
+func (c *Copy) EphemeralPatch(existing *Object) []byte {
+	const list = "ephemeralContainers"
+	lacking := slices.DeleteFunc(items(c.spec(), list), func(want fields) bool { return named(items(existing.Object, "spec", list), want) != nil })
+	if len(lacking) == 0 {
+		return nil
+	}
+	return encode(fields{"metadata": fields{"uid": existing.GetUID()}, "spec": fields{list: lacking}})
+}
+
+// named returns the member of a list that has the name of like, or nil.
+func named(list []fields, like fields) fields {
+	for _, item := range list {
+		if item["name"] == like["name"] {
+			return item
+		}
+	}
+	return nil
+}
+
+// podEntry returns the managedFields entry of our create and our patches.
+func podEntry(existing *Object) fields {
+	for _, entry := range items(existing.Object, "metadata", "managedFields") {
+		if entry["manager"] == FieldManager && entry["operation"] == "Update" && entry["subresource"] == nil {
+			return entry
+		}
+	}
+	return nil
+}
