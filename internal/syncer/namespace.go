@@ -178,6 +178,7 @@ func (r *Runner) ensureNamespace(ctx context.Context, b *binding, ns *translate.
 	} else if err != nil {
 		return ns, err
 	}
+	r.followAPIServerChoice(b, &hubs)
 	level := translate.PodSecurity(r.Target().Spec.PodSecurity, hubs.Labels)
 	switch {
 	case ns != nil && ns.GetDeletionTimestamp() != nil:

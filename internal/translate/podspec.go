@@ -1,30 +1,70 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// podSpecDown leaves a pod with no identity on the target: the hub's
-// ServiceAccount does not exist there, and the target's is not the user's.
-func podSpecDown(spec fields, to Destination) error {
+// HasPodTemplate reports whether the kind's objects describe pods.
+func (k *Kind) HasPodTemplate() bool { return k.podSpec != nil }
+
+// template returns the metadata and spec of an object's pods, uncopied. For a Pod that is the object itself.
+func (k *Kind) template(o *Object) fields {
+	return at[fields](o.Object, k.podSpec[:len(k.podSpec)-1]...)
+}
+
+// podSpecDown gives a pod the identity that it asks for, and none on the target unless it asks for that.
+func podSpecDown(c *Copy, original *Object, to Destination) error {
+	template := c.kind.template(c.object)
+	spec := at[fields](template, "spec")
 	if spec == nil {
 		return nil
 	}
 	if class := at[string](spec, "priorityClassName"); to.Guest && strings.HasPrefix(class, "system-") {
 		return fmt.Errorf("priorityClassName %s is not allowed on another workspace's target", class)
 	}
-	for _, volume := range items(spec, "volumes") {
-		for _, source := range items(volume, "projected", "sources") {
-			if source["serviceAccountToken"] != nil {
-				return fmt.Errorf("volume %s projects a ServiceAccount token, which would be the target's; remove it", volume["name"])
-			}
-		}
+	// `kubectl rollout undo` takes its template from a mirror.
+	RestoreTemplate(template)
+	return inClusterDown(c, original, to)
+}
+
+func projectsToken(volume fields) bool {
+	return slices.ContainsFunc(items(volume, "projected", "sources"), func(source fields) bool { return source["serviceAccountToken"] != nil })
+}
+
+func dropVolume(spec fields, name string) {
+	named := func(item fields) bool { return item["name"] == name }
+	dropItems(spec, "volumes", named)
+	for _, container := range allContainers(spec) {
+		dropItems(container, "volumeMounts", named)
 	}
-	delete(spec, "serviceAccountName")
-	delete(spec, "serviceAccount")
-	spec["automountServiceAccountToken"] = false
-	return nil
+}
+
+// dropItems removes the matching objects from a list, and the list with its last one.
+func dropItems(from fields, list string, matches func(fields) bool) {
+	all := at[[]any](from, list)
+	kept := slices.DeleteFunc(slices.Clone(all), func(item any) bool {
+		object, _ := item.(fields)
+		return matches(object)
+	})
+	switch len(kept) {
+	case len(all):
+	case 0:
+		delete(from, list)
+	default:
+		from[list] = kept
+	}
+}
+
+func allContainers(spec fields) []fields {
+	return slices.Concat(items(spec, "initContainers"), items(spec, "containers"), items(spec, "ephemeralContainers"))
+}
+
+// namedAccount returns the ServiceAccount that a pod names, or "".
+func namedAccount(spec fields) string {
+	return cmp.Or(at[string](spec, "serviceAccountName"), at[string](spec, "serviceAccount"))
 }
 
 // SecretNames returns the Secrets that an original refers to.
@@ -56,7 +96,7 @@ func (k *Kind) SecretNames(original *Object) []string {
 			add(source, "secret", "name")
 		}
 	}
-	for _, container := range append(items(spec, "initContainers"), items(spec, "containers")...) {
+	for _, container := range allContainers(spec) {
 		for _, env := range items(container, "env") {
 			add(env, "valueFrom", "secretKeyRef", "name")
 		}

@@ -1,0 +1,83 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/watchcache"
+)
+
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=delete
+
+// anchorReconciler revokes a target's hub tokens for a namespace that has left it, by deleting the
+// Secret that they are bound to. It needs no runner, since that target may well be lost.
+type anchorReconciler struct{ hub }
+
+func (r *anchorReconciler) setup(mgr manager.Manager) error {
+	return builder.ControllerManagedBy(mgr).Named("anchor").WithOptions(controllerOptions(2)).
+		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+			spec := o.(*v1alpha1.Assignment).Spec
+			return []reconcile.Request{named(spec.Namespace, translate.AnchorName(spec.TargetRef))}
+		})).
+		// This finds, at the start, the anchors whose Assignments went while no replica led.
+		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, ns client.Object) []reconcile.Request {
+			return anchorsAmong(r.Originals.List(translate.Secrets, ns.GetName())...)
+		})).
+		WatchesRawSource(r.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if kind != translate.Secrets || c.New == nil {
+				return nil
+			}
+			return anchorsAmong(c.New)
+		})).
+		Complete(r)
+}
+
+func anchorsAmong(secrets ...*translate.Object) []reconcile.Request {
+	var requests []reconcile.Request
+	for _, secret := range secrets {
+		if translate.IsAnchor(secret) {
+			requests = append(requests, named(secret.GetNamespace(), secret.GetName()))
+		}
+	}
+	return requests
+}
+
+func (r *anchorReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	anchor := r.Originals.Get(translate.Secrets, req.Namespace, req.Name)
+	if anchor == nil || !translate.IsAnchor(anchor) {
+		return reconcile.Result{}, nil
+	}
+	needs := func(a v1alpha1.Assignment) bool {
+		return translate.AnchorName(a.Spec.TargetRef) == req.Name && !a.Ending()
+	}
+	var cached v1alpha1.AssignmentList
+	if err := r.List(ctx, &cached, client.MatchingFields{syncer.ByNamespace: req.Namespace}); err != nil || slices.ContainsFunc(cached.Items, needs) {
+		return result(time.Time{}, err)
+	}
+	live, err := r.LiveAssignments(ctx, req.Namespace)
+	if ignoreGone(err) != nil || slices.ContainsFunc(live, needs) {
+		return result(time.Time{}, err)
+	}
+
+	// The hub takes a token whose anchor is held by a finalizer for revoked too, a minute later.
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: req.Namespace, Name: req.Name}}
+	if err := r.Delete(ctx, secret, client.Preconditions{UID: new(anchor.GetUID())}); client.IgnoreNotFound(err) != nil {
+		return result(time.Time{}, fmt.Errorf("deleting Secret %s: %w", req, err))
+	}
+	log.FromContext(ctx).Info("Revoked the hub tokens of a namespace that has left its target")
+	return reconcile.Result{}, nil
+}
