@@ -10,6 +10,7 @@ package webhooks
 import (
 	"context"
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -17,6 +18,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
+	"github.com/holdfast-dev/holdfast/internal/agenttoken"
 	"github.com/holdfast-dev/holdfast/internal/kubeconfig"
 )
 
@@ -46,8 +49,8 @@ func reviewSyncTarget(ctx context.Context, r *review, old, target *v1alpha1.Sync
 	if len(spec.Cells) > 0 && !maps.Equal(spec.Cells, was.Cells) {
 		r.warn(specPath.Child("cells"), "has no effect; select targets by their labels")
 	}
-	if spec.Connection.Type == v1alpha1.ConnectionAgent && was.Connection.Type != v1alpha1.ConnectionAgent {
-		r.warn(specPath.Child("connection"), "an Agent target stays Pending, as the agent is not available yet; set kubeconfigSecretRef")
+	if spec.Connection.Type == v1alpha1.ConnectionAgent {
+		reviewTokenHashes(r, was.Connection, target)
 	}
 	if secret := spec.Connection.KubeconfigSecretRef; secret != nil && !ptr.Equal(secret, was.Connection.KubeconfigSecretRef) {
 		if err := reviewKubeconfig(ctx, r, target.Namespace, *secret); err != nil {
@@ -55,6 +58,21 @@ func reviewSyncTarget(ctx context.Context, r *review, old, target *v1alpha1.Sync
 		}
 	}
 	return r.checkExports(ctx, specPath.Child("supportedAPIExports"), target.Namespace, was.SupportedAPIExports, spec.SupportedAPIExports)
+}
+
+// reviewTokenHashes adds to the schema, which checks the form of each hash.
+func reviewTokenHashes(r *review, was v1alpha1.Connection, target *v1alpha1.SyncTarget) {
+	at, hashes := specPath.Child("connection", "agentTokenHashes"), target.Spec.Connection.AgentTokenHashes
+	switch {
+	case len(hashes) > 0:
+	case len(was.AgentTokenHashes) > 0:
+		r.warn(at, "with none left, the agent is cut off; for a new token, run %s", agentmanifest.HowToApply(target))
+	case was.Type != v1alpha1.ConnectionAgent:
+		r.warn(at, "with none, an Agent target stays Pending; run %s", agentmanifest.HowToApply(target))
+	}
+	if i := slices.Index(hashes, agenttoken.Hash("")); i >= 0 {
+		r.refuse(field.Invalid(at.Index(i), hashes[i], "this is the hash of an empty token; check the variable or file that was hashed"))
+	}
 }
 
 func reviewKubeconfig(ctx context.Context, r *review, namespace string, reference v1alpha1.SecretKeyReference) error {

@@ -21,7 +21,7 @@ const (
 	healthPort = 8081
 	// nonRootUser is set because a kubelet cannot tell that an image's named user is not root.
 	nonRootUser = 65532
-	// secretDigestAnnotation replaces the pods when the Secret changes: a connected agent has no cause to dial again.
+	// secretDigestAnnotation replaces the pods when the Secret changes, as a kubelet takes a minute or more to update a volume.
 	secretDigestAnnotation = v1alpha1.GroupName + "/secret-digest"
 )
 

@@ -10,24 +10,28 @@ import (
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 func newSyncCommand() *cobra.Command {
 	var flags syncFlags
 	cmd := &cobra.Command{
-		Use:   "sync NAME --target-kubeconfig FILE",
+		Use:   "sync NAME (-o FILE | --target-kubeconfig FILE)",
 		Short: "Add a cluster to the current workspace as a target",
-		Long: `Store a cluster's kubeconfig in the current workspace, and create a SyncTarget that
-supports that workspace's kubernetes export. Only one context is stored, with the
-files that it names embedded.
+		Long: `Create a SyncTarget that supports the current workspace's kubernetes export.
 
-A rerun replaces the kubeconfig, adds the resources, exports and labels that are
-given, and keeps the rest. A target that does not answer yet is not an error.`,
-		Example: `  holdfast workload sync east --target-kubeconfig east.yaml --labels region=east
+With -o, write the manifest of an agent, which you apply to the cluster and which
+dials out to the hub. With --target-kubeconfig, store one context of the cluster's
+kubeconfig, by which the operator connects to it.
+
+A rerun adds the resources, exports and labels that are given, and keeps the rest,
+an agent's token included. A target that does not answer yet is not an error.`,
+		Example: `  holdfast workload sync edge --syncer-image IMAGE -o edge-agent.yaml
+  holdfast workload sync edge --rotate-token -o - | kubectl --context edge apply -f -
+  holdfast workload sync east --target-kubeconfig east.yaml --labels region=east
   holdfast workload sync east --target-kubeconfig east.yaml --resources certificates.cert-manager.io`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -43,27 +47,31 @@ given, and keeps the rest. A target that does not answer yet is not an error.`,
 		if err != nil {
 			return err
 		}
-		hub, err := connection.client(cmd)
+		warnOfKCPFlags(cmd.Flags(), cmd.ErrOrStderr())
+		e := &enrolment{syncRequest: request, stdout: cmd.OutOrStdout(), out: cmd.OutOrStdout(), warnings: cmd.ErrOrStderr()}
+		enrol := e.throughKubeconfig
+		if request.agent != nil {
+			enrol = e.throughAgent
+			if isStream(request.agent.output) {
+				e.out = e.warnings
+			}
+		}
+		if err := e.observe(cmd, connection); err != nil {
+			return err
+		}
+		advice, err := e.resolve(cmd.Context(), connection)
 		if err != nil {
 			return err
 		}
-		e := enrolment{syncRequest: request}
-		if e.workspace, err = connection.currentWorkspace(cmd.Context(), hub); err != nil {
-			return err
-		}
-		advice, err := e.prepare(cmd, connection)
+		written, err := enrol(cmd.Context())
 		if err != nil {
 			return err
 		}
-		written, err := e.write(cmd.Context(), hub, cmd.OutOrStdout())
-		if err != nil {
-			return err
-		}
-		fmt.Fprint(cmd.OutOrStdout(), advice)
-		if flags.timeout == 0 {
+		fmt.Fprint(e.out, advice)
+		if request.timeout == 0 {
 			return nil
 		}
-		return written.await(cmd.Context(), hub, cmd.OutOrStdout(), flags.timeout)
+		return written.await(cmd.Context(), e.hub, e.out, request.timeout)
 	}
 	return cmd
 }
@@ -71,7 +79,15 @@ given, and keeps the rest. A target that does not answer yet is not an error.`,
 // enrolment is a request to add a target to one workspace.
 type enrolment struct {
 	syncRequest
+	// out is for messages, and is not stdout if the manifest goes there.
+	stdout, out, warnings io.Writer
+	// Every write is first made through rehearsal, so that what the hub refuses leaves nothing behind.
+	hub, rehearsal client.Client
+
+	tree      workspace.Tree
 	workspace *v1alpha1.Workspace
+	// existing is the SyncTarget as it was found. It is empty if there was none.
+	existing *v1alpha1.SyncTarget
 	// exported is what the request's resources resolved to.
 	exported []v1alpha1.GroupResource
 }
@@ -80,59 +96,71 @@ func (e *enrolment) key(name string) client.ObjectKey {
 	return client.ObjectKey{Namespace: e.workspace.Spec.Namespace, Name: name}
 }
 
-// prepare resolves the resources and rehearses every write, so that what the hub
-// refuses leaves nothing behind. It returns what to tell the user after the writes.
-func (e *enrolment) prepare(cmd *cobra.Command, c connection) (advice string, err error) {
+func (e *enrolment) say(format string, args ...any) { fmt.Fprintf(e.out, format+"\n", args...) }
+
+func (e *enrolment) warn(format string, args ...any) {
+	fmt.Fprintf(e.warnings, "Warning: "+format+"\n", args...)
+}
+
+// observe finds the workspace and the SyncTarget.
+func (e *enrolment) observe(cmd *cobra.Command, c connection) (err error) {
+	if e.hub, err = c.client(cmd); err != nil {
+		return err
+	}
+	if e.tree, err = readTree(cmd.Context(), e.hub); err != nil {
+		return err
+	}
+	if e.workspace, err = c.currentIn(cmd.Context(), e.hub, e.tree); err != nil {
+		return err
+	}
+	e.existing = &v1alpha1.SyncTarget{}
+	if err := e.hub.Get(cmd.Context(), e.key(e.name), e.existing); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("reading SyncTarget %s: %w", e.name, err)
+	}
+	return nil
+}
+
+// resolve looks the resources up, and returns what to tell the user after the writes.
+func (e *enrolment) resolve(ctx context.Context, c connection) (advice string, err error) {
 	// This has no warning handler: a rehearsal would warn of the Secret that it did not make.
 	config, err := restConfig(c.flags.ToRawKubeConfigLoader())
 	if err != nil {
 		return "", err
 	}
-	hub, err := newClient(config)
+	quiet, err := newClient(config)
 	if err != nil {
 		return "", err
 	}
-	if len(e.resources) > 0 {
-		onHub, err := discover(cmd.Context(), config)
-		if err != nil {
-			return "", fmt.Errorf("reading the hub's APIs: %w", err)
-		}
-		if e.exported, err = resolveResources(cmd.Context(), e.syncRequest, *onHub, cmd.ErrOrStderr()); err != nil {
-			return "", err
-		}
-		advice = publishAdvice(e.workspace, e.exported, *onHub, c.kubectl())
+	if e.rehearsal = client.NewDryRunClient(quiet); len(e.resources) == 0 {
+		return "", nil
 	}
-	_, err = e.write(cmd.Context(), client.NewDryRunClient(hub), io.Discard)
-	return advice, err
+	onHub, err := discover(ctx, config)
+	if err != nil {
+		return "", fmt.Errorf("reading the hub's APIs: %w", err)
+	}
+	if e.exported, err = resolveResources(ctx, e.syncRequest, *onHub, e.warnings); err != nil {
+		return "", err
+	}
+	return publishAdvice(e.workspace, e.exported, *onHub, c.kubectl()), nil
 }
 
-// write makes the SyncTarget last, so that the operator finds all that it names.
-func (e *enrolment) write(ctx context.Context, hub client.Client, out io.Writer) (writtenTarget, error) {
-	var written writtenTarget
-	var targets v1alpha1.SyncTargetList
-	if err := hub.List(ctx, &targets, client.InNamespace(e.workspace.Spec.Namespace)); err != nil {
-		return written, fmt.Errorf("listing SyncTargets: %w", err)
-	}
-	secret, secretResult, err := e.writeSecret(ctx, hub, targets.Items, out)
-	if err != nil {
-		return written, err
-	}
+// writeTarget makes the SyncTarget after its export, so that the operator finds all that it names.
+func (e *enrolment) writeTarget(ctx context.Context, hub client.Client, out io.Writer, connect func(*v1alpha1.SyncTarget) error) (*v1alpha1.SyncTarget, error) {
 	if err := e.writeExport(ctx, hub, out); err != nil {
-		return written, err
+		return nil, err
 	}
 	target, result, err := upsert(ctx, hub, e.key(e.name), func(target *v1alpha1.SyncTarget) error {
 		if target.DeletionTimestamp != nil {
 			return errors.New("it is being deleted; run this again once it has gone")
 		}
-		target.Spec.Connection.Type, target.Spec.Connection.KubeconfigSecretRef = v1alpha1.ConnectionKubeconfig, &secret
 		e.applyTo(target, e.workspace.Spec.Path)
-		return nil
+		return connect(target)
 	})
 	if err != nil {
-		return written, fmt.Errorf("writing SyncTarget %s: %w", e.name, err)
+		return nil, fmt.Errorf("writing SyncTarget %s: %w", e.name, err)
 	}
 	fmt.Fprintf(out, "SyncTarget %s %s in workspace %s.\n", e.name, result, e.workspace.Spec.Path)
-	return writtenTarget{SyncTarget: target, newKubeconfig: secretResult != controllerutil.OperationResultNone}, nil
+	return target, nil
 }
 
 // writeExport adds to the workspace's own export. With nothing to add, it leaves

@@ -15,45 +15,62 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/kubeconfig"
 )
 
-var errNoAgent = errors.New("this version of Holdfast has no agent, and writes no manifest for one: " +
-	"give --target-kubeconfig, without -o and --syncer-image, and the operator connects to the target itself")
-
 // syncFlags are the flags of `workload sync`.
 type syncFlags struct {
 	kubeconfig, context, evictionPolicy string
 	resources, apiExports, labels       []string
 	timeout                             time.Duration
+	switchConnection, allowOtherCluster bool
+	agent                               agentFlags
 }
 
 func (f *syncFlags) add(flags *pflag.FlagSet) {
-	flags.StringVar(&f.kubeconfig, "target-kubeconfig", "", "Kubeconfig by which the operator reaches the target (required)")
+	flags.StringVar(&f.kubeconfig, "target-kubeconfig", "", "Kubeconfig by which the operator reaches the target, in place of an agent")
 	flags.StringVar(&f.context, "target-context", "", "Context of the target's kubeconfig (default: its current one)")
+	flags.BoolVar(&f.allowOtherCluster, "allow-other-cluster", false, "Store a kubeconfig that leads to another cluster than the target is tied to")
+	flags.BoolVar(&f.switchConnection, "switch-connection", false, "Let an agent take the place of the target's kubeconfig, or the reverse")
 	flags.StringArrayVar(&f.resources, "resources", nil, "Resources to add to the workspace's kubernetes export, named as for kubectl get")
 	flags.StringArrayVar(&f.apiExports, "apiexports", nil, "Further exports that the target supports, each as NAME or PATH:NAME")
 	flags.StringArrayVar(&f.labels, "labels", nil, "Labels to set on the SyncTarget, each as KEY=VALUE")
 	flags.StringVar(&f.evictionPolicy, "eviction-policy", "", "AfterGracePeriod, as a new target has, or Never")
-	flags.DurationVar(&f.timeout, "timeout", 15*time.Second, "How long to wait for the target to be ready; 0 does not wait")
-
-	// kcp's users type these, and "unknown flag" would not tell them what to do.
-	flags.StringP("output-file", "o", "", "Refused: this version has no agent")
-	flags.String("syncer-image", "", "Refused: this version has no agent")
-	flags.Lookup("output-file").Hidden = true
-	flags.Lookup("syncer-image").Hidden = true
+	flags.DurationVar(&f.timeout, "timeout", 15*time.Second, "How long to wait for the target to be ready; 0 does not wait, and is the default with -o")
+	f.agent.add(flags)
+	addKCPFlags(flags)
 }
 
 // syncRequest is what the flags ask for. What is zero was not asked for.
 type syncRequest struct {
-	name           string
+	name string
+	// Either agent or kubeconfig is set.
+	agent          *agentRequest
 	kubeconfig     kubeconfig.Flat
 	resources      []string
 	exports        []v1alpha1.APIExportReference
 	labels         map[string]string
 	evictionPolicy v1alpha1.EvictionPolicy
+	timeout        time.Duration
+
+	switchConnection, allowOtherCluster bool
+}
+
+// checkRoute makes sure that the flags are all for an agent, or all for a kubeconfig.
+func (f *syncFlags) checkRoute(flags *pflag.FlagSet) error {
+	chosen, foreign := "-o", []string{"target-kubeconfig", "target-context", "allow-other-cluster"}
+	switch {
+	case f.kubeconfig != "":
+		chosen, foreign = "--target-kubeconfig", []string{"output-file", "syncer-image", "agent-namespace", "replicas", "rotate-token"}
+	case f.agent.output == "":
+		return errors.New("give -o FILE for the manifest of an agent that dials the hub, or --target-kubeconfig FILE for the operator to dial the cluster")
+	}
+	if i := slices.IndexFunc(foreign, flags.Changed); i >= 0 {
+		return fmt.Errorf("--%s cannot be given with %s: a target has either an agent or a kubeconfig", foreign[i], chosen)
+	}
+	return nil
 }
 
 func (f *syncFlags) parse(flags *pflag.FlagSet, name string) (request syncRequest, err error) {
-	if f.kubeconfig == "" || flags.Changed("output-file") || flags.Changed("syncer-image") {
-		return request, errNoAgent
+	if err := f.checkRoute(flags); err != nil {
+		return request, err
 	}
 	if f.timeout < 0 {
 		return request, errors.New("--timeout must not be negative")
@@ -61,7 +78,10 @@ func (f *syncFlags) parse(flags *pflag.FlagSet, name string) (request syncReques
 	if faults := validation.IsDNS1123Subdomain(name); len(faults) > 0 {
 		return request, fmt.Errorf("%q cannot be a target's name: %s", name, faults[0])
 	}
-	request = syncRequest{name: name, resources: listItems(f.resources)}
+	request = syncRequest{
+		name: name, resources: listItems(f.resources), timeout: f.timeout,
+		switchConnection: f.switchConnection, allowOtherCluster: f.allowOtherCluster,
+	}
 	if request.exports, err = parseExports(listItems(f.apiExports)); err != nil {
 		return request, err
 	}
@@ -72,6 +92,16 @@ func (f *syncFlags) parse(flags *pflag.FlagSet, name string) (request syncReques
 		if request.evictionPolicy, err = parseEvictionPolicy(f.evictionPolicy); err != nil {
 			return request, err
 		}
+	}
+	if f.kubeconfig == "" {
+		// An agent cannot connect before the user has applied its manifest.
+		if !flags.Changed("timeout") {
+			request.timeout = 0
+		} else if f.timeout > 0 && isStream(f.agent.output) {
+			return request, fmt.Errorf("--timeout cannot be given with -o %s: whatever reads the manifest would wait as well", f.agent.output)
+		}
+		request.agent, err = f.agent.parse(flags)
+		return request, err
 	}
 	request.kubeconfig, err = kubeconfig.Flatten(f.kubeconfig, f.context)
 	if unclear, ok := errors.AsType[*kubeconfig.ContextError](err); ok {

@@ -49,13 +49,17 @@ func discover(ctx context.Context, config *rest.Config) (*resourcename.Discovery
 
 // resolveResources returns what --resources adds to the export, or all that is wrong with it.
 func resolveResources(ctx context.Context, request syncRequest, onHub resourcename.Discovery, warnings io.Writer) ([]v1alpha1.GroupResource, error) {
-	bounded, cancel := context.WithTimeout(ctx, discoveryTimeout)
-	defer cancel()
-	onTarget, err := discover(bounded, request.kubeconfig.Config)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	} else if err != nil {
-		fmt.Fprintf(warnings, "Warning: the target's APIs cannot be read, so --resources is checked against the hub's: %v\n", err)
+	// Only its agent reaches a target that has no kubeconfig.
+	var onTarget *resourcename.Discovery
+	if request.kubeconfig.Config != nil {
+		bounded, cancel := context.WithTimeout(ctx, discoveryTimeout)
+		defer cancel()
+		var err error
+		if onTarget, err = discover(bounded, request.kubeconfig.Config); ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			fmt.Fprintf(warnings, "Warning: the target's APIs cannot be read, so --resources is checked against the hub's: %v\n", err)
+		}
 	}
 	catalog := resourcename.NewCatalog(onTarget, onHub)
 

@@ -91,8 +91,8 @@ func minify(file *clientcmdapi.Config, name string) (_ *clientcmdapi.Config, err
 }
 
 func pluginError(user, field string) error {
-	return fmt.Errorf("its user %q logs in with %s, a plugin that the operator does not run. Such a cluster is meant to join through the agent, "+
-		`which this version does not have yet. Until then, give a kubeconfig with the token of a ServiceAccount on the target ("kubectl create token")`, user, field)
+	return fmt.Errorf("its user %q logs in with %s, a plugin that the operator does not run. Join the cluster through an agent, "+
+		`with -o in place of the kubeconfig, or give a kubeconfig with the token of a ServiceAccount on the target ("kubectl create token")`, user, field)
 }
 
 func embedFiles(file *clientcmdapi.Config, dir string) error {

@@ -154,8 +154,8 @@ var _ = Describe("workload sync", Label("commands"), func() {
 			"--labels=region":                      "KEY=VALUE",
 			"--eviction-policy=Always":             "AfterGracePeriod or Never",
 			"--target-context=nowhere":             "give --target-context one of",
-			"--target-kubeconfig=":                 "has no agent",
-			"-o=agent.yaml":                        "has no agent",
+			"--target-kubeconfig=":                 "give -o FILE",
+			"-o=agent.yaml":                        "either an agent or a kubeconfig",
 		} {
 			Expect(complaintOf(east.syncCommand("--resources=rs", flag))).To(ContainSubstring(cause))
 		}
@@ -198,10 +198,17 @@ var _ = Describe("workload sync", Label("commands"), func() {
 		Eventually(east.status(ctx)).Should(beReady())
 	})
 
-	It("reports on the new kubeconfig, not on the one before", func(ctx SpecContext) {
+	It("keeps a working kubeconfig from a wrong one, and reports on the new one, not on the one before", func(ctx SpecContext) {
 		t := newTenant(ctx)
 		east := t.join(ctx, "east", env.Targets[2])
-		Expect(complaintOf(t.newSite("east", env.Targets[1]).syncCommand())).To(ContainSubstring(v1alpha1.ReasonOtherCluster))
+		other, stale := t.newSite("east", env.Targets[1]), east.ownKubeconfig()
+		stale.AuthInfos[stale.Contexts[stale.CurrentContext].AuthInfo].Token = "expired"
+		Expect(complaintOf(other.syncCommand())).To(containing(v1alpha1.ReasonOtherCluster, "--allow-other-cluster"))
+		Expect(complaintOf(other.syncCommand("--target-kubeconfig", saveKubeconfig(stale)))).To(ContainSubstring("refuses the credentials"))
+		Expect(t.read(ctx, t.homeSecret("east-kubeconfig"))()).To(HaveField("Data", HaveKeyWithValue("kubeconfig", And(
+			ContainSubstring(east.link.URL()), Not(ContainSubstring("expired"))))))
+
+		Expect(complaintOf(other.syncCommand("--allow-other-cluster"))).To(containing("cannot become ready", v1alpha1.ReasonOtherCluster))
 		Expect(outputOf(east.syncCommand("--timeout=1m"))).To(containing("east-kubeconfig updated", "It is ready."))
 	})
 })

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/agenttoken"
+	"github.com/holdfast-dev/holdfast/internal/operator"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+)
+
+// readEndpoint returns the address that the operator has published for agents, and its authority.
+func (e *enrolment) readEndpoint(ctx context.Context) (server string, ca []byte, err error) {
+	var endpoint corev1.ConfigMap
+	key := client.ObjectKey{Namespace: operator.DefaultNamespace, Name: agenttoken.EndpointConfigMap}
+	switch err := e.hub.Get(ctx, key, &endpoint); {
+	case apierrors.IsNotFound(err):
+		return "", nil, fmt.Errorf("this hub takes no agents, as it has no ConfigMap %s: run its operator with --agent-url, or give --target-kubeconfig in place of -o", key)
+	case err != nil:
+		return "", nil, fmt.Errorf("reading the hub's address for agents: %w", err)
+	}
+	server, ca = endpoint.Data[agenttoken.ServerKey], []byte(endpoint.Data[agenttoken.CAKey])
+	address, err := url.Parse(server)
+	if err != nil || address.Host == "" || len(ca) == 0 {
+		return "", nil, fmt.Errorf("the ConfigMap %s lacks a URL under %q or a certificate under %q: check that the operator is running", key, agenttoken.ServerKey, agenttoken.CAKey)
+	}
+	if isLoopback(address.Hostname()) {
+		e.warn("the agent is to dial %s, a loopback address, which in a pod is the pod itself. Give the operator an --agent-url that the cluster can reach.", server)
+	}
+	return server, ca, nil
+}
+
+func isLoopback(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsLoopback() || ip.IsUnspecified()
+	}
+	return strings.HasSuffix("."+strings.ToLower(strings.TrimSuffix(host, ".")), ".localhost")
+}
+
+// exportedTo returns the resources of a target's exports, as they will be once the request is written.
+func (e *enrolment) exportedTo(ctx context.Context, target *v1alpha1.SyncTarget) ([]v1alpha1.GroupResource, error) {
+	resources := appendMissing(nil, e.exported...)
+	for _, ref := range target.Spec.SupportedAPIExports {
+		w := e.tree.Resolve(target.Namespace, ref.Path)
+		if w == nil {
+			continue
+		}
+		var export v1alpha1.APIExport
+		err := e.hub.Get(ctx, client.ObjectKey{Namespace: w.Spec.Namespace, Name: ref.Export}, &export)
+		switch {
+		case err == nil:
+		case !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err):
+			return nil, fmt.Errorf("reading APIExport %s:%s: %w", w.Spec.Path, ref.Export, err)
+		case ref.Export == v1alpha1.KubernetesExportName:
+			export.Spec.Resources = translate.DefaultExport()
+		default:
+			e.warn("the agent's role may lack the resources of APIExport %s:%s; the SyncTarget will say if it does: %v", w.Spec.Path, ref.Export, err)
+		}
+		// To use an export takes no right to read it. The operator has read it for the status.
+		if apierrors.IsForbidden(err) {
+			for _, synced := range target.Status.SyncedResources {
+				resources = appendMissing(resources, synced.GroupResource)
+			}
+		}
+		for _, resource := range export.Spec.Resources {
+			resources = appendMissing(resources, resource.GroupResource)
+		}
+	}
+	return resources, nil
+}

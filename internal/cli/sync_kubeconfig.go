@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// throughKubeconfig enrols a target that the operator dials.
+func (e *enrolment) throughKubeconfig(ctx context.Context) (writtenTarget, error) {
+	if _, err := e.writeDirect(ctx, e.rehearsal, io.Discard); err != nil {
+		return writtenTarget{}, err
+	}
+	if err := e.checkCluster(ctx); err != nil {
+		return writtenTarget{}, err
+	}
+	written, err := e.writeDirect(ctx, e.hub, e.out)
+	if err == nil && len(e.existing.Spec.Connection.AgentTokenHashes) > 0 {
+		e.say("Its agent is cut off, and can be deleted from the cluster. A switch back admits its token again, unless you give --rotate-token.")
+	}
+	return written, err
+}
+
+func (e *enrolment) writeDirect(ctx context.Context, hub client.Client, out io.Writer) (writtenTarget, error) {
+	var targets v1alpha1.SyncTargetList
+	if err := hub.List(ctx, &targets, client.InNamespace(e.workspace.Spec.Namespace)); err != nil {
+		return writtenTarget{}, fmt.Errorf("listing SyncTargets: %w", err)
+	}
+	secret, secretResult, err := e.writeSecret(ctx, hub, targets.Items, out)
+	if err != nil {
+		return writtenTarget{}, err
+	}
+	target, err := e.writeTarget(ctx, hub, out, func(target *v1alpha1.SyncTarget) error {
+		if len(target.Spec.Connection.AgentTokenHashes) > 0 && !e.switchConnection {
+			return errors.New("it has an agent, which a kubeconfig would cut off; give -o in place of --target-kubeconfig, or add --switch-connection")
+		}
+		parkHashes(target)
+		target.Spec.Connection.Type, target.Spec.Connection.KubeconfigSecretRef = v1alpha1.ConnectionKubeconfig, &secret
+		return nil
+	})
+	return writtenTarget{SyncTarget: target, newKubeconfig: secretResult != controllerutil.OperationResultNone}, err
+}
+
+// checkCluster keeps a kubeconfig that is known not to serve from replacing a connection that may.
+func (e *enrolment) checkCluster(ctx context.Context) error {
+	tied := e.existing.Status.ClusterID
+	if tied == "" || e.allowOtherCluster {
+		return nil
+	}
+	core, err := corev1client.NewForConfig(e.kubeconfig.Config)
+	if err != nil {
+		return fmt.Errorf("--target-kubeconfig cannot be used: %w", err)
+	}
+	bounded, cancel := context.WithTimeout(ctx, discoveryTimeout)
+	defer cancel()
+	system, err := core.Namespaces().Get(bounded, metav1.NamespaceSystem, metav1.GetOptions{})
+	refused := apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case refused && meta.IsStatusConditionTrue(e.existing.Status.Conditions, v1alpha1.ConditionReady):
+		return fmt.Errorf("SyncTarget %s is ready and stays as it is, because the cluster refuses the credentials of --target-kubeconfig: %w", e.name, err)
+	case err != nil:
+		// The operator may reach what this machine does not.
+		e.warn("whether the kubeconfig leads to this target's cluster cannot be checked from here: %v", err)
+	case system.UID != tied:
+		return fmt.Errorf("SyncTarget %s stays as it is (%s): it is tied to cluster %s, and context %s leads to cluster %s. "+
+			"If that one is to take its place, add --allow-other-cluster, and then run: holdfast workload reset %[1]s",
+			e.name, v1alpha1.ReasonOtherCluster, tied, e.kubeconfig.Context, system.UID)
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/agenttoken"
+)
+
+const (
+	// parkedAnnotation holds a target's hashes while it has a kubeconfig, so
+	// that a switch can be undone without a visit to the cluster.
+	parkedAnnotation = v1alpha1.GroupName + "/parked-token-hashes"
+
+	// maxTokenHashes is the schema's limit on agentTokenHashes.
+	maxTokenHashes = 8
+)
+
+func parkHashes(target *v1alpha1.SyncTarget) {
+	if hashes := target.Spec.Connection.AgentTokenHashes; len(hashes) > 0 {
+		metav1.SetMetaDataAnnotation(&target.ObjectMeta, parkedAnnotation, strings.Join(hashes, ","))
+	}
+	target.Spec.Connection.AgentTokenHashes = nil
+}
+
+// hashesOf returns the hashes that a target admits, or would again after a switch to its agent.
+func hashesOf(target *v1alpha1.SyncTarget) []string {
+	if target.Spec.Connection.KubeconfigSecretRef != nil {
+		return listItems([]string{target.Annotations[parkedAnnotation]})
+	}
+	return slices.Clone(target.Spec.Connection.AgentTokenHashes)
+}
+
+// tokenChoice is the token that a manifest is written for.
+type tokenChoice struct {
+	// token is empty if only the cluster has it.
+	token, hash string
+	// minted is true for a token that the hub has yet to learn of, and replaces if the others are to retire.
+	minted, replaces bool
+}
+
+// chooseToken keeps a target's token, unless it has none or is to have another.
+// The hub has only hashes, so atHand holds the tokens of the file that is being replaced.
+func chooseToken(key client.ObjectKey, target *v1alpha1.SyncTarget, atHand []string, rotate bool) tokenChoice {
+	hashes := hashesOf(target)
+	if rotate || len(hashes) == 0 {
+		token := agenttoken.New(key.Namespace, key.Name)
+		return tokenChoice{token: token, hash: agenttoken.Hash(token), minted: true, replaces: rotate}
+	}
+	// To write a retiring token again could put it back in the cluster just as the hub drops it.
+	retiring := agenttoken.Retiring(target)
+	if lasting := slices.DeleteFunc(slices.Clone(hashes), func(hash string) bool { return slices.Contains(retiring, hash) }); len(lasting) > 0 {
+		hashes = lasting
+	}
+	for _, token := range atHand {
+		if owner, _ := agenttoken.Parse(token); owner == key && agenttoken.Matches(token, hashes) {
+			return tokenChoice{token: token, hash: agenttoken.Hash(token)}
+		}
+	}
+	return tokenChoice{hash: hashes[len(hashes)-1]}
+}
+
+// admit makes a target an Agent one that takes the token.
+func (c tokenChoice) admit(target *v1alpha1.SyncTarget) error {
+	hashes := hashesOf(target)
+	if c.replaces && target.Spec.Connection.KubeconfigSecretRef != nil {
+		hashes = nil // No agent is connected, so there is no gap to bridge.
+	}
+	switch {
+	case !c.minted && !slices.Contains(hashes, c.hash):
+		return errors.New("its tokens have just been changed; run this again")
+	case !c.minted:
+	case len(hashes) >= maxTokenHashes:
+		return fmt.Errorf("it has %d tokens, and can have no more; apply the manifest of the last rotation, or remove unused ones from spec.connection.agentTokenHashes", len(hashes))
+	case len(hashes) == 0:
+		delete(target.Annotations, agenttoken.RetireAnnotation)
+	case c.replaces:
+		metav1.SetMetaDataAnnotation(&target.ObjectMeta, agenttoken.RetireAnnotation, strings.Join(hashes, ","))
+	}
+	delete(target.Annotations, parkedAnnotation)
+	target.Spec.Connection = v1alpha1.Connection{Type: v1alpha1.ConnectionAgent, AgentTokenHashes: appendMissing(hashes, c.hash)}
+	return nil
+}
+
+// withdraw undoes admit, as it was done to before, for a token that reached nobody.
+func (c tokenChoice) withdraw(target, before *v1alpha1.SyncTarget) {
+	connection := &target.Spec.Connection
+	i := slices.Index(connection.AgentTokenHashes, c.hash)
+	if i < 0 {
+		return
+	}
+	if connection.AgentTokenHashes = slices.Delete(connection.AgentTokenHashes, i, i+1); before.Spec.Connection.KubeconfigSecretRef != nil {
+		*connection = before.Spec.Connection
+	}
+	for _, key := range []string{agenttoken.RetireAnnotation, parkedAnnotation, agentImageAnnotation, agentNamespaceAnnotation, agentReplicasAnnotation} {
+		if value, had := before.Annotations[key]; had {
+			metav1.SetMetaDataAnnotation(&target.ObjectMeta, key, value)
+		} else {
+			delete(target.Annotations, key)
+		}
+	}
+}
