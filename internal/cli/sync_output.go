@@ -61,7 +61,7 @@ func (d *fileDestination) stage(manifest []byte) error {
 	} else if err != nil {
 		return err
 	}
-	d.staged = file.Name()
+	d.staged = filepath.Clean(file.Name())
 	_, err = file.Write(manifest)
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 		d.abandon()
