@@ -94,6 +94,7 @@ func (r *runnerReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 		}
 	}
 	target := before.DeepCopy()
+	writeInClusterConfig(target, r.Tokens.Address)
 	wake := seen.write(target, time.Now())
 	if err := r.updateStatus(ctx, before, target); err != nil {
 		return result(time.Time{}, err)
@@ -164,7 +165,7 @@ func clusterTaken(ctx context.Context, from client.Reader, target *v1alpha1.Sync
 	for i := range others.Items {
 		if other := &others.Items[i]; other.Name != target.Name && other.Status.ClusterID == seen.Answered {
 			seen.Problem = syncer.Problem{
-				Reason:  v1alpha1.ReasonDuplicateTarget,
+				Reason: v1alpha1.ReasonDuplicateTarget,
 				Message: fmt.Sprintf("SyncTarget %s already stands for this cluster. Delete one of the two, unless this one is for another cluster. %s",
 					other.Name, credentialsOf(target).Redirect),
 			}

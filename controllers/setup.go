@@ -55,6 +55,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		(&runnerReconciler{hub: h, schemas: schemas, runners: runners}).setup(mgr, targetReports),
 		(&placementReconciler{hub: h, withdrawDelay: opts.WithdrawDelay}).setup(mgr),
 		(&assignmentReconciler{hub: h, runners: runners}).setup(mgr, assignmentReports),
+		(&anchorReconciler{hub: h}).setup(mgr),
 		(&namespaceReconciler{hub: h}).setup(mgr),
 		setupNodes(ctx, mgr, h, runners, opts.Kubelet, nodeReports),
 		(&podDeletionReconciler{hub: h}).setup(mgr),

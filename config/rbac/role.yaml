@@ -48,7 +48,15 @@ rules:
   resources:
   - secrets
   verbs:
+  - create
+  - delete
   - get
+- apiGroups:
+  - ""
+  resources:
+  - serviceaccounts/token
+  verbs:
+  - create
 - apiGroups:
   - '*'
   resources:

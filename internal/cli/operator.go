@@ -35,6 +35,7 @@ func (f *operatorFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.LeaderElect, "leader-elect", o.LeaderElect, "Run as one of several replicas, which share the targets and elect a leader; false says that this is the only one")
 	flags.StringVar(&o.MetricsAddress, "metrics-bind-address", "", "Host and port on which to serve metrics (default: none)")
 	flags.StringVar(&o.ProbeAddress, "health-probe-bind-address", "", "Host and port on which to serve /healthz and /readyz (default: none)")
+	o.InCluster.AddFlags(flags)
 	flags.IntVarP(&f.verbosity, "v", "v", 0, "Highest level that is logged")
 }
 
@@ -49,7 +50,7 @@ func (f *operatorFlags) validate() error {
 	case f.verbosity < 0:
 		return errors.New("-v must not be negative")
 	}
-	return f.options.Kubelet.Validate()
+	return errors.Join(f.options.Kubelet.Validate(), f.options.InCluster.Validate())
 }
 
 // logTo returns a logger that writes to w, and sends the libraries' logs there too.

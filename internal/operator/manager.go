@@ -25,6 +25,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers"
 	"github.com/holdfast-dev/holdfast/internal/admission"
 	"github.com/holdfast-dev/holdfast/internal/history"
+	"github.com/holdfast-dev/holdfast/internal/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/originals"
 	"github.com/holdfast-dev/holdfast/internal/removal"
 	"github.com/holdfast-dev/holdfast/internal/replica"
@@ -115,13 +116,16 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 	if err != nil {
 		return nil, err
 	}
+	if source.Tokens, err = hubtoken.New(o.InCluster, o.clientset, objects); err != nil {
+		return nil, err
+	}
 	source.Originals = originals.New(ctx, objects)
 	source.Cache, source.Live = mgr.GetClient(), mgr.GetAPIReader()
 	source.Removal = removal.Detector{Live: source.Live, OperatorNamespace: o.Namespace}
 	source.Events = mgr.GetEventRecorder(v1alpha1.GroupName + "/holdfast")
 
 	if err := errors.Join(
-		mgr.Add(source.Originals), mgr.Add(source.History),
+		mgr.Add(source.Originals), mgr.Add(source.History), mgr.Add(source.Tokens),
 		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
 		controllers.Setup(ctx, mgr, controllers.Options{Source: source, HubID: o.hubID, WithdrawDelay: o.WithdrawDelay, Kubelet: o.Kubelet}),
 	); err != nil {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/holdfast-dev/holdfast/internal/admission"
+	"github.com/holdfast-dev/holdfast/internal/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/kubelet"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	LeaderElect bool
 	// MetricsAddress and ProbeAddress are where to listen; empty means nowhere.
 	MetricsAddress, ProbeAddress string
+	// InCluster says how pods on targets reach the hub.
+	InCluster hubtoken.Options
 	// Webhooks says where the webhooks are served.
 	Webhooks admission.Options
 	// Kubelet says where logs, exec and port-forward are served.

@@ -12,6 +12,10 @@ func Decide(f Facts) Verdict {
 	case f.Hub == HubUnreachable:
 		return Verdict{Keep, NoEvidence}
 
+	// A token has no original, and so no row.
+	case f.Copy == CopyExpiredToken:
+		return Verdict{Delete, TokenExpired}
+
 	// An orphan is outside the table: only its original's return or a prune ends that.
 	case f.Copy == CopyPruned:
 		return Verdict{Delete, Pruned}

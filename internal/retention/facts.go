@@ -69,6 +69,8 @@ const (
 	CopyOrphan
 	// CopyPruned is an orphan that a user has asked to prune.
 	CopyPruned
+	// CopyExpiredToken is the Secret of a hub token that has expired, and that no copy mounts.
+	CopyExpiredToken
 )
 
 // Survey counts a target's copies, and those of them whose originals are missing.

@@ -42,6 +42,7 @@ const (
 	DeletedOnHub     Reason = "OriginalDeleted"
 	MissingOnHub     Reason = "OriginalMissing"
 	Brake            Reason = "Brake"
+	TokenExpired     Reason = "TokenExpired"
 	Pruned           Reason = "Pruned"
 	Orphaned         Reason = "Orphaned"
 	ImmutableChanged Reason = "ImmutableFieldChanged"

@@ -3,6 +3,7 @@
 package standalone
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -175,6 +176,7 @@ func (s *stack) startOperator(ctx context.Context) error {
 	}
 	config.BearerToken = token
 
+	s.Operator.InCluster.HubURL = cmp.Or(s.Operator.InCluster.HubURL, s.hub.URL())
 	ready := make(chan struct{})
 	s.Operator.OnReady = func() { close(ready) }
 	s.background.Go(func() {

@@ -91,6 +91,8 @@ type binding struct {
 	evidence           shared[evidence]
 	// namespaceVersion is the hub namespace's at the last Refresh, which alone uses it.
 	namespaceVersion string
+	// apiServerChoice is the hub namespace's at the last namespace chore, which alone uses it.
+	apiServerChoice string
 
 	mu  sync.Mutex
 	now view

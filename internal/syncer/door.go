@@ -66,7 +66,8 @@ func (r *Runner) mayDelete(verdict retention.Verdict, resource schema.GroupVersi
 		return ours
 	}
 	namespace, ours := r.surroundings.hubNamespace(o.GetNamespace())
-	if _, marked := r.conn.Owner.OriginOf(o); marked || !ours {
+	_, token := r.conn.Owner.TokenOf(o)
+	if _, marked := r.conn.Owner.OriginOf(o); marked || token || !ours {
 		return ours
 	}
 	b := r.binding(namespace)

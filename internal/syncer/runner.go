@@ -99,6 +99,7 @@ func (r *Runner) start(ctx context.Context) error {
 	if r.cluster == nil {
 		return nil
 	}
+	r.source.Tokens.Listen(r.ctx, r.accountsChanged)
 	r.spawn(func() { r.probe(r.ctx) })
 	r.spawn(func() { r.describeCluster(r.ctx) })
 	r.spawn(func() {

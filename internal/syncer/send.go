@@ -51,8 +51,8 @@ func (s *step) send(ctx context.Context) (progress, error) {
 }
 
 // translated returns the copy that the target should hold.
-func (s *step) translated(_ context.Context) (*translate.Copy, error) {
-	want, err := s.lane.kind.Down(s.original, s.destination())
+func (s *step) translated(ctx context.Context) (*translate.Copy, error) {
+	want, err := s.wantedCopy(ctx)
 	if pruner := s.importer.pruner(s.lane.kind); pruner != nil && err == nil {
 		want.Prune(pruner.Prune)
 	}

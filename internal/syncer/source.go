@@ -16,6 +16,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/history"
+	"github.com/holdfast-dev/holdfast/internal/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/originals"
 	"github.com/holdfast-dev/holdfast/internal/removal"
 	"github.com/holdfast-dev/holdfast/internal/replica"
@@ -30,6 +31,7 @@ type Source struct {
 	Live    client.Reader
 	History *history.Recorder
 	Removal removal.Detector
+	Tokens  *hubtoken.Issuer
 	Replica *replica.Member
 	Events  events.EventRecorder
 	// ClusterID identifies the hub as a cluster, which cannot be its own target.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -23,6 +24,10 @@ import (
 type memory struct {
 	// wroteCopy and wroteOriginal keep a step from acting on a cache that has not seen its last write.
 	wroteCopy, wroteOriginal written
+	// wroteToken does the same for the Secret of a token.
+	wroteToken written
+	// grants are the tokens that the original's pods need. The steps of those tokens read them.
+	grants atomic.Pointer[[]translate.Grant]
 	// fields is the translate.FieldsDigest after our last apply.
 	fields string
 	// sentStatus and storedStatus are the digests of the last status written, and of what the hub made of it.
@@ -155,6 +160,10 @@ func (s *step) run(ctx context.Context) (progress, error) {
 	}
 	if s.lane.kind == translate.Pods {
 		return s.runPod(ctx)
+	}
+	s.followTokenBasis()
+	if s.original == nil && s.existing == nil && isToken(objectKey{s.lane.kind, s.name}) {
+		return s.syncToken(ctx)
 	}
 	state := s.stateOf(s.original)
 	wanted := (state == retention.OriginalPresent || state == retention.OriginalFinalizing) && !s.assignment.Ending()

@@ -37,7 +37,7 @@ func (r *Runner) removeNamespace(ctx context.Context, verdict retention.Verdict,
 	if occupant != "" {
 		r.source.Events.Eventf(r.Target(), ns, corev1.EventTypeNormal, "NamespaceKept", "Keep",
 			"Namespace %s stays on the target, because it holds %s.", name, occupant)
-		return nil
+		return r.removeTokens(ctx, verdict, name)
 	}
 	return r.delete(ctx, verdict, namespacesResource, ns)
 }
@@ -101,6 +101,8 @@ func incidental(kind string, o *metav1.PartialObjectMetadata, namespaced map[sch
 		return true
 	case kind == "Secret" && o.Annotations[corev1.ServiceAccountNameKey] == "default" && strings.HasPrefix(o.Name, "default-"):
 		return true
+	case kind == "Secret" && translate.IsTokenName(o.Name) && o.Annotations[v1alpha1.TokenAnnotation] != "":
+		return true // Only there for the copies that mount it.
 	case kind == "Endpoints" && o.Labels[v1alpha1.OwnerLabel] != "":
 		return true // Made from a Service of ours, whose labels it takes.
 	}

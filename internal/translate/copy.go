@@ -21,6 +21,7 @@ type Destination struct {
 	Standby bool
 	// Autoscaled is true if an autoscaler on the target names the copy.
 	Autoscaled bool
+	InCluster  InCluster
 }
 
 // Copy is what a target should hold of an original.
@@ -34,6 +35,7 @@ type Copy struct {
 	object *Object
 	// replicas holds the original's, which are left out of object under an autoscaler.
 	replicas *int64
+	grants   []Grant
 }
 
 // hubAnnotations are prefixes of annotations that describe the original's life on the hub.
@@ -67,7 +69,7 @@ func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
 		k.prepare(c.spec())
 	}
 	if k.podSpec != nil {
-		if err := podSpecDown(at[fields](c.object.Object, k.podSpec...), to); err != nil {
+		if err := podSpecDown(c, original, to); err != nil {
 			return nil, err
 		}
 	}

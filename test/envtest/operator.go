@@ -2,6 +2,7 @@ package envtest
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/admission"
 	"github.com/holdfast-dev/holdfast/internal/child"
+	"github.com/holdfast-dev/holdfast/internal/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/install"
 	"github.com/holdfast-dev/holdfast/internal/localhub"
 	"github.com/holdfast-dev/holdfast/internal/operator"
@@ -35,6 +37,10 @@ type OperatorOptions struct {
 	WithdrawDelay time.Duration
 	// HubID gives a rebuilt hub its old id.
 	HubID string
+	// HubURL is where pods reach the hub. Without it they get no in-cluster config.
+	HubURL string
+	// HubTokenRenewal is the age at which a pod's hub token is replaced. Zero means the default.
+	HubTokenRenewal time.Duration
 	// Verbosity is the highest level that is logged.
 	Verbosity int
 	// Binary, if set, is a holdfast program to run as a child, which KillOperator
@@ -135,6 +141,7 @@ func (e *Environment) runInProcess(run *runningOperator, token string) {
 		Namespace:     install.Namespace,
 		HubID:         e.Operator.HubID,
 		WithdrawDelay: e.Operator.WithdrawDelay,
+		InCluster:     hubtoken.Options{HubURL: e.Operator.HubURL, Renewal: e.Operator.HubTokenRenewal},
 		Webhooks:      admission.Options{BindAddress: e.webhookAddress},
 		Kubelet:       e.Hub.local.KubeletOptions(e.kubeletAddress),
 		OnReady:       func() { close(run.ready) },
@@ -169,6 +176,8 @@ func (e *Environment) runAsChild(run *runningOperator, hub *Link, token string, 
 	cmd := exec.Command(e.Operator.Binary, "operator",
 		"--kubeconfig="+path,
 		"--hub-id="+e.Operator.HubID,
+		"--hub-url="+e.Operator.HubURL,
+		"--hub-token-renewal="+cmp.Or(e.Operator.HubTokenRenewal, hubtoken.DefaultRenewal).String(),
 		"--withdraw-delay="+e.Operator.WithdrawDelay.String(),
 		"--leader-elect=false",
 		"--webhook-bind-address="+e.webhookAddress,
