@@ -1,0 +1,106 @@
+package tunnel
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"sync/atomic"
+
+	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
+)
+
+// The parts of a yamux frame's header that a pipe reads.
+const (
+	frameHeaderSize = 12
+	frameData       = 0
+	framePing       = 2
+)
+
+type frameHeader [frameHeaderSize]byte
+
+func (h *frameHeader) kind() byte { return h[1] }
+
+func (h *frameHeader) bodySize() int64 {
+	if h.kind() != frameData {
+		return 0
+	}
+	return int64(binary.BigEndian.Uint32(h[8:]))
+}
+
+var errPingFlood = errors.New("the other end sends too many pings")
+
+// pipe is a WebSocket as the byte stream under a yamux session.
+type pipe struct {
+	socket *websocket.Conn
+	// heard and spoke are set by any traffic, and cleared by the session's watch.
+	heard, spoke atomic.Bool
+
+	// The rest belongs to the one goroutine that reads.
+	message io.Reader
+	frames  frameScanner
+}
+
+func newPipe(socket *websocket.Conn) *pipe {
+	// Messages are streamed, and yamux's windows bound what is held.
+	socket.SetReadLimit(-1)
+	return &pipe{socket: socket, frames: frameScanner{pings: rate.NewLimiter(10, 100)}}
+}
+
+func (p *pipe) Read(b []byte) (n int, err error) {
+	for n == 0 && err == nil && len(b) > 0 {
+		if p.message == nil {
+			if _, p.message, err = p.socket.Reader(context.Background()); err != nil {
+				return 0, err
+			}
+		}
+		// Only the bare value marks a message's end; a wrapped one is the connection's.
+		if n, err = p.message.Read(b); err == io.EOF { //nolint:errorlint
+			p.message, err = nil, nil
+		}
+	}
+	p.heard.Store(true)
+	if !p.frames.scan(b[:n]) {
+		return 0, errPingFlood
+	}
+	return n, err
+}
+
+func (p *pipe) Write(b []byte) (int, error) {
+	p.spoke.Store(true)
+	if err := p.socket.Write(context.Background(), websocket.MessageBinary, b); err != nil {
+		return 0, err
+	}
+	return len(b), nil
+}
+
+// Close skips the closing handshake, which would wait for a link that may be dead.
+func (p *pipe) Close() error { return p.socket.CloseNow() }
+
+// frameScanner counts incoming pings. yamux starts a goroutine for each, so a
+// peer that sent them and read no answers could use up this process's memory.
+type frameScanner struct {
+	pings  *rate.Limiter
+	header frameHeader
+	filled int
+	body   int64
+}
+
+// scan takes the next bytes of the stream, and reports whether they are within bounds.
+func (s *frameScanner) scan(b []byte) bool {
+	for len(b) > 0 {
+		skipped := min(s.body, int64(len(b)))
+		s.body, b = s.body-skipped, b[skipped:]
+		copied := copy(s.header[s.filled:], b)
+		s.filled, b = s.filled+copied, b[copied:]
+		if s.filled < frameHeaderSize {
+			continue
+		}
+		s.filled, s.body = 0, s.header.bodySize()
+		if s.header.kind() == framePing && !s.pings.Allow() {
+			return false
+		}
+	}
+	return true
+}
