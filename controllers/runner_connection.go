@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/kubeconfig"
@@ -15,7 +16,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
-// connection returns how to reach a target. With a problem, it has no Config.
+// connection returns how to reach a target. It has no Config if there is no way at all.
 func (r *runnerReconciler) connection(ctx context.Context, tree workspace.Tree, target *v1alpha1.SyncTarget) (syncer.Connection, syncer.Problem, error) {
 	conn := syncer.Connection{UID: target.UID}
 	blocked := func(reason, format string, args ...any) (syncer.Connection, syncer.Problem, error) {
@@ -31,8 +32,11 @@ func (r *runnerReconciler) connection(ctx context.Context, tree workspace.Tree, 
 
 	ref := target.Spec.Connection.KubeconfigSecretRef
 	if ref == nil {
-		return blocked(v1alpha1.ReasonAgentUnsupported,
-			"This version of Holdfast has no agent. Set spec.connection to type Kubeconfig, with a kubeconfigSecretRef.")
+		if r.agents.Enabled() {
+			// One Config serves all of a target's tunnels, so a new tunnel takes no new runner.
+			conn.Config, conn.Revision = r.agents.Config(client.ObjectKeyFromObject(target)), string(v1alpha1.ConnectionAgent)
+		}
+		return conn, r.agentProblem(target), nil
 	}
 	secret, err := r.secret(ctx, target.Namespace, ref.Name)
 	if err != nil {
@@ -48,6 +52,29 @@ func (r *runnerReconciler) connection(ctx context.Context, tree workspace.Tree, 
 	// fmt prints a map in the order of its keys.
 	conn.Config, conn.Revision = config, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", ref.Key, secret.Data)))
 	return conn, syncer.Problem{}, nil
+}
+
+// agentProblem returns what an Agent target waits for. That an agent which has
+// been here is away is for the runner to find, like any other silence.
+func (r *runnerReconciler) agentProblem(target *v1alpha1.SyncTarget) syncer.Problem {
+	switch stray := r.agents.Stray(target); {
+	case !r.agents.Enabled():
+		return syncer.Problem{Reason: v1alpha1.ReasonAgentUnsupported,
+			Message: "The operator takes no agents. Start it with --agent-url, or set spec.connection to type Kubeconfig, with a kubeconfigSecretRef."}
+	case r.agents.Holds(client.ObjectKeyFromObject(target)):
+		return syncer.Problem{}
+	case len(target.Spec.Connection.AgentTokenHashes) == 0:
+		return syncer.Problem{Reason: v1alpha1.ReasonWaitingForAgent, Message: fmt.Sprintf(
+			"No agent can connect, as spec.connection.agentTokenHashes is empty. Run: holdfast workload sync %s -o FILE, and apply FILE to the cluster.", target.Name)}
+	case stray != "":
+		return syncer.Problem{Reason: v1alpha1.ReasonOtherCluster, Message: fmt.Sprintf(
+			"An agent calls from cluster %s, but this SyncTarget is tied to cluster %s. Remove that agent, or run: holdfast workload reset %s",
+			stray, target.Status.ClusterID, target.Name)}
+	case target.HeartbeatState() == v1alpha1.HeartbeatPending:
+		return syncer.Problem{Reason: v1alpha1.ReasonWaitingForAgent,
+			Message: "No agent has connected yet. Apply its manifest to the cluster; if it runs there, its log says why."}
+	}
+	return syncer.Problem{}
 }
 
 // secret returns nil only if the hub itself says that there is none.

@@ -26,11 +26,11 @@ func goroutinesOf(s *site) []string {
 }
 
 var _ = Describe("The connection to a target", Label("connection"), func() {
-	It("stays Pending, and says why, for an Agent target", func(ctx SpecContext) {
+	It("stays Pending, and says why, for an Agent target without a token", func(ctx SpecContext) {
 		t := newTenant(ctx)
 		edge := t.newSite("edge", env.Targets[2])
 		t.create(ctx, edge.target)
-		Eventually(edge.status(ctx)).Should(And(haveHeartbeat(v1alpha1.HeartbeatPending), beUnready(v1alpha1.ReasonAgentUnsupported, "Kubeconfig"),
+		Eventually(edge.status(ctx)).Should(And(haveHeartbeat(v1alpha1.HeartbeatPending), beUnready(v1alpha1.ReasonWaitingForAgent, "workload sync edge"),
 			HaveField("Status.SyncedResources", And(HaveLen(12), HaveEach(HaveField("State", v1alpha1.ResourcePending))))))
 		t.delete(ctx, edge.target)
 		Eventually(exists(edge.status(ctx))).Should(BeFalse())
@@ -127,7 +127,7 @@ var _ = Describe("The connection to a target", Label("connection"), func() {
 
 	It("leaves no goroutine behind when its runner is restarted or stopped", func(ctx SpecContext) {
 		t := newTenant(ctx)
-		east := t.join(ctx, "east", env.Targets[2])
+		east := t.joinBy(ctx, direct, "east", env.Targets[2])
 		t.create(ctx, t.configMap("settings"))
 		t.place(ctx)
 		Eventually(east.assignment(ctx)).Should(haveAvailable(1))
@@ -143,7 +143,7 @@ var _ = Describe("The connection to a target", Label("connection"), func() {
 
 	It("is tied to the first cluster that answers, and writes to no other", func(ctx SpecContext) {
 		t := newTenant(ctx)
-		east := t.join(ctx, "east", env.Targets[2], withGrace(longTimeout))
+		east := t.joinBy(ctx, direct, "east", env.Targets[2], withGrace(longTimeout))
 		settings := t.configMap("settings")
 		t.create(ctx, settings)
 		t.place(ctx)
@@ -165,7 +165,7 @@ var _ = Describe("The connection to a target", Label("connection"), func() {
 		east := t.join(ctx, "east", env.Targets[2])
 		twin, self := t.newSite("twin", env.Targets[2], withGrace(longTimeout)), t.newSite("self", env.Hub.Cluster)
 		for _, s := range []*site{twin, self} {
-			Expect(env.Hub.Join(ctx, s.link, s.target)).To(Succeed())
+			s.connect(ctx)
 		}
 		t.place(ctx, onAll)
 		Eventually(twin.status(ctx)).Should(beUnready(v1alpha1.ReasonDuplicateTarget, "east"))

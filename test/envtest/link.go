@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,12 +32,14 @@ type (
 )
 
 // Link is a proxy in front of one cluster, with faults and a record of its own.
-// Besides the methods below it has Cut, Hang, Restore, DropConnections, Inject,
-// Requests, ForgetRequests and URL.
+// Besides the methods below it has IsCut, Inject, Requests, ForgetRequests and URL.
 type Link struct {
 	*proxy
 	// issuer is the cluster whose certificate the link presents, wherever it points.
 	issuer *Cluster
+
+	mu     sync.Mutex
+	agents []*Agent
 }
 
 // NewLink starts a link to the cluster. Cut frees it; so does the environment's Stop.

@@ -25,6 +25,8 @@ type site struct {
 	cluster *envtest.Cluster
 	link    *envtest.Link
 	target  *v1alpha1.SyncTarget
+	// agent is nil for a direct connection.
+	agent *envtest.Agent
 }
 
 type targetOption func(*v1alpha1.SyncTarget)
@@ -51,18 +53,16 @@ func (t *tenant) newSite(name string, cluster *envtest.Cluster, options ...targe
 	return s
 }
 
-// join adds a SyncTarget, and waits until it is Ready.
+// join adds a SyncTarget over the spec's transport, and waits until it is Ready.
 func (t *tenant) join(ctx context.Context, name string, cluster *envtest.Cluster, options ...targetOption) *site {
 	GinkgoHelper()
-	s := t.newSite(name, cluster, options...)
-	Expect(t.hub.Join(ctx, s.link, s.target)).To(Succeed())
-	Eventually(s.status(ctx)).Should(beReady())
-	return s
+	return t.joinBy(ctx, specTransport(), name, cluster, options...)
 }
 
 // dismantle removes the SyncTarget at once, so that its runner costs later specs nothing.
 func (s *site) dismantle(ctx SpecContext) error {
 	defer s.link.Cut()
+	defer s.link.StopAgents()
 	noFinalizers := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))
 	var errs []error
 	for _, err := range []error{s.hub.Client.Delete(ctx, s.target), s.hub.Client.Patch(ctx, s.target, noFinalizers)} {
