@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/gateway"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/watchcache"
@@ -29,6 +30,7 @@ import (
 type runnerReconciler struct {
 	hub
 	runners *syncer.Pool
+	agents  *gateway.Gateway
 	schemas *schemaLibrary
 	balance balance
 	// tying spares two SyncTargets of this replica from racing for one cluster.

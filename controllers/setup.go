@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/holdfast-dev/holdfast/internal/gateway"
 	"github.com/holdfast-dev/holdfast/internal/kubelet"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
 )
@@ -19,6 +20,8 @@ import (
 type Options struct {
 	// Source is handed to every runner.
 	Source *syncer.Source
+	// Agents holds this replica's tunnels.
+	Agents *gateway.Gateway
 	// HubID is recorded on the root Workspace if it has none.
 	HubID         string
 	WithdrawDelay time.Duration
@@ -37,6 +40,8 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	nodeReports := &signal{}
 	targetChanged := func(key client.ObjectKey) { targetReports.send(key); nodeReports.send(key) }
 	runners := syncer.NewPool(mgr.GetLogger().WithName("runner"), opts.Source, syncer.Observers{Target: targetChanged, Assignment: assignmentReports.send})
+	opts.Agents.Notify(runners.ProbeNow)
+	opts.Agents.Notify(targetReports.send)
 
 	return errors.Join(
 		mgr.Add(inEveryReplica(func(ctx context.Context) error {
@@ -52,7 +57,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		(&schemaReconciler{hub: h}).setup(mgr),
 		(&kindsReconciler{hub: h, targets: targetReports}).setup(mgr),
 		(&syncTargetReconciler{hub: h}).setup(mgr),
-		(&runnerReconciler{hub: h, schemas: schemas, runners: runners}).setup(mgr, targetReports),
+		(&runnerReconciler{hub: h, schemas: schemas, runners: runners, agents: opts.Agents}).setup(mgr, targetReports),
 		(&placementReconciler{hub: h, withdrawDelay: opts.WithdrawDelay}).setup(mgr),
 		(&assignmentReconciler{hub: h, runners: runners}).setup(mgr, assignmentReports),
 		(&anchorReconciler{hub: h}).setup(mgr),

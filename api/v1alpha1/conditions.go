@@ -41,6 +41,7 @@ const (
 const (
 	ReasonConnecting           = "Connecting"
 	ReasonAgentUnsupported     = "AgentUnsupported"
+	ReasonWaitingForAgent      = "WaitingForAgent"
 	ReasonSecretNotFound       = "SecretNotFound"
 	ReasonInvalidKubeconfig    = "InvalidKubeconfig"
 	ReasonUnreachable          = "Unreachable"

@@ -5,3 +5,4 @@ resources:
 - service_account.yaml
 - role.yaml
 - role_binding.yaml
+- agent_endpoint_role.yaml

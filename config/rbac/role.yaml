@@ -188,6 +188,16 @@ rules:
 - apiGroups:
   - ""
   resourceNames:
+  - holdfast-agent-endpoint
+  resources:
+  - configmaps
+  verbs:
+  - delete
+  - get
+  - update
+- apiGroups:
+  - ""
+  resourceNames:
   - holdfast-history
   resources:
   - configmaps
@@ -209,6 +219,14 @@ rules:
   - secrets
   verbs:
   - create
+- apiGroups:
+  - ""
+  resourceNames:
+  - holdfast-agent-ca
+  resources:
+  - secrets
+  verbs:
+  - get
 - apiGroups:
   - ""
   resourceNames:

@@ -40,6 +40,7 @@ func NewCommand() *cobra.Command {
 	root.AddCommand(
 		newStartCommand(),
 		newOperatorCommand(),
+		newAgentCommand(),
 		newWorkspaceCommand(),
 		newBindCommand(),
 		newWorkloadCommand(),

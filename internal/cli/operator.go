@@ -50,7 +50,7 @@ func (f *operatorFlags) validate() error {
 	case f.verbosity < 0:
 		return errors.New("-v must not be negative")
 	}
-	return errors.Join(f.options.Kubelet.Validate(), f.options.InCluster.Validate())
+	return errors.Join(f.options.Kubelet.Validate(), f.options.InCluster.Validate(), f.options.Agents.Validate())
 }
 
 // logTo returns a logger that writes to w, and sends the libraries' logs there too.
@@ -89,5 +89,6 @@ config/crd and config/rbac. With no kubeconfig, it uses the in-cluster configura
 	flags.add(cmd.Flags())
 	flags.options.Webhooks.AddFlags(cmd.Flags())
 	flags.options.Kubelet.AddFlags(cmd.Flags())
+	flags.options.Agents.AddFlags(cmd.Flags())
 	return cmd
 }

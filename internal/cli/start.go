@@ -67,6 +67,9 @@ needs, and the operator. A restart keeps all data, ports and certificates.`,
 	operator.add(flags)
 	// The hub is on this machine, so the webhooks need no URL or Service.
 	flags.StringVar(&operator.options.Webhooks.BindAddress, "webhook-bind-address", "", "Host and port on which the webhooks listen (default: a loopback port that the data folder keeps)")
+	agents := &operator.options.Agents
+	flags.StringVar(&agents.URL, "agent-url", "", "Address, as https://HOST:PORT, at which agents reach the operator (default: the hub's host, and the port that it listens on for them)")
+	flags.StringVar(&agents.BindAddress, "agent-bind-address", "", "Host and port on which to listen for agents (default: as --agent-url says, else the hub's interfaces and a port that the data folder keeps)")
 	return cmd
 }
 

@@ -24,6 +24,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/controllers"
 	"github.com/holdfast-dev/holdfast/internal/admission"
+	"github.com/holdfast-dev/holdfast/internal/gateway"
 	"github.com/holdfast-dev/holdfast/internal/history"
 	"github.com/holdfast-dev/holdfast/internal/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/originals"
@@ -65,6 +66,15 @@ func (o *operator) runOnce(parent context.Context) error {
 
 	mgr, err := o.newManager(ctx, source)
 	if err != nil {
+		return err
+	}
+	agents, err := gateway.Setup(ctx, mgr, o.Namespace, o.Agents)
+	if err != nil {
+		return err
+	}
+	// The runners, which have stopped by then, need their tunnels to the last.
+	defer agents.Close()
+	if err := controllers.Setup(ctx, mgr, controllers.Options{Source: source, Agents: agents, HubID: o.hubID, WithdrawDelay: o.WithdrawDelay, Kubelet: o.Kubelet}); err != nil {
 		return err
 	}
 	o.started = true
@@ -127,7 +137,6 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 	if err := errors.Join(
 		mgr.Add(source.Originals), mgr.Add(source.History), mgr.Add(source.Tokens),
 		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
-		controllers.Setup(ctx, mgr, controllers.Options{Source: source, HubID: o.hubID, WithdrawDelay: o.WithdrawDelay, Kubelet: o.Kubelet}),
 	); err != nil {
 		return nil, err
 	}

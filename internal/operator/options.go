@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/holdfast-dev/holdfast/internal/admission"
+	"github.com/holdfast-dev/holdfast/internal/gateway"
 	"github.com/holdfast-dev/holdfast/internal/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/kubelet"
 )
@@ -32,6 +33,8 @@ type Options struct {
 	Webhooks admission.Options
 	// Kubelet says where logs, exec and port-forward are served.
 	Kubelet kubelet.Options
+	// Agents says where agents connect.
+	Agents gateway.Options
 	// OnReady, if set, is called once, when the hub first accepts Holdfast's
 	// kinds and has its built-in workspaces.
 	OnReady func()

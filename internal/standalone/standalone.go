@@ -117,6 +117,9 @@ func (s *stack) open() (err error) {
 		return err
 	}
 	s.Operator.Kubelet = s.hub.KubeletOptions(kubeletAddress)
+	if err := s.addressAgents(); err != nil {
+		return err
+	}
 	for i := range s.DemoTargets {
 		target, err := s.openDemoTarget(demoTargetName(i))
 		if err != nil {

@@ -91,6 +91,7 @@ func (c *Cluster) close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, l := range c.links {
+		l.StopAgents()
 		l.Cut()
 	}
 	c.local.Stop()

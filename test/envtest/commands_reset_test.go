@@ -14,7 +14,7 @@ import (
 var _ = Describe("workload reset", Label("commands"), func() {
 	It("lets another cluster be tied, after a yes", func(ctx SpecContext) {
 		t := newTenant(ctx)
-		east := t.join(ctx, "east", env.Targets[2], withGrace(time.Hour))
+		east := t.joinBy(ctx, direct, "east", env.Targets[2], withGrace(time.Hour))
 		settings := t.configMap("settings")
 		t.create(ctx, settings)
 		t.place(ctx)

@@ -200,7 +200,7 @@ var _ = Describe("workload sync", Label("commands"), func() {
 
 	It("keeps a working kubeconfig from a wrong one, and reports on the new one, not on the one before", func(ctx SpecContext) {
 		t := newTenant(ctx)
-		east := t.join(ctx, "east", env.Targets[2])
+		east := t.joinBy(ctx, direct, "east", env.Targets[2])
 		other, stale := t.newSite("east", env.Targets[1]), east.ownKubeconfig()
 		stale.AuthInfos[stale.Contexts[stale.CurrentContext].AuthInfo].Token = "expired"
 		Expect(complaintOf(other.syncCommand())).To(containing(v1alpha1.ReasonOtherCluster, "--allow-other-cluster"))

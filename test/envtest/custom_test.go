@@ -93,6 +93,7 @@ func (t *tenant) export() *v1alpha1.APIExport {
 // exportResources adds to the tenant's default export, which a target must have called into being.
 func (t *tenant) exportResources(ctx context.Context, resources ...v1alpha1.GroupResource) {
 	GinkgoHelper()
+	t.grant(ctx, resources...)
 	export := t.export()
 	t.edit(ctx, export, func() {
 		for _, resource := range resources {

@@ -71,7 +71,7 @@ var _ = Describe("A target's APIs", Label("discovery"), func() {
 		t, kind := newTenant(ctx), newDatabases()
 		east, crd := t.newSite("east", env.Targets[2], withGrace(time.Hour)), kind.crd(sizeSchema)
 		hanging := inject(east.link, envtest.Match{Where: func(r envtest.Request) bool { return strings.HasPrefix(r.Path, "/openapi") }}, envtest.Swallow())
-		Expect(env.Hub.Join(ctx, east.link, east.target)).To(Succeed())
+		east.connect(ctx)
 		settings := t.configMap("settings")
 		t.create(ctx, settings)
 		t.place(ctx)

@@ -74,6 +74,7 @@ type Environment struct {
 	adminToken     string
 	webhookAddress string
 	kubeletAddress string
+	agentAddress   string
 	running        *runningOperator
 	replicas       replicaSet
 
@@ -117,6 +118,9 @@ func (e *Environment) open(options Options) (err error) {
 		return err
 	}
 	if e.kubeletAddress, err = hub.local.ClaimAddress("kubelet"); err != nil {
+		return err
+	}
+	if e.agentAddress, err = hub.local.ClaimAddress("agents"); err != nil {
 		return err
 	}
 	e.OperatorLink, err = hub.NewLink()

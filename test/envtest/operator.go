@@ -20,6 +20,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/admission"
 	"github.com/holdfast-dev/holdfast/internal/child"
+	"github.com/holdfast-dev/holdfast/internal/gateway"
 	"github.com/holdfast-dev/holdfast/internal/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/install"
 	"github.com/holdfast-dev/holdfast/internal/localhub"
@@ -46,6 +47,8 @@ type OperatorOptions struct {
 	// Binary, if set, is a holdfast program to run as a child, which KillOperator
 	// can kill. By default the operator runs in this process.
 	Binary string
+	// NoAgents starts it without --agent-url.
+	NoAgents bool
 }
 
 // runningOperator is one run of the operator, in this process or as a child.
@@ -131,6 +134,13 @@ func (e *Environment) KillOperator() error {
 	return e.StopOperator()
 }
 
+func (e *Environment) agentURL() string {
+	if e.Operator.NoAgents {
+		return ""
+	}
+	return "https://" + e.agentAddress
+}
+
 func (e *Environment) runInProcess(run *runningOperator, token string) {
 	config := e.OperatorLink.Config()
 	config.BearerToken = token
@@ -144,6 +154,7 @@ func (e *Environment) runInProcess(run *runningOperator, token string) {
 		InCluster:     hubtoken.Options{HubURL: e.Operator.HubURL, Renewal: e.Operator.HubTokenRenewal},
 		Webhooks:      admission.Options{BindAddress: e.webhookAddress},
 		Kubelet:       e.Hub.local.KubeletOptions(e.kubeletAddress),
+		Agents:        gateway.Options{URL: e.agentURL()},
 		OnReady:       func() { close(run.ready) },
 	}
 	go func() {
@@ -181,6 +192,7 @@ func (e *Environment) runAsChild(run *runningOperator, hub *Link, token string, 
 		"--withdraw-delay="+e.Operator.WithdrawDelay.String(),
 		"--leader-elect=false",
 		"--webhook-bind-address="+e.webhookAddress,
+		"--agent-url="+e.agentURL(),
 		"-v="+strconv.Itoa(e.Operator.Verbosity),
 	)
 	cmd.Args = append(cmd.Args, e.Hub.kubeletFlags(e.kubeletAddress)...)

@@ -157,7 +157,7 @@ var _ = Describe("Sending originals", Label("sync"), func() {
 
 	It("never sends RBAC, tokens, Helm releases or a target's credentials, and from a home only the Secrets in use", func(ctx SpecContext) {
 		t := newTenant(ctx)
-		east := t.join(ctx, "east", env.Targets[2])
+		east := t.joinBy(ctx, direct, "east", env.Targets[2])
 		t.app = t.home
 		secret := func(name string, as corev1.SecretType) *corev1.Secret {
 			return &corev1.Secret{ObjectMeta: t.meta(name), Type: as}
@@ -213,7 +213,7 @@ var _ = Describe("Sending originals", Label("sync"), func() {
 		t := newTenant(ctx)
 		east := t.newSite("east", env.Targets[2])
 		inject(east.link, envtest.Match{Resources: []string{"cronjobs"}}, envtest.FailWith(404))
-		Expect(env.Hub.Join(ctx, east.link, east.target)).To(Succeed())
+		east.connect(ctx)
 		nightly := t.cronJob("nightly")
 		t.create(ctx, nightly)
 		t.place(ctx)

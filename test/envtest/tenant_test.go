@@ -33,6 +33,7 @@ type tenant struct {
 	home string
 	// app is a namespace of the workspace, which place selects.
 	app string
+	fleet
 }
 
 func uniqueName(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()[:8]) }

@@ -137,7 +137,7 @@ var _ = Describe("A deletion that needs a target", Label("waiting"), func() {
 		t.delete(ctx, dropped)
 
 		east.target = t.newSite("east", east.cluster).target
-		Expect(env.Hub.Join(ctx, east.link, east.target)).To(Succeed())
+		east.connect(ctx)
 		Eventually(east.assignment(ctx)).Should(And(haveAvailable(2), HaveField("Status.TargetNamespace", t.app)))
 		Eventually(east.status(ctx)).Should(HaveField("Status.Orphans.Sample", ConsistOf(HaveField("Name", "dropped"))))
 		t.edit(ctx, settings, func() { settings.Data["key"] = "second" })
@@ -151,7 +151,7 @@ var _ = Describe("A deletion that needs a target", Label("waiting"), func() {
 		t.delete(ctx, east.target)
 		Eventually(exists(east.status(ctx))).Should(BeFalse())
 		east.target = t.newSite("east", east.cluster).target
-		Expect(env.Hub.Join(ctx, east.link, east.target)).To(Succeed())
+		east.connect(ctx)
 		Eventually(east.assignment(ctx)).Should(And(haveAvailable(1), HaveField("Status.TargetNamespace", t.app)))
 		Eventually(east.status(ctx)).Should(haveOrphans(0))
 		check()
