@@ -43,6 +43,7 @@ that runs it. It honours HTTPS_PROXY and NO_PROXY, and follows changes to its fi
 			}
 			options.ServerFile = filepath.Join(filepath.Dir(options.TokenFile), agenttoken.ServerKey)
 			logger := new(operatorFlags).logTo(cmd.ErrOrStderr())
+			agent.ShedStartup()
 			return agent.Run(logr.NewContext(cmd.Context(), logger), options)
 		},
 	}

@@ -1,0 +1,54 @@
+package agent
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+	"syscall"
+)
+
+// ShedStartup gives back what the process touched only while it started. The
+// program links the operator and most of Kubernetes' client, whose packages
+// all initialise themselves and so map some 50 MiB that an agent never runs.
+// The kernel maps again, from the file, any page that is needed after all.
+func ShedStartup() {
+	debug.FreeOSMemory()
+	program, err := os.Executable()
+	if err != nil {
+		return
+	}
+	mappings, err := os.ReadFile("/proc/self/smaps")
+	if err != nil {
+		return
+	}
+	for _, m := range pristine(string(mappings), program) {
+		// If it is refused, the pages only stay.
+		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, m.start, m.end-m.start, syscall.MADV_DONTNEED)
+	}
+}
+
+type mapping struct{ start, end uintptr }
+
+// pristine returns the read-only mappings of a file that hold nothing but its
+// contents. One that the loader has relocated would lose that work.
+func pristine(smaps, file string) []mapping {
+	var (
+		found     []mapping
+		current   mapping
+		candidate bool
+	)
+	for line := range strings.Lines(smaps) {
+		switch fields := strings.Fields(line); {
+		case len(fields) < 2:
+		case !strings.HasSuffix(fields[0], ":"):
+			_, err := fmt.Sscanf(fields[0], "%x-%x", &current.start, &current.end)
+			candidate = err == nil && (fields[1] == "r-xp" || fields[1] == "r--p") && strings.HasSuffix(line, " "+file+"\n")
+		case fields[0] == "Anonymous:":
+			candidate = candidate && fields[1] == "0"
+		case fields[0] == "Swap:" && candidate && fields[1] == "0":
+			found = append(found, current)
+		}
+	}
+	return found
+}
