@@ -38,7 +38,7 @@ var _ = Describe("A virtual Node", Label("kubelet"), func() {
 
 		By("not existing before the target has been seen")
 		east.link.Cut()
-		Expect(t.hub.Join(ctx, east.link, east.target)).To(Succeed())
+		east.connect(ctx)
 		Eventually(east.status(ctx)).Should(beUnready(v1alpha1.ReasonUnreachable))
 		Expect(exists(poll)()).To(BeFalse())
 

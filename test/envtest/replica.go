@@ -47,7 +47,7 @@ func (e *Environment) StartReplica(ctx context.Context) (*Replica, error) {
 		return nil, err
 	}
 	flags := append(e.Hub.kubeletFlags(kubeletAddress), "--leader-elect", "--webhook-url=https://"+e.webhookAddress)
-	for flag, front := range map[string]string{"--webhook-bind-address": e.webhookAddress} {
+	for flag, front := range map[string]string{"--webhook-bind-address": e.webhookAddress, "--agent-bind-address": e.agentAddress} {
 		b, err := e.replicas.balancer(flag, front)
 		if err != nil {
 			return nil, err
