@@ -70,14 +70,11 @@ func (a *Agent) SetToken(token string) error {
 	return localhub.WriteFile(filepath.Join(a.Dir, agenttoken.TokenKey), []byte(token))
 }
 
-// Replica starts another agent from the same manifest, with a Tunnel of its own.
-func (a *Agent) Replica() (*Agent, error) {
-	replica, err := a.newAgent()
-	if err == nil {
-		replica.Start()
-	}
-	return replica, err
-}
+// Twin prepares another replica of the agent, with a Tunnel of its own. It does not start it.
+func (a *Agent) Twin() (*Agent, error) { return a.newAgent() }
+
+// AgentAddress is where the replica itself takes agents, for a Tunnel's SetBackends.
+func (r *Replica) AgentAddress() string { return r.agentAddress }
 
 // Log returns all that the agent has logged.
 func (a *Agent) Log() string { return a.log.String() }

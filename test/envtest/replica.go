@@ -18,7 +18,8 @@ type Replica struct {
 	run     *runningOperator
 	process *child.Process
 	// addresses holds where the replica listens, by the balancer in front of that.
-	addresses map[*balancer]string
+	addresses    map[*balancer]string
+	agentAddress string
 }
 
 // replicaSet is an environment's replicas, and the balancers that have the sole operator's addresses meanwhile.
@@ -57,6 +58,7 @@ func (e *Environment) StartReplica(ctx context.Context) (*Replica, error) {
 		}
 		flags = append(flags, flag+"="+r.addresses[b])
 	}
+	r.agentAddress = r.addresses[e.replicas.balancers["--agent-bind-address"]]
 	if r.process, err = e.runAsChild(r.run, r.Link, token, flags...); err != nil {
 		return nil, err
 	}

@@ -63,6 +63,10 @@ func (t *tenant) join(ctx context.Context, name string, cluster *envtest.Cluster
 func (s *site) dismantle(ctx SpecContext) error {
 	defer s.link.Cut()
 	defer s.link.StopAgents()
+	return s.dismantleTarget(ctx)
+}
+
+func (s *site) dismantleTarget(ctx context.Context) error {
 	noFinalizers := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))
 	var errs []error
 	for _, err := range []error{s.hub.Client.Delete(ctx, s.target), s.hub.Client.Patch(ctx, s.target, noFinalizers)} {

@@ -1,0 +1,2 @@
+// Package bench holds benchmarks that need real API servers, and so the programs of `make assets`.
+package bench
