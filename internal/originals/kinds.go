@@ -80,7 +80,7 @@ func (s *Store) startWatch(kind *translate.Kind) {
 		OnHealth: func() { s.checkHealth(ctx, kind, w) },
 	}
 	if kind == translate.Pods {
-		options.LabelSelector, options.Ignore = "!"+v1alpha1.MirrorLabel, hubsOwn
+		options.LabelSelector, options.Trim, options.Ignore = "!"+v1alpha1.MirrorLabel, trimPod, hubsOwn
 	}
 	w.cache = watchcache.New(s.client.Resource(kind.GroupVersionResource), options)
 	s.watches[kind] = w

@@ -26,6 +26,19 @@ func hubsOwn(pod *translate.Object) bool {
 	return node != "" && !translate.MayBeVirtual(node) && !Held(pod)
 }
 
+// trimPod leaves of a Pod that will be ignored no more than shows that, since a list holds them all at once.
+func trimPod(pod *translate.Object) {
+	if !hubsOwn(pod) {
+		translate.Pods.TrimOriginal(pod)
+		return
+	}
+	stub := &translate.Object{Object: map[string]any{"spec": map[string]any{"nodeName": translate.NodeOf(pod)}}}
+	stub.SetNamespace(pod.GetNamespace())
+	stub.SetName(pod.GetName())
+	stub.SetResourceVersion(pod.GetResourceVersion())
+	pod.Object = stub.Object
+}
+
 // Bind binds a Pod to a Node. Only one binding of a Pod ever succeeds; any other is a conflict.
 func (s *Store) Bind(ctx context.Context, pod *translate.Object, node string) error {
 	binding, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&corev1.Binding{
