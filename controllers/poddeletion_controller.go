@@ -115,29 +115,22 @@ func (r *podDeletionReconciler) letGo(ctx context.Context, namespace string, pod
 		switch i := assignmentOf(pod, assignments); {
 		case i < 0:
 			errs = append(errs, r.removeUnassigned(ctx, pod))
-		case targets == nil || !needsTombstone(pod) ||
-			!retention.PodAwaited(tombstoneFor(pod, &assignments[i]), translate.DeletionGrace(pod) == 0, targets[i], &assignments[i], time.Now()):
+		case targets == nil || !needsTombstone(pod) || !deletionOf(pod).Awaited(targets[i], &assignments[i], time.Now()):
 			errs = append(errs, r.Originals.RemovePod(ctx, pod))
 		}
 	}
 	return errors.Join(errs...)
 }
 
+func deletionOf(pod *translate.Object) retention.PodDeletion {
+	return retention.PodDeletion{
+		UID: pod.GetUID(), GraceEnd: pod.GetDeletionTimestamp().Time, Forced: translate.DeletionGrace(pod) == 0, Taken: translate.Pods.Taken(pod),
+	}
+}
+
 // needsTombstone reports whether a Pod may have a copy that is to hear of its deletion.
 func needsTombstone(pod *translate.Object) bool {
 	return originals.Held(pod) && !translate.Detached(pod)
-}
-
-// tombstoneFor returns the tombstone that an Assignment has for a Pod, or else the one that it should have.
-func tombstoneFor(pod *translate.Object, a *v1alpha1.Assignment) v1alpha1.Tombstone {
-	if i := slices.IndexFunc(a.Spec.Tombstones, func(t v1alpha1.Tombstone) bool { return t.UID == pod.GetUID() }); i >= 0 {
-		return a.Spec.Tombstones[i]
-	}
-	// A Pod's deletionTimestamp is the end of its grace period, and may be far ahead.
-	return v1alpha1.Tombstone{
-		GroupResource: translate.Pods.Ref(), Name: pod.GetName(), UID: pod.GetUID(),
-		DeletedAt: metav1.Now().Rfc3339Copy(), LeaveRunning: translate.Pods.Taken(pod),
-	}
 }
 
 // addTombstones writes those of one of the Assignments. The namespace reconciler drops them once they are answered.
@@ -149,8 +142,11 @@ func (r *podDeletionReconciler) addTombstones(ctx context.Context, assignments [
 		if assignmentOf(pod, assignments) != i || !needsTombstone(pod) || len(a.Spec.Tombstones) >= v1alpha1.MaxTombstones-1 {
 			continue
 		}
-		if t := tombstoneFor(pod, a); !slices.Contains(a.Spec.Tombstones, t) {
-			a.Spec.Tombstones = append(a.Spec.Tombstones, t)
+		if !slices.ContainsFunc(a.Spec.Tombstones, func(t v1alpha1.Tombstone) bool { return t.UID == pod.GetUID() }) {
+			// The wait starts now: a Pod's deletionTimestamp is the end of its grace period, and may be far ahead.
+			a.Spec.Tombstones = append(a.Spec.Tombstones, v1alpha1.Tombstone{
+				GroupResource: translate.Pods.Ref(), Name: pod.GetName(), UID: pod.GetUID(), DeletedAt: metav1.Now(), LeaveRunning: translate.Pods.Taken(pod),
+			})
 		}
 	}
 	if len(a.Spec.Tombstones) == had {

@@ -114,6 +114,7 @@ func TestOutsideTheTable(t *testing.T) {
 		{"and a withdrawal", Facts{Copy: CopyOrphan, Exit: Exit{Committed: letGo}}, Keep, Orphaned},
 		{"it is adopted when its original is back", Facts{Copy: CopyOrphan}, Adopt, HubRestored},
 		{"a prune removes it", Facts{Copy: CopyPruned, Stateful: true}, Delete, Pruned},
+		{"a Pod that the hub took", Facts{Original: OriginalTaken}, Orphan, TakenByHub},
 		{"an original told to stay on the hub", Facts{Original: OriginalDetached}, Orphan, Detached},
 
 		{"an immutable field", Facts{Copy: CopyImmutable}, Delete, ImmutableChanged},
@@ -165,7 +166,7 @@ func TestOnlyAUserDeletesAStatefulCopy(t *testing.T) {
 	facts = vary(facts, func(f *Facts, v Hub) { f.Hub = v }, HubNormal, HubRemoving, HubUnreachable)
 	facts = vary(facts, func(f *Facts, v bool) { f.Restored = v }, false, true)
 	facts = vary(facts, func(f *Facts, v Original) { f.Original = v },
-		OriginalPresent, OriginalDetached, OriginalFinalizing, OriginalDeleted, OriginalUncached, OriginalMissing, OriginalUnassigned)
+		OriginalPresent, OriginalDetached, OriginalFinalizing, OriginalDeleted, OriginalUncached, OriginalMissing, OriginalUnassigned, OriginalTaken)
 	facts = vary(facts, func(f *Facts, v Copy) { f.Copy = v }, CopyPresent, CopyMissing, CopyImmutable, CopyOrphan, CopyPruned)
 	facts = vary(facts, func(f *Facts, v v1alpha1.WithdrawalReason) { f.Exit.Unwanted = v }, "", unplaced, deselected, surplus)
 	facts = vary(facts, func(f *Facts, v v1alpha1.HeartbeatState) { f.Exit.Heartbeat = v }, "", expired)

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
@@ -52,18 +54,24 @@ func LeftToRunner(graceEnd time.Time, target *v1alpha1.SyncTarget, now time.Time
 	return target != nil && Writable(target) && now.Before(graceEnd.Add(runnerSlack))
 }
 
-// PodAwaited is Awaited for a Pod, whose tombstone may have found no room in the Assignment.
-//
-// A forced deletion waits for no node, here as on any cluster. Without its
-// tombstone a copy is taken to be deleted, so one that is to stay must have it.
-func PodAwaited(t v1alpha1.Tombstone, forced bool, target *v1alpha1.SyncTarget, assignment *v1alpha1.Assignment, now time.Time) bool {
-	if !slices.ContainsFunc(assignment.Spec.Tombstones, func(kept v1alpha1.Tombstone) bool { return kept.UID == t.UID }) {
-		if whole := assignment.NamespaceTombstone(); whole != nil {
-			t = *whole
-		} else {
-			return target != nil && (t.LeaveRunning || !forced)
-		}
+// PodDeletion is what is known of a deleted Pod that is no longer left to its runner.
+type PodDeletion struct {
+	UID      types.UID
+	GraceEnd time.Time
+	// Forced deletions wait for no node, here as on any cluster.
+	Forced bool
+	// Taken is true if the copy is to stay.
+	Taken bool
+}
+
+// Awaited reports whether the Pod still waits for its target, which may be nil.
+func (d PodDeletion) Awaited(target *v1alpha1.SyncTarget, assignment *v1alpha1.Assignment, now time.Time) bool {
+	t := v1alpha1.Tombstone{UID: d.UID, DeletedAt: metav1.NewTime(d.GraceEnd)}
+	if i := slices.IndexFunc(assignment.Spec.Tombstones, func(t v1alpha1.Tombstone) bool { return t.UID == d.UID }); i >= 0 {
+		t = assignment.Spec.Tombstones[i]
+	} else if d.Taken && target != nil && assignment.NamespaceTombstone() == nil {
+		return true // Its tombstone has found no room, and without one the copy would be deleted.
 	}
 	waits, _ := Awaited(t, target, assignment, now)
-	return waits && !forced
+	return waits && !d.Forced
 }

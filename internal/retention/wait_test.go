@@ -82,3 +82,29 @@ func TestAwaited(t *testing.T) {
 		})
 	}
 }
+
+func TestPodDeletionAwaited(t *testing.T) {
+	away := target(lost, metav1.ConditionFalse, time.Minute)
+	own := []v1alpha1.Tombstone{{UID: "pod", DeletedAt: metav1.NewTime(deletedAt)}}
+	for _, tc := range []struct {
+		name       string
+		deletion   PodDeletion
+		tombstones []v1alpha1.Tombstone
+		after      time.Duration
+		want       bool
+	}{
+		{"within the grace period", PodDeletion{}, own, 59 * time.Second, true},
+		{"past it", PodDeletion{}, own, time.Minute, false},
+		{"forced", PodDeletion{Forced: true}, own, 0, false},
+		{"taken", PodDeletion{Taken: true}, own, time.Minute, false},
+		{"no room, so it counts from the end of its own grace", PodDeletion{}, nil, time.Minute, true},
+		{"no room, and past that", PodDeletion{}, nil, 90 * time.Second, false},
+		{"no room, and taken", PodDeletion{Taken: true, Forced: true}, nil, time.Hour, true},
+	} {
+		tc.deletion.UID, tc.deletion.GraceEnd = "pod", deletedAt.Add(30*time.Second)
+		a := &v1alpha1.Assignment{Spec: v1alpha1.AssignmentSpec{Tombstones: tc.tombstones}}
+		if got := tc.deletion.Awaited(away, a, deletedAt.Add(tc.after)); got != tc.want {
+			t.Errorf("%s: awaited is %t", tc.name, got)
+		}
+	}
+}
