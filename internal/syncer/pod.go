@@ -103,14 +103,21 @@ func (s *step) applyPod(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	resized := want.Resources() != s.origin.Resources
+	if resized && s.entry.memory.warned != resizeWarning {
+		s.warn("FieldNotSent", resizeWarning)
+		s.entry.memory.warned = resizeWarning
+	}
 	err = s.patchPod(ctx, want.EphemeralPatch(s.existing), "ephemeralcontainers")
-	return err == nil, err
+	return err == nil && !resized, err
 }
+
+const resizeWarning = "a resize is not sent, and the copy keeps its requests and limits; replace the Pod to change them"
 
 func (s *step) updatePod(ctx context.Context, want *translate.Copy) error {
 	facts := retention.Facts{Restored: s.restored() || !s.paired(), Copy: s.copyState()}
 	origin := s.newOrigin(want)
-	origin.Stamp = s.origin.Stamp
+	origin.Stamp, origin.Resources = s.origin.Stamp, s.origin.Resources
 	if retention.Decide(facts).Action() == retention.Adopt {
 		if s.Target().Spec.Paused {
 			return errPaused

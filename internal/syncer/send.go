@@ -130,7 +130,8 @@ func againIfGone(err error) error {
 func (s *step) newOrigin(want *translate.Copy) translate.Origin {
 	return translate.Origin{
 		Name: s.name, UID: s.original.GetUID(), Assignment: s.assignment.UID, Definition: s.lane.kind.Definition,
-		Hash: want.Hash, Images: want.Images(), Autoscaled: want.Autoscaled(), Stateful: s.lane.kind.Stateful(s.original),
+		Hash: want.Hash, Images: want.Images(), Resources: want.Resources(),
+		Autoscaled: want.Autoscaled(), Stateful: s.lane.kind.Stateful(s.original),
 	}
 }
 

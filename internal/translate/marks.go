@@ -61,6 +61,8 @@ type Origin struct {
 	Hash string `json:"hash"`
 	// Images identifies each image that was last sent for a Pod.
 	Images string `json:"images,omitempty"`
+	// Resources identifies the requests and limits that a Pod was created with.
+	Resources string `json:"resources,omitempty"`
 	// Autoscaled stands in for the target's autoscalers while they cannot be read.
 	Autoscaled bool `json:"autoscaled,omitempty"`
 	// Stateful outlives the original, for the day when that is missing.

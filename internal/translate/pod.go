@@ -37,16 +37,9 @@ func Gated(pod *Object) bool { return len(items(pod.Object, "spec", "schedulingG
 // podPrepare takes out the volume that the hub's admission added for its ServiceAccount,
 // so that the spec is the one that the user wrote, like a template's.
 func podPrepare(spec fields) {
-	injected := map[string]bool{}
-	removeItems(spec, "volumes", func(volume fields) bool {
-		name := at[string](volume, "name")
-		injected[name] = strings.HasPrefix(name, "kube-api-access-") &&
-			slices.ContainsFunc(items(volume, "projected", "sources"), func(source fields) bool { return source["serviceAccountToken"] != nil })
-		return injected[name]
-	})
-	for _, list := range []string{"initContainers", "containers", "ephemeralContainers"} {
-		for _, container := range items(spec, list) {
-			removeItems(container, "volumeMounts", func(mount fields) bool { return injected[at[string](mount, "name")] })
+	for _, volume := range items(spec, "volumes") {
+		if name := at[string](volume, "name"); strings.HasPrefix(name, "kube-api-access-") && projectsToken(volume) {
+			dropVolume(spec, name)
 		}
 	}
 }
@@ -62,7 +55,7 @@ func podDown(c *Copy, original *Object, _ Destination) error {
 		delete(spec, "schedulerName")
 	}
 	added := Annotation(original, AddedTolerationAnnotation) == "true"
-	removeItems(spec, "tolerations", func(t fields) bool {
+	dropItems(spec, "tolerations", func(t fields) bool {
 		ours := added && digest(t) == digest(fields{"operator": HubToleration().Operator, "effect": HubToleration().Effect})
 		added = added && !ours
 		return ours
@@ -90,7 +83,7 @@ func unpin(spec fields, node string) {
 	for _, term := range items(affinity, required, "nodeSelectorTerms") {
 		had := len(term)
 		for _, list := range []string{"matchFields", "matchExpressions"} {
-			removeItems(term, list, func(demand fields) bool {
+			dropItems(term, list, func(demand fields) bool {
 				return demand["operator"] == string(corev1.NodeSelectorOpIn) && slices.Contains(at[[]any](demand, "values"), any(node))
 			})
 		}
@@ -98,18 +91,5 @@ func unpin(spec fields, node string) {
 		if had > 0 && len(term) == 0 {
 			delete(affinity, required)
 		}
-	}
-}
-
-// removeItems removes objects from a list, and the list itself if that empties it.
-func removeItems(from fields, list string, goes func(fields) bool) {
-	var kept []any
-	for _, item := range items(from, list) {
-		if !goes(item) {
-			kept = append(kept, item)
-		}
-	}
-	if delete(from, list); len(kept) > 0 {
-		from[list] = kept
 	}
 }

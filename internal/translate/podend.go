@@ -60,7 +60,7 @@ func PodFailure(pod *Object, reason, message string, now time.Time) Status {
 		if slices.ContainsFunc(items(status, "conditions"), func(c fields) bool { return c["type"] == string(t) && c["status"] == string(to) }) {
 			return
 		}
-		removeItems(status, "conditions", func(c fields) bool { return c["type"] == string(t) })
+		dropItems(status, "conditions", func(c fields) bool { return c["type"] == string(t) })
 		status["conditions"] = append(at[[]any](status, "conditions"),
 			fields{"type": string(t), "status": string(to), "reason": reason, "lastTransitionTime": stamp})
 	}

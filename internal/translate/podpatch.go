@@ -34,6 +34,20 @@ func (c *Copy) Images() string {
 	return strings.Join(prints, ",")
 }
 
+// Resources returns the value of Origin.Resources.
+func (c *Copy) Resources() string {
+	if c.kind != Pods {
+		return ""
+	}
+	all := []fields{at[fields](c.spec(), "resources")}
+	for _, list := range containerLists {
+		for _, container := range items(c.spec(), list) {
+			all = append(all, at[fields](container, "resources"))
+		}
+	}
+	return digest(all)[:12]
+}
+
 func imagePrint(container fields) string {
 	return digest([]string{at[string](container, "name"), at[string](container, "image")})[:12]
 }

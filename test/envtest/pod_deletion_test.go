@@ -104,6 +104,30 @@ var _ = Describe("Deleting a Pod written on the hub", Label("pod"), func() {
 		Expect(east.copyOf(ctx, taken)()).To(And(beOrphan(string(retention.TakenByHub)), HaveField("DeletionTimestamp", BeNil())))
 	})
 
+	It("leaves an orphan running, and every copy in a removal", func(ctx SpecContext) {
+		east = t.join(ctx, "east", env.Targets[0])
+		var placement *v1alpha1.Placement
+		east.placeForPods(ctx, func() { placement = t.place(ctx) })
+		adopted, dropped := t.barePod("adopted"), t.barePod("dropped")
+		t.create(ctx, t.claim("files"))
+		t.runPods(ctx, adopted, dropped)
+		stillThere := east.untouched(ctx, adopted, dropped)
+
+		t.delete(ctx, placement)
+		Eventually(t.assignments(ctx)).Should(BeEmpty())
+		Expect(east.copyOf(ctx, adopted)()).To(beOrphan(string(v1alpha1.WithdrawalUnplaced)))
+		t.delete(ctx, dropped)
+		Eventually(exists(t.read(ctx, dropped))).Should(BeFalse())
+		t.place(ctx)
+		Eventually(east.copyOf(ctx, adopted)).Should(beManaged())
+		Expect(t.read(ctx, adopted)()).To(And(beHeld(), bePodInPhase(corev1.PodRunning)))
+
+		By("deleting the home namespace")
+		t.delete(ctx, namespace(t.home), adopted)
+		Eventually(exists(t.read(ctx, adopted))).WithTimeout(longTimeout).Should(BeFalse())
+		stillThere()
+	})
+
 	It("is not needed for a move, which fails the Pod, and does not hold up its namespace's deletion", func(ctx SpecContext) {
 		join(ctx, longTimeout)
 		first, unready := t.barePod("first"), t.barePod("unready")

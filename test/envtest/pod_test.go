@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -40,6 +41,15 @@ func alterNewPods(r admission.Request) admission.Response {
 	return admission.PatchResponseFromRaw(r.Object.Raw, altered)
 }
 
+// pruneMessage is a hub that does not store one field of a Pod's status.
+func pruneMessage(r admission.Request) admission.Response {
+	var pod corev1.Pod
+	if r.SubResource != "status" || json.Unmarshal(r.Object.Raw, &pod) != nil || pod.Status.Message == "" {
+		return admission.Allowed("")
+	}
+	return admission.Patched("", webhook.JSONPatchOp{Operation: "remove", Path: "/status/message"})
+}
+
 func haveImages(images ...string) OmegaMatcher {
 	matchers := make([]OmegaMatcher, len(images))
 	for i, image := range images {
@@ -64,13 +74,15 @@ var _ = Describe("A Pod written on the hub", Label("pod"), func() {
 		pod.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "HOME", Value: "/a"}, {Name: "HOME", Value: "/b"}}
 		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "second", Image: "second:1"})
 		pod.Spec.ReadinessGates = []corev1.PodReadinessGate{{ConditionType: "example.com/gate"}}
-		t.runPods(ctx, pod)
+		sized := t.barePod("sized")
+		sized.Spec.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m")}
+		t.runPods(ctx, pod, sized)
 		Expect(pod).To(And(beHeld(), beReady(), HaveField("Spec.NodeName", translate.NodeName(east.ref())),
 			HaveField("Annotations", HaveKeyWithValue(v1alpha1.RunOnAnnotation, east.ref().String())),
 			HaveField("Status.QOSClass", corev1.PodQOSBestEffort), HaveField("Status.ContainerStatuses", HaveLen(2))))
 		there := awaitCopy(ctx, east, pod)
 		Expect(there).To(And(HaveField("Status.QOSClass", corev1.PodQOSBurstable), HaveField("Status.PodIP", pod.Status.PodIP)))
-		Eventually(east.assignment(ctx)).Should(haveAvailable(1))
+		Eventually(east.assignment(ctx)).Should(haveAvailable(2))
 
 		By("changing all that may change")
 		t.edit(ctx, pod, func() {
@@ -91,6 +103,13 @@ var _ = Describe("A Pod written on the hub", Label("pod"), func() {
 			HaveField("Spec.EphemeralContainers", ConsistOf(HaveField("Name", "debug"))),
 			haveTrue("example.com/gate")))
 
+		By("saying that a resize does not follow")
+		setPodStatus(ctx, east.cluster.Client, sized, `{"containerStatuses":[{"name":"main","image":"image:1","resources":{},"state":{"running":{}}}]}`)
+		Eventually(t.read(ctx, sized)).Should(HaveField("Status.ContainerStatuses", HaveEach(HaveField("Resources", Not(BeNil())))))
+		sized.Spec.Containers[0].Resources.Requests[corev1.ResourceCPU] = resource.MustParse("20m")
+		Expect(t.hub.Client.SubResource("resize").Update(ctx, sized)).To(Succeed())
+		Eventually(t.events(ctx, sized)).Should(ContainElement(containing("FieldNotSent", "resize")))
+
 		By("undoing drift on the target, and what the hub's node controller says")
 		editOn(ctx, east.cluster.Client, there, func() { there.Labels["new"], there.Spec.Containers[1].Image = "false", "second:9" })
 		Eventually(east.copyOf(ctx, pod)).Should(And(HaveField("Labels", HaveKeyWithValue("new", "true")), haveImages("nearby/image:1", "second:2", "proxy:1")))
@@ -99,6 +118,17 @@ var _ = Describe("A Pod written on the hub", Label("pod"), func() {
 		setPodStatus(ctx, t.hub.Client, pod, `{"conditions":[{"type":"Ready","status":"False"}]}`)
 		east.reconnect()
 		Eventually(t.read(ctx, pod)).Should(beReady())
+
+		By("sending a field that the hub prunes")
+		(&site{tenant: t, cluster: t.hub.Cluster}).admit(ctx, "pods/*", t.barePod("sample"), pruneMessage)
+		hubWrites := envtest.Writes("pods")
+		hubWrites.Namespace = t.app
+		env.OperatorLink.ForgetRequests()
+		setPodStatus(ctx, east.cluster.Client, pod, `{"reason":"Kept","message":"pruned"}`)
+		Eventually(t.read(ctx, pod)).Should(And(beReady(), HaveField("Status.Reason", "Kept"), HaveField("Status.Message", "")))
+		t.edit(ctx, pod, func() { pod.Annotations["step"] = "3" })
+		Eventually(east.copyOf(ctx, pod)).Should(HaveField("Annotations", HaveKeyWithValue("step", "3")))
+		Consistently(func() []envtest.Request { return env.OperatorLink.Requests(hubWrites) }).Should(HaveLen(1))
 
 		By("restarting")
 		east.link.ForgetRequests()
