@@ -98,7 +98,7 @@ var _ = Describe("The connection to a target", Label("connection"), func() {
 		editOn(ctx, strict.cluster.Client, id.role, func() {
 			id.role.Rules = []rbacv1.PolicyRule{
 				{Verbs: []string{"*"}, APIGroups: []string{"apps", "batch", "autoscaling", "policy", "networking.k8s.io"}, Resources: []string{"*"}},
-				{Verbs: []string{"*"}, APIGroups: []string{""}, Resources: []string{"namespaces", "configmaps", "secrets", "persistentvolumeclaims"}},
+				{Verbs: []string{"*"}, APIGroups: []string{""}, Resources: []string{"namespaces", "configmaps", "secrets", "pods", "persistentvolumeclaims"}},
 			}
 		})
 		Eventually(func() (string, error) {
