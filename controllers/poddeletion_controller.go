@@ -173,21 +173,11 @@ func (r *podDeletionReconciler) removeUnassigned(ctx context.Context, pod *trans
 }
 
 // hasNoKubelet reports whether a Node is, or was, a target's. Its name alone could be a real one's.
-func (r *podDeletionReconciler) hasNoKubelet(ctx context.Context, node string) (bool, error) {
-	if !translate.MayBeVirtual(node) {
+func (r *podDeletionReconciler) hasNoKubelet(ctx context.Context, name string) (bool, error) {
+	if !translate.MayBeVirtual(name) {
 		return false, nil
 	}
-	var targets v1alpha1.SyncTargetList
-	tree, err := r.Tree(ctx, r.Client)
-	if err = errors.Join(err, r.List(ctx, &targets, client.UnsafeDisableDeepCopy)); err != nil {
-		return false, err
-	}
-	if slices.ContainsFunc(targets.Items, func(t v1alpha1.SyncTarget) bool {
-		w := tree.ByHome(t.Namespace)
-		return w != nil && translate.NodeName(v1alpha1.TargetReference{Workspace: w.Spec.Path, Name: t.Name}) == node
-	}) {
-		return true, nil
-	}
-	err = r.Live.Get(ctx, client.ObjectKey{Name: node}, &corev1.Node{})
-	return apierrors.IsNotFound(err), client.IgnoreNotFound(err)
+	var node corev1.Node
+	err := r.Live.Get(ctx, client.ObjectKey{Name: name}, &node)
+	return apierrors.IsNotFound(err) || node.Labels[v1alpha1.VirtualNodeLabel] == "true", client.IgnoreNotFound(err)
 }
