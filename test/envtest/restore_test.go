@@ -96,10 +96,11 @@ var _ = Describe("A hub that loses its past", Label("restore"), Ordered, Continu
 		// Every port of this one that the hub allocates looks chosen in a backup.
 		balancer := t.service("balancer")
 		balancer.Spec.Type, balancer.Spec.ExternalTrafficPolicy = corev1.ServiceTypeLoadBalancer, corev1.ServiceExternalTrafficPolicyLocal
-		originals := []client.Object{settings, job, t.claim("files"), t.deployment("web"), balancer}
+		originals := []client.Object{settings, job, t.claim("files"), t.deployment("web"), balancer, t.barePod("bare")}
 		t.create(ctx, originals...)
 		placement := t.place(ctx)
 		Eventually(t.read(ctx, job)).Should(beComplete())
+		Eventually(t.read(ctx, t.barePod("bare"))).Should(bePodInPhase(corev1.PodRunning))
 		root := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.RootWorkspaceName}}
 		Expect(refresh(ctx, own.Hub.Client, root)).To(Succeed())
 		workspace := manifestOf(ctx, t, &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: t.home}})
@@ -118,12 +119,13 @@ var _ = Describe("A hub that loses its past", Label("restore"), Ordered, Continu
 		t.create(ctx, workspace)
 		Eventually(t.read(ctx, workspace)).Should(beReady())
 		Expect(own.Hub.Join(ctx, east.link, target)).To(Succeed())
-		Eventually(east.status(ctx)).Should(haveOrphans(6), "an empty hub deletes nothing")
+		Eventually(east.status(ctx)).Should(haveOrphans(7), "an empty hub deletes nothing")
 		t.create(ctx, backup...)
 
-		Eventually(east.assignment(ctx)).Should(haveAvailable(5))
+		Eventually(east.assignment(ctx)).Should(haveAvailable(6))
 		Eventually(east.status(ctx)).Should(HaveField("Status.Orphans.Sample", ConsistOf(HaveField("Name", "newer"))))
 		Eventually(t.read(ctx, job)).Should(beComplete())
+		Eventually(t.read(ctx, t.barePod("bare"))).Should(bePodInPhase(corev1.PodRunning))
 		Expect(east.runs()).To(HaveLen(1))
 		check()
 	})
@@ -134,8 +136,10 @@ var _ = Describe("A hub that loses its past", Label("restore"), Ordered, Continu
 		stateless.Namespace = t.addNamespace(ctx)
 		t.create(ctx, claim, settings, stateless)
 		t.place(ctx)
-		Eventually(east.assignment(ctx)).Should(haveAvailable(2))
-		check := east.untouched(ctx, claim, settings, stateless)
+		pod := t.barePod("bare")
+		t.runPods(ctx, pod)
+		Eventually(east.assignment(ctx)).Should(haveAvailable(3))
+		check := east.untouched(ctx, claim, settings, stateless, pod)
 		east.link.ForgetRequests()
 		DeferCleanup(func(ctx SpecContext) {
 			Expect(own.Hub.Reset(ctx)).To(Succeed())
