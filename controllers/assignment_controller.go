@@ -41,6 +41,8 @@ type assignmentReconciler struct {
 
 	mu   sync.Mutex
 	seen map[client.ObjectKey]seenAssignment
+	// onHub holds the podsOnHub of each Assignment's key.
+	onHub sync.Map
 }
 
 // seenAssignment is kept to tell the runner when the Assignment has gone.
@@ -93,7 +95,11 @@ func (r *assignmentReconciler) Reconcile(ctx context.Context, req reconcile.Requ
 	a, now := before.DeepCopy(), time.Now()
 	a.Status = report.Status
 	conditions.SetReady(&a.Status.Conditions, a.Generation, string(a.Status.State), stateMessage(a, report.Cause))
-	wake := writeDeletionWaiting(a, runner.Target(), now)
+	wake, err := r.writePodsOnHub(ctx, a)
+	if err != nil {
+		return result(time.Time{}, err)
+	}
+	wake = earlier(wake, writeDeletionWaiting(a, runner.Target(), now))
 	if equality.Semantic.DeepEqual(before.Status, a.Status) {
 		return result(wake, nil)
 	}
@@ -128,6 +134,7 @@ func (r *assignmentReconciler) forget(ctx context.Context, key client.ObjectKey)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	delete(r.seen, key)
+	r.onHub.Delete(key)
 	return nil
 }
 

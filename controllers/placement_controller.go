@@ -49,10 +49,16 @@ func (r *placementReconciler) setup(mgr manager.Manager) error {
 		Watches(&v1alpha1.APIExport{}, everyHome).
 		Watches(&corev1.Namespace{}, everyHome).
 		WatchesRawSource(r.onOriginals(func(ctx context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
-			if originals.IsState(kind, c.Old) == originals.IsState(kind, c.New) {
-				return nil
+			if originals.IsState(kind, c.Old) != originals.IsState(kind, c.New) {
+				return r.homes(ctx)
 			}
-			return r.homes(ctx)
+			var homes []reconcile.Request
+			if kind == translate.Pods || slices.Contains(replicatedKinds, kind) {
+				for _, a := range r.leaving(ctx, c.Object().GetNamespace()) {
+					homes = append(homes, named("", a.Namespace))
+				}
+			}
+			return homes
 		})).
 		Complete(r)
 }
@@ -125,17 +131,23 @@ func (r *placementReconciler) plan(ctx context.Context, from client.Reader, home
 	if err = errors.Join(err, from.List(ctx, &placements, client.InNamespace(home))); err != nil {
 		return schedule.Input{}, schedule.Output{}, fmt.Errorf("reading what to schedule: %w", err)
 	}
+	pods := &workloadReader{hub: r.hub, from: from, read: map[string]schedule.Workloads{}}
 	in := schedule.Input{
 		Now: time.Now(), WithdrawDelay: r.withdrawDelay, Tree: tree, Workspace: tree.ByHome(home),
 		Placements: placements.Items, Namespaces: namespaces.Items, Targets: targets.Items, Exports: exports.Items,
-		Assignments: assignments.Items, HasStatefulOriginal: r.Originals.HasStateful, HasOriginal: r.Originals.Has,
+		Assignments: assignments.Items, HasStatefulOriginal: r.Originals.HasStateful,
+		HasOriginal: func(namespace string, resource v1alpha1.GroupResource) bool {
+			return !r.staysOnHub(resource) && r.Originals.Has(namespace, resource)
+		},
+		Workloads: func(namespace string) schedule.Workloads { return pods.workloads(ctx, namespace) },
 	}
 	if in.Workspace == nil && len(in.Placements) == 0 {
 		// A Workspace can be deleted right after its last Placement, whose withdrawals must still run their course.
 		in.Workspace = &v1alpha1.Workspace{Spec: v1alpha1.WorkspaceSpec{Namespace: home}}
 	}
 	if in.Workspace != nil {
-		return in, schedule.Plan(in), nil
+		plan := schedule.Plan(in)
+		return in, plan, pods.err
 	}
 	var homeless schedule.Output
 	for i := range placements.Items {
@@ -187,6 +199,8 @@ func (r *placementReconciler) announce(before, after *v1alpha1.Assignment) {
 	switch was, is := before.Spec.Withdrawal, after.Spec.Withdrawal; {
 	case after.Committed() && !before.Committed():
 		say("WithdrawalCommitted", "Namespace %s leaves target %s: %s.", is)
+	case before.Move() == "" && after.Move() != "":
+		say("HandedOver", "Namespace %s gets no new Pods on target %s, and those there are to be replaced: %s.", is)
 	case was == nil && is != nil:
 		say("WithdrawalRequested", "Namespace %s is to leave target %s: %s.", is)
 	case was != nil && is == nil:

@@ -70,8 +70,13 @@ func (r *runnerReconciler) kinds(target *v1alpha1.SyncTarget, exported exports) 
 		kinds = append(kinds, r.Originals.Lookup(resource))
 	}
 	return slices.DeleteFunc(kinds, func(k *translate.Kind) bool {
-		return k == nil || (k.NeedsExport() && exported.listedBy[k.Ref()] == nil)
+		return k == nil || r.staysOnHub(k.Ref()) || (k.NeedsExport() && exported.listedBy[k.Ref()] == nil)
 	})
+}
+
+// staysOnHub reports whether the hub's own controllers act on a resource, so that only their Pods are sent.
+func (h hub) staysOnHub(resource v1alpha1.GroupResource) bool {
+	return h.HubKind == workspace.ClusterHub && translate.StaysOnClusterHub(resource)
 }
 
 // judge returns the state of each exported resource. One of which the target has said nothing new keeps its state.
@@ -124,6 +129,8 @@ func (r *runnerReconciler) judgeResource(ctx context.Context, e syncer.Exported,
 
 	state.State = v1alpha1.ResourceAccepted
 	switch resource := schema.GroupResource(e.GroupResource).WithVersion(version); {
+	case r.staysOnHub(e.GroupResource):
+		state.Message = "It is not sent: the hub's own controllers act on it, and their Pods are sent."
 	case api.Problem != "":
 		state.Message = "It is sent, although " + api.Problem + "."
 	case r.Originals.Lookup(resource) == nil:

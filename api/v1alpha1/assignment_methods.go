@@ -7,6 +7,14 @@ func (a *Assignment) Committed() bool {
 	return a.Spec.Withdrawal != nil && a.Spec.Withdrawal.Committed
 }
 
+// Move returns how far the Assignment's Pods have left it, or "".
+func (a *Assignment) Move() MovePhase {
+	if a.Spec.Withdrawal == nil {
+		return ""
+	}
+	return a.Spec.Withdrawal.Move
+}
+
 // NamespaceTombstone returns the record that the hub namespace was deleted, or nil.
 func (a *Assignment) NamespaceTombstone() *Tombstone {
 	for i, t := range a.Spec.Tombstones {

@@ -25,6 +25,18 @@ const (
 	WithdrawalExpired WithdrawalReason = "Expired"
 )
 
+// MovePhase is how far the Pods of a cluster hub's namespace have left a target.
+// +kubebuilder:validation:Enum=HandedOver;Evicting
+type MovePhase string
+
+// The phases of a move.
+const (
+	// MoveHandedOver means that new Pods go to the replacement, and old ones may be evicted.
+	MoveHandedOver MovePhase = "HandedOver"
+	// MoveEvicting means that the first old Pod is being evicted, or has been. The move can no longer be called off.
+	MoveEvicting MovePhase = "Evicting"
+)
+
 // Withdrawal takes a namespace off a target.
 type Withdrawal struct {
 	Reason WithdrawalReason `json:"reason"`
@@ -39,6 +51,10 @@ type Withdrawal struct {
 	// LeaveRunning is true if the Assignment ends with every copy left in place.
 	// +optional
 	LeaveRunning bool `json:"leaveRunning,omitempty"`
+
+	// Move is set on a cluster hub while Pods are replaced, which comes before the commit.
+	// +optional
+	Move MovePhase `json:"move,omitempty"`
 
 	// Committed is true once the withdrawal can no longer be called off. Until
 	// then the namespace is synced as before.

@@ -95,21 +95,21 @@ func (e endpoint) clientConfig(path string, caBundle []byte) registrationv1.Webh
 // ensure makes the hub's two configurations equal to r's, and reports whether it wrote.
 func (r *registration) ensure(ctx context.Context, hub client.Client) (bool, error) {
 	var mutating registrationv1.MutatingWebhookConfiguration
-	wroteMutating, err := ensureWebhooks(ctx, hub, &r.mutating, &mutating, r.mutating.Webhooks, &mutating.Webhooks)
+	wroteMutating, err := ensurePart(ctx, hub, &r.mutating, &mutating, r.mutating.Webhooks, &mutating.Webhooks)
 	if err != nil {
 		return false, fmt.Errorf("registering MutatingWebhookConfiguration %q: %w", ConfigurationName, err)
 	}
 	var validating registrationv1.ValidatingWebhookConfiguration
-	wroteValidating, err := ensureWebhooks(ctx, hub, &r.validating, &validating, r.validating.Webhooks, &validating.Webhooks)
+	wroteValidating, err := ensurePart(ctx, hub, &r.validating, &validating, r.validating.Webhooks, &validating.Webhooks)
 	if err != nil {
 		return false, fmt.Errorf("registering ValidatingWebhookConfiguration %q: %w", ConfigurationName, err)
 	}
 	return wroteMutating || wroteValidating, nil
 }
 
-// ensureWebhooks reads the configuration into stored, of which storedHooks is a
+// ensurePart reads an object into stored, of which storedPart is a
 // field. It repairs by an update, since an apply would keep what others added.
-func ensureWebhooks[W any](ctx context.Context, hub client.Client, wanted, stored client.Object, wantedHooks []W, storedHooks *[]W) (bool, error) {
+func ensurePart[P any](ctx context.Context, hub client.Client, wanted, stored client.Object, wantedPart P, storedPart *P) (bool, error) {
 	err := hub.Get(ctx, client.ObjectKeyFromObject(wanted), stored)
 	if apierrors.IsNotFound(err) {
 		body, err := json.Marshal(wanted)
@@ -118,9 +118,9 @@ func ensureWebhooks[W any](ctx context.Context, hub client.Client, wanted, store
 		}
 		return true, hub.Patch(ctx, wanted, client.RawPatch(types.ApplyPatchType, body), fieldOwner, client.ForceOwnership)
 	}
-	if err != nil || equality.Semantic.DeepEqual(*storedHooks, wantedHooks) {
+	if err != nil || equality.Semantic.DeepEqual(*storedPart, wantedPart) {
 		return false, err
 	}
-	*storedHooks = wantedHooks
+	*storedPart = wantedPart
 	return true, hub.Update(ctx, stored, fieldOwner)
 }

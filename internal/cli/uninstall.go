@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,10 +29,13 @@ var namespaceKind = corev1.SchemeGroupVersion.WithKind("Namespace")
 func newUninstallCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "uninstall",
-		Short: "Remove the webhooks and finalizers that a stopped operator leaves on the hub",
+		Short: "Remove the webhooks, finalizers and virtual Nodes that a stopped operator leaves on the hub",
 		Long: `Remove what would block the hub once the operator is gone: its webhook
-configurations and its finalizers. Stop the operator first. No target is
-touched, so every copy keeps running. The CRDs and your objects stay.`,
+configurations, admission policies and finalizers, and the virtual Nodes with
+the Pods that are bound to them. Stop the operator first. No target is touched,
+so every copy keeps running. The CRDs and your other objects stay.
+
+On a cluster hub, controllers then make new Pods on the hub's own Nodes.`,
 		Args: cobra.NoArgs,
 	}
 	connection := addConnectionFlags(cmd)
@@ -69,7 +73,7 @@ func (u *uninstaller) run(ctx context.Context) error {
 		return err
 	}
 	// A webhook that nobody serves refuses writes, so these go first.
-	for _, configuration := range webhookConfigurations() {
+	for _, configuration := range slices.Concat(webhookConfigurations(), admissionPolicies()) {
 		if err := u.remove(ctx, configuration); err != nil {
 			return err
 		}
@@ -81,7 +85,7 @@ func (u *uninstaller) run(ctx context.Context) error {
 	}
 	canary := metadataOf(appsv1.SchemeGroupVersion.WithKind("Deployment"), operator.CanaryName)
 	canary.Namespace = operator.DefaultNamespace
-	if err := errors.Join(u.removeFinalizers(ctx), u.remove(ctx, canary)); err != nil {
+	if err := errors.Join(u.removeFinalizers(ctx), u.removeNodes(ctx), u.remove(ctx, canary)); err != nil {
 		return fmt.Errorf("the uninstall is not complete; mend this and run it again:\n%w", err)
 	}
 	if !u.changed {
@@ -101,6 +105,13 @@ func webhookConfigurations() []*metav1.PartialObjectMetadata {
 	return []*metav1.PartialObjectMetadata{
 		metadataOf(registrationv1.SchemeGroupVersion.WithKind("MutatingWebhookConfiguration"), admission.ConfigurationName),
 		metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingWebhookConfiguration"), admission.ConfigurationName),
+	}
+}
+
+func admissionPolicies() []*metav1.PartialObjectMetadata {
+	return []*metav1.PartialObjectMetadata{
+		metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicyBinding"), admission.NodePolicyName),
+		metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicy"), admission.NodePolicyName),
 	}
 }
 

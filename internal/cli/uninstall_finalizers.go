@@ -25,7 +25,7 @@ const pageSize = 500
 func (u *uninstaller) removeFinalizers(ctx context.Context) error {
 	kinds, err := u.namespacedKinds(ctx)
 	errs := []error{err}
-	for _, kind := range append(kinds, namespaceKind) {
+	for _, kind := range append(kinds, namespaceKind, nodeKind) {
 		released, err := u.releaseKind(ctx, kind)
 		if released > 0 {
 			u.changed = true

@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=create,namespace=holdfast-system
@@ -36,16 +38,19 @@ const (
 var errHubAway = errors.New("the hub does not answer")
 
 var errWorkloadControllers = refusal{errors.New("this hub runs workload controllers, so its Deployments would run both here and on a target. " +
-	"This version needs a hub without them, such as `holdfast start` runs")}
+	"Start with --hub-kind=cluster, or use a hub without them, such as `holdfast start` runs")}
 
 // monitor returns, with the reason, when the hub goes away, goes back in time
-// or turns out to run workloads.
-func (o *operator) monitor(ctx context.Context) error {
+// or, as a control plane, turns out to run workloads.
+func (o *operator) monitor(ctx context.Context, kind workspace.HubKind) error {
 	var newest string
 	failed := false
 	return wait.PollUntilContextCancel(ctx, monitorInterval, true, func(ctx context.Context) (bool, error) {
 		version, _, err := o.checkCanary(ctx)
 		if errors.Is(err, errWorkloadControllers) {
+			if kind == workspace.ClusterHub {
+				return false, nil // The canary was left from detection, or from the hub's time as a control plane.
+			}
 			return false, err
 		}
 		// One failure can be a single connection's, or a single server's behind a balancer.

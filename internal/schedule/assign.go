@@ -51,6 +51,9 @@ func (p *planner) assignNamespace(ns *corev1.Namespace, slots []slot) {
 			wanted = append(wanted, p.merge(old.DeepCopy()))
 		}
 	}
+	if p.onCluster() {
+		p.handOver(wanted)
+	}
 	p.endStandby(wanted)
 	p.choosePrimary(wanted, ns != nil && p.member(ns))
 
@@ -93,11 +96,12 @@ func (p *planner) over(a *v1alpha1.Assignment) bool {
 		})
 }
 
-// endStandby promotes the new side of a namespace's move once the old side has committed.
+// endStandby promotes the new side of a namespace's move once the old side has committed, or lost a Pod to it.
 func (p *planner) endStandby(assignments []*v1alpha1.Assignment) {
 	moving := slices.ContainsFunc(assignments, func(a *v1alpha1.Assignment) bool {
 		// An Assignment that another placement keeps has no withdrawal to show for a move.
-		return !a.Ending() && !a.Spec.Standby && (a.Spec.Withdrawal != nil || slices.ContainsFunc(p.claims[slotOf(a)], claim.waits))
+		return !a.Ending() && !a.Spec.Standby && a.Move() != v1alpha1.MoveEvicting &&
+			(a.Spec.Withdrawal != nil || slices.ContainsFunc(p.claims[slotOf(a)], claim.waits))
 	})
 	for _, a := range assignments {
 		if !moving && a.Spec.Withdrawal == nil && !slices.ContainsFunc(p.claims[slotOf(a)], claim.isFrozen) {
@@ -106,7 +110,7 @@ func (p *planner) endStandby(assignments []*v1alpha1.Assignment) {
 	}
 }
 
-// choosePrimary keeps a namespace's primary until it ends or expires. A
+// choosePrimary keeps a namespace's primary until it ends, expires or hands over. A
 // namespace that has left the workspace has its primary in another.
 func (p *planner) choosePrimary(assignments []*v1alpha1.Assignment, member bool) {
 	var best *v1alpha1.Assignment
@@ -118,7 +122,8 @@ func (p *planner) choosePrimary(assignments []*v1alpha1.Assignment, member bool)
 			continue
 		}
 		if best == nil || cmp.Or(
-			first(!a.Ending(), !best.Ending()), first(!a.Spec.Standby, !best.Spec.Standby), first(alive(a), alive(best)), first(a.Spec.Primary, best.Spec.Primary),
+			first(!a.Ending(), !best.Ending()), first(a.Move() == "", best.Move() == ""),
+			first(!a.Spec.Standby, !best.Spec.Standby), first(alive(a), alive(best)), first(a.Spec.Primary, best.Spec.Primary),
 			first(a.Spec.Withdrawal == nil, best.Spec.Withdrawal == nil),
 			first(p.targets[a.Spec.TargetRef].healthy(), p.targets[best.Spec.TargetRef].healthy())) < 0 {
 			best = a

@@ -106,6 +106,7 @@ func (p *planner) candidates(r *request) ([]*candidate, map[rejection]int) {
 	needs := r.needs
 	for _, c := range current {
 		p.rankCurrent(r, c)
+		c.rankEvicted(r)
 		all = append(all, c)
 		if c.rank == rankLeaving && !r.all() {
 			needs = slices.Concat(needs, p.inUse(r, c))
@@ -229,7 +230,7 @@ func (p *planner) noteState(c *candidate, a *v1alpha1.Assignment) {
 func (p *planner) exit(r *request, t *target) retention.Exit {
 	e := retention.Exit{
 		NothingSelected: len(r.selected) == 0,
-		Scheduling:      r.Spec.Scheduling.Type,
+		Scheduling:      r.scheduling(),
 		StatefulPolicy:  r.Spec.StatefulPolicy,
 		TargetDeleted:   t == nil || t.DeletionTimestamp != nil,
 	}

@@ -160,6 +160,9 @@ func (h *hub) describe() []string {
 			if w.LeaveRunning {
 				line += " running"
 			}
+			if w.Move != "" {
+				line += " " + string(w.Move)
+			}
 		}
 		lines = append(lines, line)
 	}

@@ -65,7 +65,7 @@ func (p *planner) place(placement *v1alpha1.Placement) {
 			p.claims[slotOf(a)] = append(p.claims[slotOf(a)], claim{placement: r.Name, exit: exit})
 		}
 	}
-	report(r, ch)
+	p.report(r, ch)
 }
 
 func (p *planner) choose(r *request) choice {

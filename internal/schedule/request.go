@@ -18,12 +18,22 @@ type request struct {
 	// located holds every target of the location workspace.
 	located []*target
 	needs   []v1alpha1.GroupResource
+	// single is true on a cluster hub, and yielded then describes the selected namespaces that another Placement has.
+	single  bool
+	yielded []string
 }
 
 // problem is why a Placement is not Ready.
 type problem struct{ reason, message string }
 
-func (r *request) all() bool { return r.Spec.Scheduling.Type == v1alpha1.SchedulingAll }
+func (r *request) all() bool { return r.scheduling() == v1alpha1.SchedulingAll }
+
+func (r *request) scheduling() v1alpha1.SchedulingType {
+	if r.single {
+		return v1alpha1.SchedulingCount
+	}
+	return r.Spec.Scheduling.Type
+}
 
 // has reports whether the Assignment is, among others perhaps, this placement's.
 func (r *request) has(a *v1alpha1.Assignment) bool {
@@ -32,7 +42,7 @@ func (r *request) has(a *v1alpha1.Assignment) bool {
 
 // count is the fewest targets that meet the request.
 func (r *request) count() int {
-	if c := r.Spec.Scheduling.Count; c != nil && !r.all() {
+	if c := r.Spec.Scheduling.Count; c != nil && !r.all() && !r.single {
 		return int(*c)
 	}
 	return 1
@@ -40,7 +50,7 @@ func (r *request) count() int {
 
 func (p *planner) resolve(placement *v1alpha1.Placement) (*request, *problem) {
 	r := &request{Placement: placement, selected: map[v1alpha1.TargetReference]bool{}}
-	for _, step := range []func(*request) *problem{p.selectNamespaces, p.selectTargets, p.resolveExports} {
+	for _, step := range []func(*request) *problem{p.selectNamespaces, p.limitToOneTarget, p.selectTargets, p.resolveExports} {
 		if failed := step(r); failed != nil {
 			return nil, failed
 		}

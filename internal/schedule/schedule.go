@@ -33,6 +33,8 @@ type Input struct {
 	HasStatefulOriginal func(namespace string) bool
 	// HasOriginal reports whether a hub namespace has an original of a resource.
 	HasOriginal func(namespace string, resource v1alpha1.GroupResource) bool
+	// Workloads reads a hub namespace's Pods. Only a cluster hub's plan calls it, and only for a namespace that is leaving a target.
+	Workloads func(namespace string) Workloads
 }
 
 // Output is what to write, in the order of its fields: a replacement must exist
@@ -86,7 +88,9 @@ type planner struct {
 	existing    map[slot]*v1alpha1.Assignment
 	byNamespace map[string][]*v1alpha1.Assignment
 	claims      map[slot][]claim
-	out         Output
+	// holders names, on a cluster hub, the one Placement that may place each namespace.
+	holders map[string]string
+	out     Output
 }
 
 // Plan returns the writes that bring a workspace's Assignments up to date.
@@ -112,6 +116,9 @@ func Plan(in Input) Output {
 	oldestFirst := slices.SortedFunc(slices.Values(in.Placements), func(a, b v1alpha1.Placement) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})
+	if p.onCluster() {
+		p.shareOut(oldestFirst)
+	}
 	for i := range oldestFirst {
 		if placement := oldestFirst[i].DeepCopy(); placement.DeletionTimestamp == nil {
 			p.place(placement)

@@ -22,7 +22,7 @@ var whyItStays = map[retention.Reason]string{
 }
 
 // report writes the Placement's status.
-func report(r *request, ch choice) {
+func (p *planner) report(r *request, ch choice) {
 	status := &r.Status
 	status.Namespaces, status.Chosen, status.Available = int32(len(r.namespaces)), int32(len(ch.chosen)), 0
 	status.Targets, status.Rejected = nil, nil
@@ -34,7 +34,7 @@ func report(r *request, ch choice) {
 			status.Targets = append(status.Targets, v1alpha1.ChosenTarget{TargetReference: c.ref, HoldsState: c.exit.HoldsState})
 		}
 	}
-	failed := diagnose(r, ch)
+	failed := p.diagnose(r, ch)
 	if failed != nil {
 		for _, why := range slices.Sorted(maps.Keys(ch.rejected)) {
 			status.Rejected = append(status.Rejected, v1alpha1.RejectedTargets{Reason: string(why), Count: int32(ch.rejected[why])})
@@ -47,7 +47,7 @@ func report(r *request, ch choice) {
 	setReady(r.Placement, failed, message)
 }
 
-func diagnose(r *request, ch choice) *problem {
+func (p *planner) diagnose(r *request, ch choice) *problem {
 	for _, c := range ch.chosen {
 		if why, stuck := whyItStays[c.verdict(retention.ReplacementNone).Reason()]; stuck {
 			return &problem{v1alpha1.ReasonCannotMove, fmt.Sprintf("The placement stays on target %s (%s), %s.", c.ref, c.trouble(), why)}
@@ -56,6 +56,9 @@ func diagnose(r *request, ch choice) *problem {
 	if len(ch.chosen) < r.count() {
 		return &problem{v1alpha1.ReasonNotEnoughTargets,
 			fmt.Sprintf("%d of %d wanted targets are chosen. %s", len(ch.chosen), r.count(), explain(r, ch.rejected))}
+	}
+	if moving := p.movingPods(ch); moving != nil {
+		return moving
 	}
 	for _, c := range ch.dropped {
 		if c.rank == rankLeaving {
@@ -72,7 +75,7 @@ func diagnose(r *request, ch choice) *problem {
 		return &problem{v1alpha1.ReasonTargetNotReady,
 			fmt.Sprintf("A new namespace waits for target %s (%s), which has the placement's others.", c.ref, c.target.closed())}
 	}
-	return nil
+	return r.askedForMore()
 }
 
 // trouble names, in a word, the cause that a target has to lose its placement.

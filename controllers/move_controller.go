@@ -1,0 +1,211 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/schedule"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/watchcache"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
+)
+
+// +kubebuilder:rbac:groups="",resources=pods,verbs=delete
+// +kubebuilder:rbac:groups="",resources=pods/eviction,verbs=create
+
+const (
+	// evictionPoll is how often a refused eviction is tried again.
+	evictionPoll = 2 * time.Second
+	// evictionTimeout cuts short the client's own retries, which a budget's Retry-After would spread over minutes.
+	evictionTimeout = 5 * time.Second
+)
+
+// moveReconciler removes a cluster hub's Pods from the targets that their namespace
+// is leaving, so that their controllers replace them. A request is a hub namespace.
+// It writes only to the hub: the runners follow, as they would a user's deletion.
+type moveReconciler struct{ hub }
+
+// setupClusterHub adds the reconcilers that only a cluster hub needs.
+func setupClusterHub(mgr manager.Manager, h hub) error {
+	if h.HubKind != workspace.ClusterHub {
+		return nil
+	}
+	return errors.Join((&moveReconciler{h}).setup(mgr), (&pendingReconciler{h}).setup(mgr))
+}
+
+func (r *moveReconciler) setup(mgr manager.Manager) error {
+	return r.perNamespace(mgr, "move").Complete(r)
+}
+
+// perNamespace builds a controller that hears of all that changes the fate of a namespace's Pods, but for time and the targets' health.
+func (h hub) perNamespace(mgr manager.Manager, name string) *builder.Builder {
+	return builder.ControllerManagedBy(mgr).Named(name).For(&corev1.Namespace{}).WithOptions(controllerOptions(4)).
+		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+			return []reconcile.Request{named("", o.(*v1alpha1.Assignment).Spec.Namespace)}
+		}), builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnPlan})).
+		WatchesRawSource(h.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if kind != translate.Pods || c.New == nil {
+				return nil
+			}
+			pod, unfinished := schedule.PodOf(c.New)
+			if !unfinished || pod.OnHub() || (pod.Node == "" && !pod.Diverted && c.Old != nil) {
+				return nil
+			}
+			if c.Old != nil {
+				if was, _ := schedule.PodOf(c.Old); was.UID == pod.UID && was.Node == pod.Node && was.Controller == pod.Controller {
+					return nil
+				}
+			}
+			return []reconcile.Request{named("", c.New.GetNamespace())}
+		}))
+}
+
+// whereabouts returns nil for a namespace that is gone or going, whose Pods go with it.
+func (h hub) whereabouts(ctx context.Context, from client.Reader, namespace string) (*schedule.Whereabouts, error) {
+	var ns corev1.Namespace
+	if err := from.Get(ctx, client.ObjectKey{Name: namespace}, &ns); err != nil || ns.DeletionTimestamp != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	selector := client.MatchingFields{syncer.ByNamespace: namespace}
+	if from == h.Live {
+		selector = client.MatchingFields{v1alpha1.AssignmentNamespaceField: namespace}
+	}
+	var list v1alpha1.AssignmentList
+	tree, err := h.Tree(ctx, from)
+	if err = errors.Join(err, from.List(ctx, &list, selector)); err != nil {
+		return nil, fmt.Errorf("reading where namespace %s is placed: %w", namespace, err)
+	}
+	w := &schedule.Whereabouts{
+		Labelled:    metav1.HasLabel(ns.ObjectMeta, v1alpha1.WorkspaceLabel) && !tree.Reserved(namespace),
+		Assignments: ofIncarnation(&ns, list.Items),
+		Targets:     map[v1alpha1.TargetReference]*v1alpha1.SyncTarget{},
+	}
+	for i := range w.Assignments {
+		a := &w.Assignments[i]
+		if w.Targets[a.Spec.TargetRef], err = targetOf(ctx, from, tree, a); err != nil {
+			return nil, fmt.Errorf("reading SyncTarget %s: %w", a.Spec.TargetRef, err)
+		}
+	}
+	return w, nil
+}
+
+// Reconcile looks at the caches for whether there is a question, and acts only on live reads.
+func (r *moveReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	if !r.awaitOriginals(ctx) {
+		return reconcile.Result{}, nil
+	}
+	w, err := r.whereabouts(ctx, r.Client, req.Name)
+	if w == nil {
+		return result(time.Time{}, err)
+	}
+	pods := unfinishedPods(r.Originals.List(translate.Pods, req.Name))
+	var wake time.Time
+	due := slices.ContainsFunc(pods, func(pod schedule.Pod) bool {
+		fate, _ := w.Judge(pod)
+		return fate.Removes()
+	})
+	// No event tells when a budget relents, or a target's health changes.
+	if due || slices.ContainsFunc(pods, w.Astray) {
+		wake = time.Now().Add(evictionPoll)
+	}
+	if !due {
+		return result(wake, nil)
+	}
+
+	if w, err = r.whereabouts(ctx, r.Live, req.Name); w == nil {
+		return result(time.Time{}, err)
+	}
+	var homes []string
+	for i := range w.Assignments {
+		homes = append(homes, w.Assignments[i].Namespace)
+	}
+	if removing, err := r.Removal.UnderWay(ctx, homes...); removing || err != nil {
+		return result(wake, err)
+	}
+	return result(wake, r.remove(ctx, req.Name, w, pods))
+}
+
+func (r *moveReconciler) remove(ctx context.Context, namespace string, w *schedule.Whereabouts, pods []schedule.Pod) error {
+	var errs []error
+	// Once a budget has refused a ready Pod, it would refuse that controller's other ready ones too.
+	refused := map[schedule.Controller]bool{}
+	for _, pod := range pods {
+		fate, a := w.Judge(pod)
+		if !fate.Removes() || (pod.Ready && refused[pod.Controller]) {
+			continue
+		}
+		o := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: pod.Name, UID: pod.UID}}
+		switch err := r.removePod(ctx, o, fate, a); {
+		case errors.Is(err, errStale):
+			return err
+		case apierrors.IsTooManyRequests(err) || errors.Is(err, context.DeadlineExceeded):
+			refused[pod.Controller] = refused[pod.Controller] || pod.Ready
+		case apierrors.IsNotFound(err) || apierrors.IsConflict(err):
+			// The Pod has gone, or its name has another by now.
+		case err != nil:
+			r.Events.Eventf(o, nil, corev1.EventTypeWarning, "EvictionFailed", "Move", "The Pod cannot be removed from Node %s: %.800v", pod.Node, err)
+			errs = append(errs, fmt.Errorf("removing Pod %s/%s: %w", namespace, pod.Name, err))
+		case a == nil:
+			r.Events.Eventf(o, nil, corev1.EventTypeNormal, "Discarded", "Move", "No target runs the Pod any more. Its controller makes another.")
+		default:
+			r.Events.Eventf(o, a, corev1.EventTypeNormal, "Evicted", "Move", "Its namespace is leaving target %s. Its controller makes another.", a.Spec.TargetRef)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (r *moveReconciler) removePod(ctx context.Context, pod *corev1.Pod, fate schedule.Fate, a *v1alpha1.Assignment) error {
+	if a != nil && !a.Committed() && a.Move() != v1alpha1.MoveEvicting {
+		// A move that its budgets have held up entirely can still be called off.
+		if fate == schedule.Evict {
+			if err := r.evict(ctx, pod, metav1.DryRunAll); err != nil {
+				return err
+			}
+		}
+		if err := r.markEvicting(ctx, a); err != nil {
+			return err
+		}
+	}
+	if fate == schedule.Evict {
+		return r.evict(ctx, pod)
+	}
+	return r.Delete(ctx, pod, client.Preconditions{UID: &pod.UID}, client.GracePeriodSeconds(0))
+}
+
+// markEvicting is a compare-and-swap, which loses to a plan that has called the move off.
+func (r *moveReconciler) markEvicting(ctx context.Context, a *v1alpha1.Assignment) error {
+	marked := a.DeepCopy()
+	marked.Spec.Withdrawal.Move = v1alpha1.MoveEvicting
+	if err := r.Update(ctx, marked); apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+		return errStale
+	} else if err != nil {
+		return fmt.Errorf("marking Assignment %s: %w", a.Name, err)
+	}
+	*a = *marked
+	return nil
+}
+
+func (r *moveReconciler) evict(ctx context.Context, pod *corev1.Pod, dryRun ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, evictionTimeout)
+	defer cancel()
+	return r.SubResource("eviction").Create(ctx, pod, &policyv1.Eviction{
+		ObjectMeta:    metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name},
+		DeleteOptions: &metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(pod.UID)), DryRun: dryRun},
+	})
+}

@@ -1,0 +1,36 @@
+package translate
+
+import (
+	"slices"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// hubControlled are the resources that a cluster's own controllers act on, by making, scaling or guarding Pods.
+var hubControlled = []v1alpha1.GroupResource{
+	{Group: "apps", Resource: "deployments"},
+	{Group: "apps", Resource: "replicasets"},
+	{Group: "apps", Resource: "statefulsets"},
+	{Group: "apps", Resource: "daemonsets"},
+	{Group: "batch", Resource: "jobs"},
+	{Group: "batch", Resource: "cronjobs"},
+	{Resource: "replicationcontrollers"},
+	{Group: "autoscaling", Resource: "horizontalpodautoscalers"},
+	{Group: "policy", Resource: "poddisruptionbudgets"},
+}
+
+// StaysOnClusterHub reports whether a cluster hub keeps a resource, which would otherwise act on both sides.
+func StaysOnClusterHub(resource v1alpha1.GroupResource) bool {
+	return slices.Contains(hubControlled, resource)
+}
+
+// restoreLoadBalancerClass gives a Service's copy the class that the user wrote, in place of the one that keeps the hub's providers away.
+func restoreLoadBalancerClass(spec fields, original *Object) {
+	if spec["loadBalancerClass"] != v1alpha1.LoadBalancerClass {
+		return
+	}
+	delete(spec, "loadBalancerClass")
+	if class := Annotation(original, v1alpha1.LoadBalancerClassAnnotation); class != "" {
+		spec["loadBalancerClass"] = class
+	}
+}

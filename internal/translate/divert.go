@@ -1,0 +1,55 @@
+package translate
+
+import (
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// SchedulerAnnotation holds the scheduler that a Pod was written with, unless that is the default one. Its copy gets it.
+const SchedulerAnnotation = v1alpha1.GroupName + "/scheduler-name"
+
+// Divert keeps a cluster hub's scheduler and taint eviction from a new Pod. podDown undoes it.
+func Divert(pod *corev1.Pod) {
+	if name := pod.Spec.SchedulerName; name != SchedulerName && name != corev1.DefaultSchedulerName && name != "" {
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, SchedulerAnnotation, name)
+	}
+	pod.Spec.SchedulerName = SchedulerName
+	TolerateLoss(pod)
+}
+
+// TolerateLoss puts HubToleration first, since taint eviction goes by the first that matches.
+func TolerateLoss(pod *corev1.Pod) {
+	if i := slices.Index(pod.Spec.Tolerations, HubToleration()); i >= 0 {
+		pod.Spec.Tolerations = slices.Delete(pod.Spec.Tolerations, i, i+1)
+	} else {
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, AddedTolerationAnnotation, "true")
+	}
+	pod.Spec.Tolerations = slices.Insert(pod.Spec.Tolerations, 0, HubToleration())
+}
+
+// ToleratesLoss reports whether TolerateLoss would leave a Pod as it is.
+func ToleratesLoss(pod *Object) bool {
+	all, want := items(pod.Object, "spec", "tolerations"), HubToleration()
+	return len(all) > 0 && len(all[0]) == 2 && all[0]["operator"] == string(want.Operator) && all[0]["effect"] == string(want.Effect)
+}
+
+// OfDaemonSet reports whether a Pod was made by the hub's DaemonSet controller, for one of the hub's Nodes.
+func OfDaemonSet(pod *Object) bool {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	return owner != nil && owner.Kind == "DaemonSet" && owner.APIVersion == appsv1.SchemeGroupVersion.String()
+}
+
+func restoreScheduler(spec fields, original *Object) {
+	if spec["schedulerName"] != SchedulerName {
+		return
+	}
+	delete(spec, "schedulerName")
+	if name := Annotation(original, SchedulerAnnotation); name != "" {
+		spec["schedulerName"] = name
+	}
+}

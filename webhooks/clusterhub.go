@@ -1,0 +1,38 @@
+package webhooks
+
+// These two are registered only on a cluster hub. They go by the namespace's label
+// and not by its Placement, since what they set cannot be added later.
+
+// +kubebuilder:webhook:name=pod.cluster.workload.kcp.io,path=/mutate--v1-pod,mutating=true,failurePolicy=fail,reinvocationPolicy=IfNeeded,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=pods,verbs=create
+// +kubebuilder:webhook:name=service.cluster.workload.kcp.io,path=/mutate--v1-service,mutating=true,failurePolicy=fail,reinvocationPolicy=IfNeeded,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=services,verbs=create;update,patch=`{"matchConditions":[{"name":"needs-our-class","expression":"object.spec.type == 'LoadBalancer' && object.spec.?loadBalancerClass.orValue('') != 'workload.kcp.io/target' && (oldObject == null || oldObject.spec.type != 'LoadBalancer' || oldObject.spec.?loadBalancerClass.orValue('') == 'workload.kcp.io/target')"}]}`
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+)
+
+// ClusterHubSuffix ends the name of each webhook that only a cluster hub calls, and only for workspace namespaces.
+const ClusterHubSuffix = ".cluster." + v1alpha1.GroupName
+
+// RegisterClusterHub serves the webhooks that keep a cluster's own scheduler and providers from a workspace's objects.
+func RegisterClusterHub(server webhook.Server) {
+	server.Register("/mutate--v1-pod", defaulting(func(_, pod *corev1.Pod) { translate.Divert(pod) }))
+	server.Register("/mutate--v1-service", defaulting(defaultService))
+}
+
+// defaultService also replaces a class that the user chose, which the hub may have a provider for.
+func defaultService(old, service *corev1.Service) {
+	class := ptr.Deref(service.Spec.LoadBalancerClass, "")
+	if old != nil && old.Spec.Type == corev1.ServiceTypeLoadBalancer && class != old.Annotations[v1alpha1.LoadBalancerClassAnnotation] {
+		return // The hub refuses a change of class, as it would anyone's.
+	}
+	service.Spec.LoadBalancerClass = new(v1alpha1.LoadBalancerClass)
+	if delete(service.Annotations, v1alpha1.LoadBalancerClassAnnotation); class != "" {
+		metav1.SetMetaDataAnnotation(&service.ObjectMeta, v1alpha1.LoadBalancerClassAnnotation, class)
+	}
+}
