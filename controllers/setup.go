@@ -64,5 +64,6 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		(&namespaceReconciler{hub: h}).setup(mgr),
 		setupNodes(ctx, mgr, h, runners, opts.Kubelet, nodeReports),
 		(&podDeletionReconciler{hub: h}).setup(mgr),
+		setupClusterHub(mgr, h),
 	)
 }

@@ -78,7 +78,7 @@ func (r *workspaceReconciler) createBuiltIn(ctx context.Context, name string) er
 	}
 	w := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: *spec.DeepCopy()}
 	if name == v1alpha1.RootWorkspaceName {
-		w.Annotations = map[string]string{v1alpha1.HubIDAnnotation: r.hubID}
+		w.Annotations = map[string]string{v1alpha1.HubIDAnnotation: r.hubID, v1alpha1.HubKindAnnotation: string(r.HubKind)}
 	}
 	if err := r.Create(ctx, w); client.IgnoreAlreadyExists(err) != nil {
 		return fmt.Errorf("creating Workspace %s: %w", name, err)
@@ -86,11 +86,12 @@ func (r *workspaceReconciler) createBuiltIn(ctx context.Context, name string) er
 	return nil
 }
 
-// completeRoot records the hub's id on a root that someone else made, and makes root's built-in child.
+// completeRoot records the hub's id and kind on a root that someone else made, and makes root's built-in child.
 func (r *workspaceReconciler) completeRoot(ctx context.Context, root *v1alpha1.Workspace) error {
-	if root.Annotations[v1alpha1.HubIDAnnotation] == "" {
+	if id, kind := root.Annotations[v1alpha1.HubIDAnnotation], root.Annotations[v1alpha1.HubKindAnnotation]; id == "" || kind == "" {
 		patch := client.MergeFromWithOptions(root.DeepCopy(), client.MergeFromWithOptimisticLock{})
-		metav1.SetMetaDataAnnotation(&root.ObjectMeta, v1alpha1.HubIDAnnotation, r.hubID)
+		metav1.SetMetaDataAnnotation(&root.ObjectMeta, v1alpha1.HubIDAnnotation, cmp.Or(id, r.hubID))
+		metav1.SetMetaDataAnnotation(&root.ObjectMeta, v1alpha1.HubKindAnnotation, cmp.Or(kind, string(r.HubKind)))
 		if err := r.Patch(ctx, root, patch); err != nil {
 			return fmt.Errorf("recording the hub's id: %w", err)
 		}

@@ -28,7 +28,9 @@ func reviewNamespace(ctx context.Context, r *review, old, namespace *corev1.Name
 		if r.tree.Reserved(namespace.Name) {
 			return nil // It joins no workspace, and has been in none.
 		}
-		name = v1alpha1.RootWorkspaceName
+		if r.tree.HubKind() == workspace.ControlPlaneHub {
+			name = v1alpha1.RootWorkspaceName
+		}
 	} else if r.refuse(validateWorkspaceLabel(r.tree, namespace.Name, name)) {
 		return nil
 	}
@@ -39,8 +41,13 @@ func reviewNamespace(ctx context.Context, r *review, old, namespace *corev1.Name
 			}
 		}
 	}
-	if labelled && r.tree.ByName(name) == nil {
+	switch {
+	case name == "":
+		return nil // On a cluster hub, it joins no other.
+	case labelled && r.tree.ByName(name) == nil:
 		return reviewUnknownWorkspace(ctx, r, old, name)
+	case old != nil && r.tree.HubKind() == workspace.ClusterHub && old.Labels[v1alpha1.WorkspaceLabel] == "":
+		r.warn(labelPath, "new Pods of this namespace no longer run on the hub's own Nodes: they wait until a Placement gives it a target")
 	}
 	_, err := r.require(ctx, labelPath, "putting a namespace in a workspace", bind("workspaces", "", name))
 	return err

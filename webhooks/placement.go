@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 func defaultPlacement(old, placement *v1alpha1.Placement) {
@@ -34,6 +35,9 @@ func reviewPlacement(ctx context.Context, r *review, old, placement *v1alpha1.Pl
 		return err
 	}
 	r.refuse(validateSelectors(was, placement.Spec)...)
+	if s := placement.Spec.Scheduling; r.tree.HubKind() == workspace.ClusterHub && (s.Type == v1alpha1.SchedulingAll || ptr.Deref(s.Count, 1) > 1) {
+		r.warn(specPath.Child("scheduling"), "a cluster hub gives a namespace one target, so only one is chosen")
+	}
 	if err := reviewLocation(ctx, r, placement.Namespace, was, placement.Spec); err != nil {
 		return err
 	}

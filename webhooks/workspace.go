@@ -1,7 +1,7 @@
 package webhooks
 
 // +kubebuilder:webhook:name=workspace.workload.kcp.io,path=/mutate-workload-kcp-io-v1alpha1-workspace,mutating=true,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=workspaces,verbs=create;update,patch=`{"matchConditions":[{"name":"spec-changes","expression":"request.operation != 'UPDATE' || object.?spec != oldObject.?spec"}]}`
-// +kubebuilder:webhook:name=workspace.workload.kcp.io,path=/validate-workload-kcp-io-v1alpha1-workspace,mutating=false,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=workspaces,verbs=create;update;delete,patch=`{"matchConditions":[{"name":"spec-or-hub-id-changes","expression":"request.operation != 'UPDATE' || object.?spec != oldObject.?spec || (request.name == 'root' && object.metadata.?annotations[?'workload.kcp.io/hub-id'] != oldObject.metadata.?annotations[?'workload.kcp.io/hub-id'])"}]}`
+// +kubebuilder:webhook:name=workspace.workload.kcp.io,path=/validate-workload-kcp-io-v1alpha1-workspace,mutating=false,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=workspaces,verbs=create;update;delete,patch=`{"matchConditions":[{"name":"spec-or-record-changes","expression":"request.operation != 'UPDATE' || object.?spec != oldObject.?spec || (request.name == 'root' && object.metadata.?annotations[?'workload.kcp.io/hub-id'] != oldObject.metadata.?annotations[?'workload.kcp.io/hub-id']) || (request.name == 'root' && request.options.?fieldManager.orValue('') != 'holdfast' && object.metadata.?annotations[?'workload.kcp.io/hub-kind'] != oldObject.metadata.?annotations[?'workload.kcp.io/hub-kind'])"}]}`
 
 import (
 	"cmp"
@@ -132,6 +132,8 @@ func reviewHome(ctx context.Context, r *review, w *v1alpha1.Workspace) error {
 	switch owner, labelled := home.Labels[v1alpha1.WorkspaceLabel]; {
 	case labelled && owner != w.Name:
 		r.refuse(field.Invalid(at, home.Name, fmt.Sprintf("its label %s gives it to Workspace %q", v1alpha1.WorkspaceLabel, owner)))
+	case !labelled && w.Name != v1alpha1.RootWorkspaceName && r.tree.HubKind() == workspace.ClusterHub:
+		r.warn(at, "namespace %q exists, and its objects are in no workspace until it has the label %s=%s", home.Name, v1alpha1.WorkspaceLabel, w.Name)
 	case !labelled && w.Name != v1alpha1.RootWorkspaceName:
 		r.warn(at, "namespace %q exists, and its objects stay in root until it has the label %s=%s", home.Name, v1alpha1.WorkspaceLabel, w.Name)
 	}
@@ -145,6 +147,11 @@ func validateWorkspaceUpdate(old, w *v1alpha1.Workspace) field.ErrorList {
 	if w.Name == v1alpha1.RootWorkspaceName && was != "" && is != was {
 		errs = append(errs, field.Invalid(field.NewPath("metadata", "annotations").Key(v1alpha1.HubIDAnnotation), is,
 			fmt.Sprintf("must stay %q, the id by which the hub knows its copies on every target", was)))
+	}
+	was, is = old.Annotations[v1alpha1.HubKindAnnotation], w.Annotations[v1alpha1.HubKindAnnotation]
+	if w.Name == v1alpha1.RootWorkspaceName && was != "" && is != was {
+		errs = append(errs, field.Invalid(field.NewPath("metadata", "annotations").Key(v1alpha1.HubKindAnnotation), is,
+			fmt.Sprintf("must stay %q; to change the kind of hub, restart the operator with --hub-kind", was)))
 	}
 	return errs
 }

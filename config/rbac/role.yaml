@@ -41,6 +41,8 @@ rules:
   - ""
   resources:
   - pods/binding
+  - pods/eviction
+  - serviceaccounts/token
   verbs:
   - create
 - apiGroups:
@@ -51,12 +53,6 @@ rules:
   - create
   - delete
   - get
-- apiGroups:
-  - ""
-  resources:
-  - serviceaccounts/token
-  verbs:
-  - create
 - apiGroups:
   - '*'
   resources:
@@ -75,6 +71,21 @@ rules:
   - validatingwebhookconfigurations
   verbs:
   - create
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - holdfast-nodes
+  resources:
+  - validatingadmissionpolicies
+  - validatingadmissionpolicybindings
+  verbs:
+  - create
+  - delete
   - get
   - list
   - patch

@@ -33,6 +33,52 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /mutate--v1-pod
+  failurePolicy: Fail
+  name: pod.cluster.workload.kcp.io
+  reinvocationPolicy: IfNeeded
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    resources:
+    - pods
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /mutate--v1-service
+  failurePolicy: Fail
+  matchConditions:
+  - expression: object.spec.type == 'LoadBalancer' && object.spec.?loadBalancerClass.orValue('')
+      != 'workload.kcp.io/target' && (oldObject == null || oldObject.spec.type !=
+      'LoadBalancer' || oldObject.spec.?loadBalancerClass.orValue('') == 'workload.kcp.io/target')
+    name: needs-our-class
+  name: service.cluster.workload.kcp.io
+  reinvocationPolicy: IfNeeded
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - services
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /mutate-workload-kcp-io-v1alpha1-synctarget
   failurePolicy: Fail
   matchConditions:
@@ -238,8 +284,10 @@ webhooks:
   matchConditions:
   - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec ||
       (request.name == 'root' && object.metadata.?annotations[?'workload.kcp.io/hub-id']
-      != oldObject.metadata.?annotations[?'workload.kcp.io/hub-id'])
-    name: spec-or-hub-id-changes
+      != oldObject.metadata.?annotations[?'workload.kcp.io/hub-id']) || (request.name
+      == 'root' && request.options.?fieldManager.orValue('') != 'holdfast' && object.metadata.?annotations[?'workload.kcp.io/hub-kind']
+      != oldObject.metadata.?annotations[?'workload.kcp.io/hub-kind'])
+    name: spec-or-record-changes
   name: workspace.workload.kcp.io
   rules:
   - apiGroups:

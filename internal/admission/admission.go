@@ -48,7 +48,7 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 		return fmt.Errorf("asking the hub for the operator's user name: %w", err)
 	}
 
-	keeper := &keeper{client: live, namespace: namespace, endpoint: address, log: mgr.GetLogger().WithName("webhooks")}
+	keeper := &keeper{client: live, namespace: namespace, endpoint: address, hubKind: opts.HubKind, log: mgr.GetLogger().WithName("webhooks")}
 	if err := keeper.prepare(ctx); err != nil {
 		return err
 	}
@@ -58,6 +58,7 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 		c.NextProtos = []string{"http/1.1"}
 	}}})
 	webhooks.Register(server, live, namespace, self.Status.UserInfo.Username)
+	webhooks.RegisterClusterHub(server)
 	if err := errors.Join(mgr.Add(server), mgr.Add(keeper), mgr.AddReadyzCheck("webhooks", server.StartedChecker())); err != nil {
 		return fmt.Errorf("adding the webhooks to the manager: %w", err)
 	}

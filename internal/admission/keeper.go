@@ -24,6 +24,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 const (
@@ -42,6 +44,7 @@ type keeper struct {
 	client    client.WithWatch
 	namespace string
 	endpoint  endpoint
+	hubKind   workspace.HubKind
 	log       logr.Logger
 
 	// trusted is set only once the hub has been given its CAs.
@@ -92,6 +95,8 @@ func (k *keeper) Start(ctx context.Context) error {
 		k.informer(&corev1.Secret{}, &corev1.SecretList{}, k.namespace, SecretName, schedule),
 		k.informer(&registrationv1.MutatingWebhookConfiguration{}, &registrationv1.MutatingWebhookConfigurationList{}, "", ConfigurationName, schedule),
 		k.informer(&registrationv1.ValidatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfigurationList{}, "", ConfigurationName, schedule),
+		k.informer(&registrationv1.ValidatingAdmissionPolicy{}, &registrationv1.ValidatingAdmissionPolicyList{}, "", NodePolicyName, schedule),
+		k.informer(&registrationv1.ValidatingAdmissionPolicyBinding{}, &registrationv1.ValidatingAdmissionPolicyBindingList{}, "", NodePolicyName, schedule),
 	} {
 		watches.Go(func() { informer.RunWithContext(ctx) })
 	}
@@ -155,6 +160,7 @@ func (k *keeper) sync(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		wanted.suit(k.hubKind, k.namespace)
 		wrote, err := wanted.ensure(ctx, k.client)
 		if err != nil {
 			return err
@@ -163,7 +169,7 @@ func (k *keeper) sync(ctx context.Context) error {
 			k.log.Info("Registered the webhooks", "host", k.endpoint.host)
 		}
 		k.trusted.Store(&stored)
-		return nil
+		return ensureNodePolicy(ctx, k.client, k.hubKind, k.namespace)
 	})
 }
 

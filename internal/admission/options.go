@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/pflag"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // ConfigurationName is the name of both the ValidatingWebhookConfiguration and
@@ -35,6 +37,8 @@ type Options struct {
 	// Service, as NAME or NAME:PORT, is the Service in the operator's namespace
 	// through which the hub reaches the webhooks. The default port is 443.
 	Service string
+	// HubKind decides which webhooks and policies the hub gets. It has no flag here: the operator settles it.
+	HubKind workspace.HubKind
 }
 
 // AddFlags binds the options to flags.

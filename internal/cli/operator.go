@@ -14,14 +14,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/internal/operator"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
-
-const controlPlaneHub = "control-plane"
 
 // operatorFlags are the flags that `operator` and `start` share.
 type operatorFlags struct {
 	options   operator.Options
-	hubKind   string
 	verbosity int
 }
 
@@ -29,7 +27,8 @@ type operatorFlags struct {
 func (f *operatorFlags) add(flags *pflag.FlagSet) {
 	o := &f.options
 	o.Namespace = operator.DefaultNamespace
-	flags.StringVar(&f.hubKind, "hub-kind", controlPlaneHub, "What the hub is: control-plane, an API server without workload controllers")
+	flags.StringVar((*string)(&o.HubKind), "hub-kind", string(o.HubKind),
+		"What the hub is: cluster, or control-plane if it has no workload controllers. Empty takes the recorded kind, or detects it")
 	flags.StringVar(&o.HubID, "hub-id", "", "Id that a rebuilt hub had before, so that it knows its copies on the targets")
 	flags.DurationVar(&o.WithdrawDelay, "withdraw-delay", operator.DefaultWithdrawDelay, "How long copies stay after their Placement lets go of them")
 	flags.BoolVar(&o.LeaderElect, "leader-elect", o.LeaderElect, "Run as one of several replicas, which share the targets and elect a leader; false says that this is the only one")
@@ -41,10 +40,8 @@ func (f *operatorFlags) add(flags *pflag.FlagSet) {
 
 func (f *operatorFlags) validate() error {
 	switch {
-	case f.hubKind == "cluster":
-		return errors.New("--hub-kind=cluster is not supported yet: use a hub without workload controllers, such as `holdfast start` runs")
-	case f.hubKind != controlPlaneHub:
-		return fmt.Errorf("--hub-kind is %q: it must be %s", f.hubKind, controlPlaneHub)
+	case f.options.HubKind != "" && !f.options.HubKind.Known():
+		return fmt.Errorf("--hub-kind is %q: it must be %s or %s", f.options.HubKind, workspace.ControlPlaneHub, workspace.ClusterHub)
 	case f.options.WithdrawDelay < 0:
 		return errors.New("--withdraw-delay must not be negative")
 	case f.verbosity < 0:

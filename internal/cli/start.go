@@ -15,6 +15,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/localhub"
 	"github.com/holdfast-dev/holdfast/internal/standalone"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // maxDemoTargets keeps a slip of the finger from starting hundreds of API servers.
@@ -29,6 +30,7 @@ func newStartCommand() *cobra.Command {
 		options  standalone.Options
 		operator operatorFlags
 	)
+	operator.options.HubKind = workspace.ControlPlaneHub
 	cmd := &cobra.Command{
 		Use:   "start",
 		Short: "Run a hub, with its operator, on this machine",
@@ -42,6 +44,9 @@ needs, and the operator. A restart keeps all data, ports and certificates.`,
 			}
 			if err := operator.validate(); err != nil {
 				return err
+			}
+			if operator.options.HubKind == workspace.ClusterHub {
+				return errors.New("the hub of `holdfast start` is a control-plane: for --hub-kind=cluster, run `holdfast operator` against a cluster")
 			}
 			if err := validateStart(options); err != nil {
 				return err

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 func newAddCommand(c connection) *cobra.Command {
@@ -60,6 +61,9 @@ func (n *navigator) add(ctx context.Context, name string, move bool) error {
 		fmt.Fprintf(n.out, "Namespace %s added to workspace %s.\n", name, current.Spec.Path)
 	default:
 		fmt.Fprintf(n.out, "Namespace %s moved from workspace %s to %s.\n", name, previous.Spec.Path, current.Spec.Path)
+	}
+	if previous == nil && n.tree.HubKind() == workspace.ClusterHub {
+		fmt.Fprintln(n.out, "Its new Pods run only on a target, and wait until a Placement gives it one.")
 	}
 	return nil
 }

@@ -67,7 +67,7 @@ func (c *Cluster) apiServerArgs() []string {
 		pair := c.path("pki/etcd.pem")
 		etcd = ExternalEtcd{Servers: []string{c.etcdURL()}, CAFile: c.path("pki/etcd-ca.crt"), CertFile: pair, KeyFile: pair}
 	}
-	return []string{
+	return append(c.config.admissionArgs(), []string{
 		"--bind-address=" + c.config.bindAddress(),
 		"--secure-port=" + strconv.Itoa(c.apiPort),
 		"--external-hostname=" + c.hostname(),
@@ -83,7 +83,6 @@ func (c *Cluster) apiServerArgs() []string {
 		"--service-account-signing-key-file=" + c.path("pki/service-accounts.key"),
 		"--service-cluster-ip-range=10.96.0.0/16",
 		"--allow-privileged",
-		"--disable-admission-plugins=" + disabledAdmission[c.config.Role],
 		"--etcd-servers=" + strings.Join(etcd.Servers, ","),
 		"--etcd-cafile=" + etcd.CAFile,
 		"--etcd-certfile=" + etcd.CertFile,
@@ -91,5 +90,5 @@ func (c *Cluster) apiServerArgs() []string {
 		"--profiling=false",
 		// Without this, one open watch holds a shutdown for a minute.
 		"--shutdown-send-retry-after",
-	}
+	}...)
 }

@@ -31,6 +31,8 @@ const (
 	// Workloads runs the workload controllers too, and the scheduler, over
 	// simulated nodes and volumes.
 	Workloads
+	// Impatient is Workloads with the node lifecycle controller, whose timers are short.
+	Impatient
 )
 
 // Durability is whether a cluster's data must survive a crash of the machine.
@@ -103,7 +105,7 @@ func (c Config) programs() []string {
 	switch c.Controllers {
 	case Housekeeping:
 		names = append(names, ControllerManager)
-	case Workloads:
+	case Workloads, Impatient:
 		names = append(names, ControllerManager, Scheduler, Kwok)
 	}
 	return names

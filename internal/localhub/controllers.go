@@ -2,6 +2,7 @@ package localhub
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,6 +24,7 @@ var controllerNames = map[Controllers][]string{
 	// Simulated nodes send no heartbeats, so an idle target writes nothing, and
 	// its pods are not evicted after a pause.
 	Workloads: {"*", "-node-lifecycle-controller"},
+	Impatient: {"*"},
 }
 
 // StartControllers starts the cluster's controllers, unless they run. The API
@@ -35,7 +37,7 @@ func (c *Cluster) StartControllers(ctx context.Context) error {
 	if err := c.writeKubeconfig(kubeconfig, c.AdminConfig().Host, controllerUser); err != nil {
 		return err
 	}
-	if err := c.run(&c.controllers, ControllerManager, append(componentArgs(kubeconfig),
+	if err := c.run(&c.controllers, ControllerManager, append(slices.Concat(componentArgs(kubeconfig), c.config.Controllers.timerArgs()),
 		"--controllers="+strings.Join(controllerNames[c.config.Controllers], ","),
 		"--root-ca-file="+c.path("pki/ca.crt"),
 		"--service-account-private-key-file="+c.path("pki/service-accounts.key"),
@@ -50,7 +52,7 @@ func (c *Cluster) StartControllers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.config.Controllers == Workloads {
+	if c.config.Controllers.simulates() {
 		if err := c.startSimulation(ctx, admin, kubeconfig); err != nil {
 			return err
 		}

@@ -44,15 +44,14 @@ func (c *Cluster) startSimulation(ctx context.Context, admin kubernetes.Interfac
 	if _, err := admin.StorageV1().StorageClasses().Create(ctx, class, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("creating the storage class of %s: %w", c.config.Name, err)
 	}
-	if err := WriteFile(c.path("kwok.yaml"), stages); err != nil {
+	config, args := c.config.Controllers.kwokSetup()
+	if err := WriteFile(c.path("kwok.yaml"), config); err != nil {
 		return err
 	}
 	if err := c.run(&c.controllers, Scheduler, componentArgs(kubeconfig)...); err != nil {
 		return err
 	}
-	return c.run(&c.controllers, Kwok,
-		"--kubeconfig="+kubeconfig, "--config="+c.path("kwok.yaml"),
-		"--manage-all-nodes", "--node-lease-duration-seconds=0", "--cidr=10.244.0.0/16")
+	return c.run(&c.controllers, Kwok, append(args, "--kubeconfig="+kubeconfig, "--config="+c.path("kwok.yaml"), "--cidr=10.244.0.0/16")...)
 }
 
 func simulatedNode(name string) *corev1.Node {

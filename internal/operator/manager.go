@@ -31,7 +31,6 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/removal"
 	"github.com/holdfast-dev/holdfast/internal/replica"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=holdfast-system
@@ -78,7 +77,7 @@ func (o *operator) runOnce(parent context.Context) error {
 		return err
 	}
 	o.started = true
-	background.Go(func() { stop(o.monitor(ctx)) })
+	background.Go(func() { stop(o.monitor(ctx, source.HubKind)) })
 	background.Go(func() { o.announceReady(ctx, mgr) })
 	err = mgr.Start(ctx)
 
@@ -140,7 +139,9 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 	); err != nil {
 		return nil, err
 	}
-	return mgr, admission.Setup(ctx, mgr, o.Namespace, o.Webhooks)
+	webhooks := o.Webhooks
+	webhooks.HubKind = source.HubKind
+	return mgr, admission.Setup(ctx, mgr, o.Namespace, webhooks)
 }
 
 // inspectHub checks that the hub is one to run on, and returns the part of the runners' source that needs no manager.
@@ -158,10 +159,11 @@ func (o *operator) inspectHub(ctx context.Context) (*syncer.Source, error) {
 	if err := o.checkHubID(ctx, live); err != nil {
 		return nil, err
 	}
-	if err := o.plantCanary(ctx); err != nil {
+	kind, err := o.settleHubKind(ctx, live)
+	if err != nil {
 		return nil, err
 	}
-	return &syncer.Source{ClusterID: system.UID, HubKind: workspace.ControlPlaneHub, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}, nil
+	return &syncer.Source{ClusterID: system.UID, HubKind: kind, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}, nil
 }
 
 // announceReady calls OnReady once the hub has its webhooks and its built-in objects.

@@ -7,6 +7,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/gateway"
 	"github.com/holdfast-dev/holdfast/internal/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/kubelet"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // The defaults of Options.
@@ -19,6 +20,8 @@ const (
 type Options struct {
 	// Namespace is the operator's own. It never belongs to a workspace.
 	Namespace string
+	// HubKind is what the hub is. Empty takes the recorded kind, or detects it.
+	HubKind workspace.HubKind
 	// HubID gives a rebuilt hub its old id. Empty keeps the recorded one, or makes one.
 	HubID string
 	// WithdrawDelay is how long copies stay after their Placement lets go of them.

@@ -60,7 +60,8 @@ func (s *step) startsRuns() bool {
 func (s *step) sendPod(ctx context.Context) (progress, error) {
 	record := runRecord(s.original)
 	ranElsewhere := record != "" && record != s.ref.String()
-	if translate.Pods.NeverSent(s.original) || translate.Gated(s.original) || (translate.NodeOf(s.original) != "" && !s.boundHere() && !ranElsewhere) {
+	if translate.Pods.NeverSent(s.original) || translate.Gated(s.original) || translate.OfDaemonSet(s.original) ||
+		(translate.NodeOf(s.original) != "" && !s.boundHere() && !ranElsewhere) {
 		return withheld, nil
 	}
 	if reached, proceed, err := s.admitRun(ctx); !proceed {

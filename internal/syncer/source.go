@@ -76,7 +76,12 @@ func (s *Source) Tree(ctx context.Context, from client.Reader) (workspace.Tree, 
 	if err := from.List(ctx, &workspaces); err != nil {
 		return workspace.Tree{}, fmt.Errorf("listing Workspaces: %w", err)
 	}
-	return workspace.NewTree(workspaces.Items, s.Removal.OperatorNamespace), nil
+	tree := workspace.NewTree(workspaces.Items, s.Removal.OperatorNamespace)
+	// Under the other kind, unlabelled namespaces would be placed or withdrawn.
+	if tree.ByName(v1alpha1.RootWorkspaceName) != nil && tree.HubKind() != s.HubKind {
+		return workspace.Tree{}, fmt.Errorf("the root Workspace records a %s hub, and this operator runs a %s hub: restart it if that lasts", tree.HubKind(), s.HubKind)
+	}
+	return tree, nil
 }
 
 // LiveAssignments reads the Assignments of a hub namespace, in every workspace.

@@ -26,7 +26,10 @@ func HubToleration() corev1.Toleration {
 // NodeOf returns the Node that a Pod is bound to, or "".
 func NodeOf(pod *Object) string { return at[string](pod.Object, "spec", "nodeName") }
 
-var virtualNodeName = regexp.MustCompile(`^holdfast-.*-[0-9a-f]{10}$`)
+// VirtualNodePattern matches every result of NodeName. An admission policy knows a Node by nothing but its name.
+const VirtualNodePattern = `^holdfast-.*-[0-9a-f]{10}$`
+
+var virtualNodeName = regexp.MustCompile(VirtualNodePattern)
 
 // MayBeVirtual reports whether a Node's name has the form that NodeName gives.
 func MayBeVirtual(node string) bool { return virtualNodeName.MatchString(node) }
@@ -51,9 +54,7 @@ func podDown(c *Copy, original *Object, _ Destination) error {
 		delete(spec, computed)
 	}
 	dropDefaultPriorityClass(spec, original)
-	if spec["schedulerName"] == SchedulerName {
-		delete(spec, "schedulerName")
-	}
+	restoreScheduler(spec, original)
 	added := Annotation(original, AddedTolerationAnnotation) == "true"
 	dropItems(spec, "tolerations", func(t fields) bool {
 		ours := added && digest(t) == digest(fields{"operator": HubToleration().Operator, "effect": HubToleration().Effect})

@@ -16,6 +16,7 @@ func serviceDown(c *Copy, original *Object, to Destination) error {
 	}
 	delete(spec, "clusterIPs")
 	delete(spec, "ipFamilies")
+	restoreLoadBalancerClass(spec, original)
 	if !chosen(original, "f:spec", "f:healthCheckNodePort") {
 		delete(spec, "healthCheckNodePort")
 	}

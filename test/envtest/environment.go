@@ -46,6 +46,8 @@ const (
 
 // Options describe an environment.
 type Options struct {
+	// Hub is what the hub is started as. The default is a ControlPlaneHub.
+	Hub HubKind
 	// Targets has an entry for each target cluster.
 	Targets  []Controllers
 	Operator OperatorOptions
@@ -104,7 +106,7 @@ func (e *Environment) open(options Options) (err error) {
 		}
 	}
 	e.dir = cmp.Or(options.Dir, e.tempDir)
-	hub, err := e.openCluster("hub", localhub.RoleHub, Housekeeping, options.AssetsDir)
+	hub, err := e.openCluster("hub", localhub.RoleHub, controllersOf(options.Hub), options.AssetsDir)
 	if err != nil {
 		return err
 	}

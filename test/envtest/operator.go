@@ -36,6 +36,8 @@ const (
 type OperatorOptions struct {
 	// WithdrawDelay is how long copies stay after their Placement lets go of them.
 	WithdrawDelay time.Duration
+	// HubKind is the operator's --hub-kind. By default it finds out for itself.
+	HubKind HubKind
 	// HubID gives a rebuilt hub its old id.
 	HubID string
 	// HubURL is where pods reach the hub. Without it they get no in-cluster config.
@@ -149,6 +151,7 @@ func (e *Environment) runInProcess(run *runningOperator, token string) {
 	run.stop = cancel
 	options := operator.Options{
 		Namespace:     install.Namespace,
+		HubKind:       e.Operator.HubKind,
 		HubID:         e.Operator.HubID,
 		WithdrawDelay: e.Operator.WithdrawDelay,
 		InCluster:     hubtoken.Options{HubURL: e.Operator.HubURL, Renewal: e.Operator.HubTokenRenewal},
@@ -186,6 +189,7 @@ func (e *Environment) runAsChild(run *runningOperator, hub *Link, token string, 
 
 	cmd := exec.Command(e.Operator.Binary, "operator",
 		"--kubeconfig="+path,
+		"--hub-kind="+string(e.Operator.HubKind),
 		"--hub-id="+e.Operator.HubID,
 		"--hub-url="+e.Operator.HubURL,
 		"--hub-token-renewal="+cmp.Or(e.Operator.HubTokenRenewal, hubtoken.DefaultRenewal).String(),

@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/admission"
 	"github.com/holdfast-dev/holdfast/internal/install"
 	"github.com/holdfast-dev/holdfast/internal/operator"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 var _ = Describe("The operator", Label("operator"), func() {
@@ -31,8 +32,9 @@ var _ = Describe("The operator", Label("operator"), func() {
 		Eventually(t.read(ctx, export)).Should(And(beReady(), HaveField("Spec.Resources", HaveLen(12))))
 	})
 
-	It("refuses a hub without its CRDs, and one that runs workload controllers", func(ctx SpecContext) {
-		cluster := env.Targets[1]
+	It("refuses a hub without its CRDs, and a control plane that runs workload controllers", func(ctx SpecContext) {
+		cluster, options := env.Targets[1], options
+		options.HubKind = workspace.ControlPlaneHub
 		Expect(operator.Run(ctx, cluster.Config, options)).To(MatchError(ContainSubstring("does not have Holdfast's CRDs")))
 		Expect(install.Apply(ctx, cluster.Config)).To(Succeed())
 		// Another spec may just have restarted the controllers.

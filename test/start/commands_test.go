@@ -27,7 +27,6 @@ var _ = Describe("holdfast", func() {
 		Expect(refusal(args...)).To(ContainSubstring(want))
 	},
 		Entry(nil, []string{"operator"}, "give --kubeconfig"),
-		Entry(nil, []string{"operator", "--hub-kind=cluster"}, "not supported yet"),
 		Entry(nil, []string{"operator", "--hub-kind=edge"}, "must be control-plane"),
 		Entry(nil, []string{"bind", "comptue"}, `unknown command "comptue"`),
 		Entry(nil, []string{"bind", "compute", "root", "--targets=0"}, "a number from 1, or all"),

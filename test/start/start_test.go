@@ -170,6 +170,6 @@ var _ = Describe("holdfast start", func() {
 		Entry(nil, "--etcd-servers=no-scheme", "must be a URL"),
 		Entry(nil, "--etcd-cafile=ca.crt", "need --etcd-servers"),
 		Entry(nil, "--withdraw-delay=-1s", "must not be negative"),
-		Entry(nil, "--hub-kind=cluster", "not supported yet"),
+		Entry(nil, "--hub-kind=cluster", "run `holdfast operator`"),
 	)
 })

@@ -179,6 +179,13 @@ spec:
                     description: LeaveRunning is true if the Assignment ends with
                       every copy left in place.
                     type: boolean
+                  move:
+                    description: Move is set on a cluster hub while Pods are replaced,
+                      which comes before the commit.
+                    enum:
+                    - HandedOver
+                    - Evicting
+                    type: string
                   reason:
                     description: WithdrawalReason is why a namespace leaves a target.
                     enum:
