@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
@@ -111,15 +112,7 @@ func (a *agentEnrolment) undo(ctx context.Context) error {
 		a.to.abandon()
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
-	defer cancel()
-	_, _, err := upsert(ctx, a.hub, a.key(a.name), func(target *v1alpha1.SyncTarget) error {
-		if target.UID == "" {
-			return apierrors.NewNotFound(v1alpha1.GroupVersion.WithResource("synctargets").GroupResource(), a.name)
-		}
-		a.token.withdraw(target, a.before)
-		return nil
-	})
+	err := a.withdrawHash(context.WithoutCancel(ctx))
 	if err == nil || apierrors.IsNotFound(err) {
 		a.to.abandon()
 		a.say("The new token was not written, and the hub does not admit it.")
@@ -130,6 +123,22 @@ func (a *agentEnrolment) undo(ctx context.Context) error {
 		remedy = fmt.Sprintf("move %s, which holds that token, to %s, and run this again", file.staged, file.path)
 	}
 	return fmt.Errorf("SyncTarget %s may have the hash of a new token, which could not be taken back (%w): %s", a.name, err, remedy)
+}
+
+// withdrawHash tries until a write or a read shows that the hash has gone.
+func (a *agentEnrolment) withdrawHash(ctx context.Context) (err error) {
+	// The last attempt's error says more than that the time is up.
+	_ = wait.PollUntilContextTimeout(ctx, pollInterval, undoTimeout, true, func(ctx context.Context) (bool, error) {
+		_, _, err = upsert(ctx, a.hub, a.key(a.name), func(target *v1alpha1.SyncTarget) error {
+			if target.UID == "" {
+				return apierrors.NewNotFound(v1alpha1.GroupVersion.WithResource("synctargets").GroupResource(), a.name)
+			}
+			a.token.withdraw(target, a.before)
+			return nil
+		})
+		return err == nil || lasting(err), nil
+	})
+	return err
 }
 
 // report says what was written, and what is left for the user to do.
