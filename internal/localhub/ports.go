@@ -35,9 +35,17 @@ func freePort() (int, error) {
 		if _, taken := handedOut.LoadOrStore(port, true); taken {
 			continue
 		}
+		// Other processes choose too. The UDP port of the same number keeps them
+		// away, also before the TCP port is bound and while its server is down.
+		var token net.PacketConn
+		if token, err = net.ListenPacket("udp", address(loopback, port)); err != nil {
+			continue
+		}
 		if err = tryListen(address(loopback, port)); err == nil {
+			handedOut.Store(port, token)
 			return port, nil
 		}
+		_ = token.Close()
 	}
 	return 0, fmt.Errorf("finding a free port: %w", err)
 }
@@ -72,7 +80,7 @@ func readPorts(dir string) (*portFile, error) {
 		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
 	for _, port := range f.ports {
-		handedOut.Store(port, true)
+		handedOut.LoadOrStore(port, true)
 	}
 	return f, nil
 }
