@@ -4,7 +4,6 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/targetrights"
 )
 
 // credentialsOf words the remedies that depend on how a target is reached.
@@ -21,6 +20,5 @@ func credentialsOf(target *v1alpha1.SyncTarget) syncer.Credentials {
 		Renew:    "If the agent's ServiceAccount is gone, run " + apply + ". Then restart the agent.",
 		Grant:    "To bring the agent's role up to date, run " + apply + ".",
 		Redirect: "Move the agent to the cluster that was meant.",
-		Withheld: targetrights.Withheld(),
 	}
 }

@@ -26,7 +26,7 @@ func (r *Runner) removeNamespace(ctx context.Context, verdict retention.Verdict,
 	if err != nil || ns == nil || ns.GetDeletionTimestamp() != nil {
 		return err
 	}
-	occupant, err := r.cluster.occupant(ctx, name, r.credentials())
+	occupant, err := r.cluster.occupant(ctx, name)
 	_, partial := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err)
 	if _, refused := errors.AsType[*apierrors.StatusError](err); partial || refused {
 		occupant, err = "something that cannot be listed ("+describe(err)+")", nil
@@ -65,7 +65,7 @@ func (c *cluster) namespacedResources(ctx context.Context) (map[schema.GroupVers
 }
 
 // occupant names something in a namespace that is worth keeping, or returns "".
-func (c *cluster) occupant(ctx context.Context, namespace string, as Credentials) (string, error) {
+func (c *cluster) occupant(ctx context.Context, namespace string) (string, error) {
 	resources, err := c.namespacedResources(ctx)
 	if err != nil {
 		return "", err
@@ -76,9 +76,7 @@ func (c *cluster) occupant(ctx context.Context, namespace string, as Credentials
 	}
 	for resource, kind := range resources {
 		list, err := c.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{})
-		if as.expects(resource, err) {
-			continue
-		} else if err != nil {
+		if err != nil {
 			return "", fmt.Errorf("listing %s: %w", resource.GroupResource(), err)
 		}
 		for i := range list.Items {

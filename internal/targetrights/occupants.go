@@ -22,6 +22,7 @@ var builtInOccupants = map[string][]string{
 	"lifecycle.k8s.io":    {"evictionrequests", "evictions"},
 	"networking.k8s.io":   {"ingresses", "networkpolicies"},
 	"policy":              {"poddisruptionbudgets"},
+	rbacv1.GroupName:      {"rolebindings", "roles"},
 	"resource.k8s.io":     {"resourceclaims", "resourceclaimtemplates"},
 	"scheduling.k8s.io":   {"compositepodgroups", "podgroups", "workloads"},
 	"storage.k8s.io":      {"csistoragecapacities"},
@@ -35,10 +36,4 @@ func occupants() []v1alpha1.GroupResource {
 		}
 	}
 	return resources
-}
-
-// Withheld returns the built-in resources of a namespace that All gives no right to list.
-// They hold no data, and bear only on that namespace's other objects.
-func Withheld() []v1alpha1.GroupResource {
-	return []v1alpha1.GroupResource{{Group: rbacv1.GroupName, Resource: "roles"}, {Group: rbacv1.GroupName, Resource: "rolebindings"}}
 }

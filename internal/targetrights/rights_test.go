@@ -37,7 +37,10 @@ func TestAll(t *testing.T) {
 }
 
 func TestTheHubCannotAskForMore(t *testing.T) {
-	greedy := append(Withheld(), resources{{Group: "*", Resource: "things"}, {Resource: "*"}, {Resource: "serviceaccounts"}, {Resource: "nodes/proxy"}}...)
+	greedy := resources{
+		{Group: "rbac.authorization.k8s.io", Resource: "rolebindings"},
+		{Group: "*", Resource: "things"}, {Resource: "*"}, {Resource: "serviceaccounts"}, {Resource: "nodes/proxy"},
+	}
 	NewWithT(t).Expect(All(greedy, greedy)).To(ConsistOf(All(nil, nil)))
 }
 
@@ -56,7 +59,7 @@ func TestOccupantsAreAllThatClientGoKnows(t *testing.T) {
 			}
 		}
 	}
-	for _, resource := range append(occupants(), Withheld()...) {
+	for _, resource := range occupants() {
 		got[resource.Resource] = true
 	}
 	NewWithT(t).Expect(got).To(Equal(known))

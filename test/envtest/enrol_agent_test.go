@@ -9,7 +9,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -31,9 +30,7 @@ var _ = Describe("An enrolled agent", Label("enrol"), func() {
 		t.create(ctx, web)
 		placement := t.place(ctx)
 		Eventually(edge.assignment(ctx)).Should(haveAvailable(1))
-		// A look for state tries every resource, and the role has nothing of RBAC.
-		Expect(edge.link.Requests(envtest.Match{Where: func(r envtest.Request) bool { return r.Group != rbacv1.GroupName }})).
-			NotTo(ContainElement(HaveField("Code", http.StatusForbidden)))
+		Expect(edge.link.Requests(envtest.Match{})).NotTo(ContainElement(HaveField("Code", http.StatusForbidden)))
 
 		By("exporting a custom resource")
 		installOn(ctx, edge.cluster, kind.crd(sizeSchema))

@@ -51,7 +51,8 @@ var _ = Describe("workload sync -o", Label("enrol"), func() {
 			HaveEach(WithTransform(func(rule rbacv1.PolicyRule) []string {
 				return slices.Concat(rule.APIGroups, rule.Resources, rule.Verbs)
 			},
-				Not(ContainElement(MatchRegexp(`\*|^rbac\.|/token`))))))))
+				Not(ContainElement(MatchRegexp(`\*|/token`))))),
+			HaveEach(Or(HaveField("APIGroups", Not(ContainElement(rbacv1.GroupName))), HaveField("Verbs", ConsistOf("list")))))))
 
 		By("running it again")
 		Expect(outputOf(edge.sync("-o agent.yaml"))).To(containing("edge unchanged", "the one that agent.yaml held"))
