@@ -60,7 +60,7 @@ func BenchmarkTunnel(b *testing.B) {
 	g := NewWithT(b)
 	log.SetLogger(logr.Discard())
 	r := rig{binary: filepath.Join(b.TempDir(), "holdfast")}
-	out, err := exec.Command("go", "build", "-o", r.binary, "../..").CombinedOutput()
+	out, err := exec.Command("go", "build", "-o", r.binary, "../../..").CombinedOutput()
 	g.Expect(err).NotTo(HaveOccurred(), "%s", out)
 	r.Environment, err = envtest.Start(b.Context(), envtest.Options{Targets: []envtest.Controllers{envtest.NoControllers}})
 	g.Expect(err).NotTo(HaveOccurred())
