@@ -35,6 +35,7 @@ func (f *operatorFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&o.MetricsAddress, "metrics-bind-address", "", "Host and port on which to serve metrics (default: none)")
 	flags.StringVar(&o.ProbeAddress, "health-probe-bind-address", "", "Host and port on which to serve /healthz and /readyz (default: none)")
 	o.InCluster.AddFlags(flags)
+	flags.StringVar(&o.PprofAddress, "pprof-bind-address", "", "Host and port on which to serve Go's profiles, without authentication (default: none)")
 	flags.IntVarP(&f.verbosity, "v", "v", 0, "Highest level that is logged")
 }
 

@@ -108,6 +108,7 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 		Controller:             config.Controller{SkipNameValidation: new(true)},
 		Metrics:                server.Options{BindAddress: cmp.Or(o.MetricsAddress, "0")},
 		HealthProbeBindAddress: o.ProbeAddress,
+		PprofBindAddress:       o.PprofAddress,
 
 		LeaderElection:                o.LeaderElect,
 		LeaderElectionID:              LeaseName,

@@ -32,6 +32,8 @@ type Options struct {
 	MetricsAddress, ProbeAddress string
 	// InCluster says how pods on targets reach the hub.
 	InCluster hubtoken.Options
+	// PprofAddress is where to serve Go's profiles; empty means nowhere.
+	PprofAddress string
 	// Webhooks says where the webhooks are served.
 	Webhooks admission.Options
 	// Kubelet says where logs, exec and port-forward are served.
