@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+const (
+	backlogNamespaces = 20
+	// backlogGroup names the target that drains the backlog, and that target's namespaces.
+	backlogGroup = "a"
+	leases       = "leases"
+)
+
+// warmUp keeps what a new server does only once out of the direct writes, which come first.
+var warmUp = batch{"warm-up", 2, 300}
+
+func (r *run) smallBatch() batch { return batch{backlogGroup, backlogNamespaces, r.objects} }
+
+// prepareBacklog leaves a batch on the hub, and a target that is ready for it.
+func prepareBacklog(ctx context.Context, on *rig, b batch) error {
+	if err := on.join(ctx, b.group, on.targets[0]); err != nil {
+		return err
+	}
+	if err := b.create(ctx, on.hub); err != nil {
+		return err
+	}
+	if err := warmUp.apply(ctx, on.targets[0]); err != nil {
+		return err
+	}
+	return on.operator.rest(ctx)
+}
+
+func (r *run) backlog(ctx context.Context, on *rig) error {
+	b := r.smallBatch()
+	if err := on.start(ctx, 1); err != nil {
+		return err
+	}
+	if err := prepareBacklog(ctx, on, b); err != nil {
+		return err
+	}
+	w, err := watchConfigMaps(ctx, on.targets[0])
+	if err != nil {
+		return err
+	}
+	direct, err := w.time(ctx, b.objects, b.direct().has, 1, func() error { return b.direct().apply(ctx, on.targets[0]) })
+	if err != nil {
+		return err
+	}
+
+	var synced drain
+	requests, err := on.during(ctx, func() error {
+		if synced, err = drainBacklog(ctx, on, w, b); err != nil {
+			return err
+		}
+		return on.settle(ctx, b.namespaces)
+	})
+	if err != nil {
+		return err
+	}
+	title, n := r.recordBacklog(b, direct, synced), float64(b.objects)
+	onTarget, onHub := requests.target.writesBut(leases), requests.hub.writesBut(leases)
+	r.report.record(title, "writes for each object, on the target", onTarget.total()/n, under(1.05))
+	r.report.record(title, "writes for each object, on the hub", onHub.total()/n, under(0.05))
+	r.report.say("writes on the target %v, on the hub %v", onTarget, onHub)
+
+	memory, err := on.operator.memory(ctx, "backlog")
+	if err == nil {
+		r.report.record(title, "operator's memory, MiB", memory, atMost(90))
+	}
+	return err
+}
+
+// drain is how long a backlog took, and how much of a processor the operator had for it.
+type drain struct{ took, cpu time.Duration }
+
+func drainBacklog(ctx context.Context, on *rig, w *witness, b batch) (d drain, err error) {
+	err = on.operator.profiled(ctx, fmt.Sprintf("backlog-%d", b.objects), func() error {
+		before, err := on.operator.usage()
+		if err != nil {
+			return err
+		}
+		if d.took, err = w.time(ctx, b.objects, b.has, 1, func() error { return on.place(ctx, b.group) }); err != nil {
+			return err
+		}
+		after, err := on.operator.usage()
+		d.cpu = after.cpu - before.cpu
+		return err
+	})
+	return d, err
+}
+
+func (r *run) recordBacklog(b batch, direct time.Duration, synced drain) (title string) {
+	title, n := fmt.Sprintf("Backlog of %d", b.objects), float64(b.objects)
+	r.report.record(title, "direct, objects/s", n/direct.Seconds(), nil)
+	r.report.record(title, "Holdfast, objects/s", n/synced.took.Seconds(), nil)
+	r.report.record(title, "share of the direct speed", direct.Seconds()/synced.took.Seconds(), atLeast(0.8))
+	r.report.record(title, "operator's CPU for each object, ms", milliseconds(synced.cpu)/n, nil)
+	return title
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
