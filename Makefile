@@ -12,6 +12,8 @@ SEED ?= 0
 CHAOSFLAGS ?=
 CHAOS_full := -objects=600 -faults=210 -rounds=6
 CHAOS_short := -objects=200 -faults=50 -rounds=2
+# Flags for `make bench`; `go run ./test/bench -h` lists them.
+BENCHFLAGS ?=
 
 ASSETS := $(CURDIR)/bin/assets
 CONTROLLER_GEN := bin/tools/controller-gen
@@ -73,6 +75,10 @@ test-envtest: assets $(GINKGO) ## Run the behaviour suite alone; GINKGOFLAGS cho
 chaos: build assets ## Run seeded faults against real servers; SIZE=short for a quick one.
 	$(if $(CHAOS_$(SIZE)),,$(error SIZE must be full or short))
 	KUBEBUILDER_ASSETS='$(ASSETS)' go run ./test/chaos -binary=bin/holdfast -seed=$(SEED) $(CHAOS_$(SIZE)) $(CHAOSFLAGS)
+
+.PHONY: bench
+bench: build assets ## Measure speed, requests and memory against direct writes.
+	KUBEBUILDER_ASSETS='$(ASSETS)' go run ./test/bench -binary=bin/holdfast $(BENCHFLAGS)
 
 .PHONY: install
 install: assets ## Apply the CRDs and RBAC to the hub of the current kubeconfig.
