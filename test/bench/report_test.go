@@ -50,6 +50,7 @@ requests{code="409",resource="configmaps",subresource="",verb="APPLY"} 2
 requests{code="200",resource="nodes",subresource="status",verb="PATCH"} 1
 requests{code="200",resource="leases",subresource="",verb="PUT"} 5
 requests{code="201",resource="selfsubjectrulesreviews",subresource="",verb="POST"} 1
+requests{code="201",dry_run="All",resource="secrets",subresource="",verb="POST"} 1
 requests{code="200",resource="secrets",subresource="",verb="LIST"} 3
 requests{code="200",resource="",subresource="/readyz",verb="GET"} 4
 `), "requests")

@@ -88,6 +88,9 @@ func parseMetric(text []byte, name string) (counts, error) {
 			labels[label.GetName()] = label.GetValue()
 		}
 		r := request{verb: labels["verb"], resource: labels["resource"]}
+		if labels["dry_run"] != "" {
+			r.verb = "DRYRUN" // It stores nothing.
+		}
 		if r.resource != "" && labels["subresource"] != "" {
 			r.resource += "/" + labels["subresource"]
 		}
