@@ -16,7 +16,7 @@ import (
 
 // Register serves every webhook of config/webhook/manifests.yaml on server.
 // The client must not be cached, since a Workspace created a moment ago has to
-// count. operatorUser is the only user that may write Assignments.
+// count. operatorUser is the only user that may write Assignments and mirrors.
 func Register(server webhook.Server, live client.Client, operatorNamespace, operatorUser string) {
 	h := hub{client: live, operatorNamespace: operatorNamespace}
 	const mutate, validate = "/mutate-workload-kcp-io-v1alpha1-", "/validate-workload-kcp-io-v1alpha1-"
@@ -32,4 +32,5 @@ func Register(server webhook.Server, live client.Client, operatorNamespace, oper
 	server.Register(validate+"apiresourceschema", validating(h, reviewAPIResourceSchema))
 	server.Register(validate+"assignment", onlyUser(operatorUser))
 	server.Register("/validate--v1-namespace", validating(h, reviewNamespace))
+	server.Register("/validate-mirror", guardMirrors(operatorUser))
 }

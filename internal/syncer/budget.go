@@ -6,6 +6,8 @@ import (
 	"net/http"
 
 	"golang.org/x/time/rate"
+
+	"github.com/holdfast-dev/holdfast/internal/upsync"
 )
 
 // A target is not trusted, so what it can make the operator read, or write to the hub, is bounded.
@@ -20,16 +22,20 @@ const (
 )
 
 // budget counts the bytes that one target has written to the hub.
-type budget struct{ statuses, schemas *rate.Limiter }
+type budget struct {
+	statuses, schemas *rate.Limiter
+	mirrors           *upsync.Hub
+}
 
-func newBudget() budget {
-	return budget{rate.NewLimiter(statusRate, statusBurst), rate.NewLimiter(schemaRate, schemaBurst)}
+func newBudget(mirrors *upsync.Hub) budget {
+	return budget{rate.NewLimiter(statusRate, statusBurst), rate.NewLimiter(schemaRate, schemaBurst), mirrors}
 }
 
 func (b budget) spendOnStatus(ctx context.Context, size int) error {
 	if size > maxStatusBytes {
 		return fmt.Errorf("its copy's status is not brought back, since it is larger than %d KiB", maxStatusBytes>>10)
 	}
+	b.mirrors.YieldToStatus()
 	return b.statuses.WaitN(ctx, max(size, statusUnit))
 }
 

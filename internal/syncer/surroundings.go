@@ -89,6 +89,7 @@ func (s *surroundings) autoscaled(kind *translate.Kind, targetNamespace, name st
 }
 
 func (r *Runner) namespaceChanged(c watchcache.Change) {
+	r.mirrors.Wake()
 	for _, ns := range []*translate.Object{c.Old, c.New} {
 		if ns == nil {
 			continue

@@ -16,6 +16,15 @@ type MirrorMark struct {
 	Target    string    `json:"target"`
 	Name      string    `json:"name"`
 	UID       types.UID `json:"uid"`
+
+	// Hash identifies the content that the mirror was last given.
+	Hash string `json:"hash,omitempty"`
+	// Displaced is true if something other than a mirror had the object's name on the hub.
+	Displaced bool `json:"displaced,omitempty"`
+	// AwaitsGates is true until a Pod has been given the conditions that were set on an earlier mirror of it.
+	AwaitsGates bool `json:"awaitsGates,omitempty"`
+	// Retired is true once Holdfast is about to delete the mirror, which then says nothing of a user's wish.
+	Retired bool `json:"retired,omitempty"`
 }
 
 // String returns the value of v1alpha1.MirrorAnnotation.
@@ -33,4 +42,9 @@ func MirrorOf(o metav1.Object) (MirrorMark, bool) {
 		return MirrorMark{}, false
 	}
 	return mark, true
+}
+
+// isMirror goes by the label alone: "kubectl rollout undo" copies a mirror's annotations to its Deployment.
+func isMirror(o *Object) bool {
+	return at[string](o.Object, "metadata", "labels", v1alpha1.MirrorLabel) != ""
 }

@@ -17,8 +17,11 @@ const RootCAName = "kube-root-ca.crt"
 
 var hubOnlySecrets = []corev1.SecretType{corev1.SecretTypeServiceAccountToken, corev1.SecretTypeBootstrapToken, "helm.sh/release.v1", v1alpha1.TokenAnchorSecretType}
 
-// NeverSent reports whether an object is one that a cluster keeps for itself.
+// NeverSent reports whether an object is a mirror, or one that a cluster keeps for itself.
 func (k *Kind) NeverSent(o *Object) bool {
+	if isMirror(o) {
+		return true
+	}
 	if k.Definition != "" {
 		return false
 	}
@@ -49,6 +52,9 @@ func Offered(original *Object) bool { return Annotation(original, v1alpha1.SendA
 
 // Stateful reports whether an original is stateful. An annotation that cannot be read counts as true.
 func (k *Kind) Stateful(original *Object) bool {
+	if isMirror(original) {
+		return false
+	}
 	if value := Annotation(original, v1alpha1.StatefulAnnotation); value != "" {
 		return value != "false"
 	}

@@ -1,0 +1,96 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/conditions"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/upsync"
+)
+
+// sweepDelay gathers a namespace's new mirrors into one look.
+const sweepDelay = 500 * time.Millisecond
+
+// mirrorReconciler removes the mirrors that have lost their place, whether or
+// not their target has a runner. A request is a namespace.
+type mirrorReconciler struct{ hub }
+
+func (r *mirrorReconciler) setup(mgr manager.Manager) error {
+	changes := &signal{delay: sweepDelay}
+	r.Mirrors.OnChange(func(namespace string) { changes.send(client.ObjectKey{Name: namespace}) })
+	specs := builder.WithPredicates(predicate.GenerationChangedPredicate{})
+	return builder.ControllerManagedBy(mgr).Named("mirror").For(&corev1.Namespace{}).WithOptions(controllerOptions(8)).
+		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+			return []reconcile.Request{named("", o.(*v1alpha1.Assignment).Spec.Namespace)}
+		}), specs).
+		Watches(&v1alpha1.SyncTarget{}, r.wakeAll(&corev1.NamespaceList{}), specs).
+		WatchesRawSource(changes).
+		Complete(r)
+}
+
+func (r *mirrorReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	if !r.Mirrors.HasMirrors(req.Name) {
+		return reconcile.Result{}, nil
+	}
+	cached, err := r.tenancy(ctx, r.Client, req.Name, syncer.ByNamespace)
+	if err != nil {
+		return result(time.Time{}, err)
+	}
+	wake, err := r.Mirrors.Sweep(ctx, req.Name, cached, func() (upsync.Tenancy, error) {
+		return r.tenancy(ctx, r.Live, req.Name, v1alpha1.AssignmentNamespaceField)
+	})
+	if errors.Is(err, upsync.ErrStale) {
+		return result(earlier(wake, time.Now().Add(waitPoll)), nil)
+	}
+	return result(wake, err)
+}
+
+// tenancy reads who may have mirrors in a namespace. field is how the reader finds that namespace's Assignments.
+func (r *mirrorReconciler) tenancy(ctx context.Context, from client.Reader, namespace, field string) (upsync.Tenancy, error) {
+	ns := &corev1.Namespace{}
+	if err := from.Get(ctx, client.ObjectKey{Name: namespace}, ns); apierrors.IsNotFound(err) || ns.DeletionTimestamp != nil {
+		return upsync.Tenancy{Going: true}, nil
+	} else if err != nil {
+		return upsync.Tenancy{}, err
+	}
+	var assignments v1alpha1.AssignmentList
+	if err := from.List(ctx, &assignments, client.MatchingFields{field: namespace}); ignoreGone(err) != nil {
+		return upsync.Tenancy{}, err
+	}
+	tree, err := r.Tree(ctx, from)
+	if ignoreGone(err) != nil {
+		return upsync.Tenancy{}, err
+	}
+	tenancy := upsync.Tenancy{Targets: map[v1alpha1.TargetReference]*v1alpha1.SyncTarget{}}
+	for _, a := range ofIncarnation(ns, assignments.Items) {
+		if tenancy.Targets[a.Spec.TargetRef], err = targetOf(ctx, from, tree, &a); err != nil {
+			return upsync.Tenancy{}, err
+		}
+	}
+	return tenancy, nil
+}
+
+// writeMirrors keeps the condition as it was until the runner knows.
+func (o targetObservation) writeMirrors(target *v1alpha1.SyncTarget) {
+	status := metav1.ConditionFalse
+	switch o.Mirrors.Reason {
+	case "":
+		return
+	case v1alpha1.ReasonMirrored:
+		status = metav1.ConditionTrue
+	}
+	conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionMirrorsCurrent, status, o.Mirrors.Reason, o.Mirrors.Message)
+}

@@ -1,0 +1,47 @@
+package mirror
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// Names returns the names to try for a mirror, in order. several says that the namespace has Several targets.
+func (k *Kind) Names(name string, target v1alpha1.TargetReference, several bool) []string {
+	// A Job's name goes into host names, and another kind's may have to be a label too.
+	limit := validation.DNS1123LabelMaxLength
+	if k != Jobs && Default(k.Ref()) != nil {
+		limit = validation.DNS1123SubdomainMaxLength
+	}
+	var names []string
+	if !several {
+		names = append(names, name)
+	}
+	long := name + "-" + strings.ReplaceAll(target.Name, ".", "-")
+	if len(long) <= limit {
+		names = append(names, long)
+	}
+	// Targets of two workspaces can have one name.
+	hash := "-" + Digest([]string{target.String(), name})[:8]
+	return append(names, strings.TrimRight(long[:min(len(long), limit-len(hash))], ".-")+hash)
+}
+
+// Several reports whether a namespace with these Assignments is meant to run on more than one target.
+// The two sides of a move count as one, so that a move renames no mirror.
+func Several(assignments []v1alpha1.Assignment) bool {
+	var staying, arriving, leaving int
+	for i := range assignments {
+		switch a := &assignments[i]; {
+		case a.NamespaceTombstone() != nil:
+		case a.Spec.Withdrawal != nil:
+			leaving++
+		case a.Spec.Standby:
+			arriving++
+		default:
+			staying++
+		}
+	}
+	return staying+min(arriving, leaving) > 1
+}

@@ -1,0 +1,91 @@
+package mirror
+
+import (
+	"encoding/json"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/podstatus"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+)
+
+// podSpecUp keeps the containers as they are, since the hub serves logs only of those that its own Pod names.
+func podSpecUp(spec fields, target v1alpha1.TargetReference) {
+	spec["nodeName"] = translate.NodeName(target)
+	// The first toleration that matches a taint counts, so this one keeps the hub from ever evicting the mirror.
+	spec["tolerations"] = append([]any{fields{"operator": string(corev1.TolerationOpExists)}}, at[[]any](spec, "tolerations")...)
+	// The hub refuses both in a new Pod that has a node.
+	delete(spec, "schedulingGates")
+	delete(spec, "ephemeralContainers")
+}
+
+// DropTargetsClasses takes from a Pod's manifest the account and the classes that a hub's admission may
+// look for, and that only the target has. It reports whether there were any.
+func DropTargetsClasses(pod *Object) bool {
+	spec := at[fields](pod.Object, "spec")
+	before := len(spec)
+	for _, name := range []string{"serviceAccountName", "serviceAccount", "priorityClassName", "priority", "preemptionPolicy", "runtimeClassName", "overhead"} {
+		delete(spec, name)
+	}
+	return len(spec) < before
+}
+
+// HasGates reports whether a Pod has readiness gates.
+func HasGates(pod *Object) bool { return len(at[[]any](pod.Object, "spec", "readinessGates")) > 0 }
+
+// Finished reports whether a Pod has an outcome.
+func Finished(pod *Object) bool {
+	return podstatus.Finished(corev1.PodPhase(at[string](pod.Object, "status", "phase")))
+}
+
+// disruptions leaves out the eviction API's reason, since a user asks for that.
+var disruptions = []string{"DeletionByPodGC", "DeletionByTaintManager", "DeletionByDeviceTaintManager", corev1.PodReasonPreemptionByScheduler}
+
+// Disrupted reports whether one of the hub's own controllers has said that it deletes a Pod.
+func Disrupted(pod *Object) bool {
+	return slices.ContainsFunc(items(pod.Object, "status", "conditions"), func(c fields) bool {
+		return c["type"] == string(corev1.DisruptionTarget) && c["status"] == string(corev1.ConditionTrue) && slices.Contains(disruptions, at[string](c, "reason"))
+	})
+}
+
+// EphemeralPatch returns the strategic merge patch, for that subresource, of the ephemeral containers that a mirror lacks, or nil.
+func EphemeralPatch(born, existing *Object) []byte {
+	missing := slices.DeleteFunc(items(born.Object, "spec", "ephemeralContainers"), func(c fields) bool {
+		return indexOf(items(existing.Object, "spec", "ephemeralContainers"), "name", at[string](c, "name")) >= 0
+	})
+	if len(missing) == 0 {
+		return nil
+	}
+	return encode(fields{"metadata": fields{"uid": existing.GetUID()}, "spec": fields{"ephemeralContainers": missing}})
+}
+
+func indexOf(list []fields, key, value string) int {
+	return slices.IndexFunc(list, func(item fields) bool { return at[string](item, key) == value })
+}
+
+// relayedGates returns the conditions of a real Pod that were set on the hub.
+func relayedGates(born *Object) []fields {
+	var relayed map[string]json.RawMessage
+	if json.Unmarshal([]byte(translate.Annotation(born, podstatus.RelayedAnnotation)), &relayed) != nil {
+		return nil
+	}
+	return slices.DeleteFunc(items(born.Object, "status", "conditions"), func(c fields) bool { return relayed[at[string](c, "type")] == nil })
+}
+
+// GatesPatch returns the strategic merge patch for pods/status that ends a mark's AwaitsGates. Without it, a mirror
+// that is made again would look as if its gates' conditions had been removed, and the real Pod would turn unready.
+func GatesPatch(born, existing *Object, mark translate.MirrorMark) []byte {
+	mark.AwaitsGates = false
+	conditions := []fields{}
+	for _, c := range relayedGates(born) {
+		if indexOf(items(existing.Object, "status", "conditions"), "type", at[string](c, "type")) < 0 {
+			conditions = append(conditions, c)
+		}
+	}
+	return encode(fields{
+		"metadata": fields{"resourceVersion": existing.GetResourceVersion(), "annotations": fields{v1alpha1.MirrorAnnotation: mark.String()}},
+		"status":   fields{"conditions": conditions},
+	})
+}

@@ -1,0 +1,41 @@
+package webhooks
+
+// A mirror's status, its other metadata and its deletion stay open, for readiness
+// gates, finalizers and the garbage collector, and never wait for the operator.
+
+// +kubebuilder:webhook:name=mirror.workload.kcp.io,path=/validate-mirror,mutating=false,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups="*",versions="*",resources="*/*",verbs=create;update,patch=`{"objectSelector":{"matchExpressions":[{"key":"workload.kcp.io/mirror","operator":"Exists"}]},"matchConditions":[{"name":"mark-or-content-changes","expression":"request.operation != 'UPDATE' || object.metadata.?labels[?'workload.kcp.io/mirror'] != oldObject.metadata.?labels[?'workload.kcp.io/mirror'] || object.metadata.?annotations[?'workload.kcp.io/mirror-of'] != oldObject.metadata.?annotations[?'workload.kcp.io/mirror-of'] || [object, oldObject].exists(o, o.exists(f, f != 'metadata' && f != 'status' && object[?f] != oldObject[?f]))"}]}`
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+)
+
+// guardMirrors refuses everyone but the operator, for whom it decodes nothing and reads nothing.
+func guardMirrors(operator string) *admission.Webhook {
+	return &admission.Webhook{Handler: admission.HandlerFunc(func(_ context.Context, req admission.Request) admission.Response {
+		if req.UserInfo.Username == operator {
+			return admission.Allowed("")
+		}
+		old, object, err := decodeBoth[metav1.PartialObjectMetadata](req)
+		if err != nil {
+			return admission.Errored(http.StatusBadRequest, err)
+		}
+		if old != nil {
+			if mark, isMirror := translate.MirrorOf(old); isMirror {
+				return admission.Denied(fmt.Sprintf("this %s is a mirror of %s on target %s, and only shows it; change what made it, or change it on the target",
+					req.Kind.Kind, mark.Name, mark.TargetRef()))
+			}
+		}
+		if _, labelled := object.Labels[v1alpha1.MirrorLabel]; labelled {
+			return admission.Denied(fmt.Sprintf("only the operator, user %q, makes mirrors; remove the label %s", operator, v1alpha1.MirrorLabel))
+		}
+		return admission.Allowed("")
+	})}
+}
