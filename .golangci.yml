@@ -24,6 +24,7 @@ linters:
           - '**/internal/heartbeat/**'
           - '**/internal/ownership/**'
           - '**/internal/podstatus/**'
+          - '**/internal/mirror/**'
           - '**/internal/resourcename/**'
           - '**/internal/retention/**'
           - '**/internal/schedule/**'

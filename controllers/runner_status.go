@@ -41,6 +41,7 @@ func (o targetObservation) write(target *v1alpha1.SyncTarget, now time.Time) tim
 	}
 	o.writeResources(target)
 	o.writeAuthorized(target)
+	o.writeMirrors(target)
 	o.writeReady(target)
 	status.ObservedGeneration = target.Generation
 	return wake

@@ -62,6 +62,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		(&assignmentReconciler{hub: h, runners: runners}).setup(mgr, assignmentReports),
 		(&anchorReconciler{hub: h}).setup(mgr),
 		(&namespaceReconciler{hub: h}).setup(mgr),
+		(&mirrorReconciler{hub: h}).setup(mgr),
 		setupNodes(ctx, mgr, h, runners, opts.Kubelet, nodeReports),
 		(&podDeletionReconciler{hub: h}).setup(mgr),
 		setupClusterHub(mgr, h),

@@ -202,6 +202,37 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /validate-mirror
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.metadata.?labels[?'workload.kcp.io/mirror']
+      != oldObject.metadata.?labels[?'workload.kcp.io/mirror'] || object.metadata.?annotations[?'workload.kcp.io/mirror-of']
+      != oldObject.metadata.?annotations[?'workload.kcp.io/mirror-of'] || [object,
+      oldObject].exists(o, o.exists(f, f != 'metadata' && f != 'status' && object[?f]
+      != oldObject[?f]))
+    name: mark-or-content-changes
+  name: mirror.workload.kcp.io
+  objectSelector:
+    matchExpressions:
+    - key: workload.kcp.io/mirror
+      operator: Exists
+  rules:
+  - apiGroups:
+    - '*'
+    apiVersions:
+    - '*'
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - '*/*'
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /validate--v1-namespace
   failurePolicy: Fail
   matchConditions:

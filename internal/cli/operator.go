@@ -36,6 +36,7 @@ func (f *operatorFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&o.ProbeAddress, "health-probe-bind-address", "", "Host and port on which to serve /healthz and /readyz (default: none)")
 	o.InCluster.AddFlags(flags)
 	flags.StringVar(&o.PprofAddress, "pprof-bind-address", "", "Host and port on which to serve Go's profiles, without authentication (default: none)")
+	o.Upsync.AddFlags(flags)
 	flags.IntVarP(&f.verbosity, "v", "v", 0, "Highest level that is logged")
 }
 
@@ -48,7 +49,7 @@ func (f *operatorFlags) validate() error {
 	case f.verbosity < 0:
 		return errors.New("-v must not be negative")
 	}
-	return errors.Join(f.options.Kubelet.Validate(), f.options.InCluster.Validate(), f.options.Agents.Validate())
+	return errors.Join(f.options.Kubelet.Validate(), f.options.InCluster.Validate(), f.options.Upsync.Validate(), f.options.Agents.Validate())
 }
 
 // logTo returns a logger that writes to w, and sends the libraries' logs there too.

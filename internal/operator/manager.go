@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
@@ -31,6 +32,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/removal"
 	"github.com/holdfast-dev/holdfast/internal/replica"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/upsync"
 )
 
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=holdfast-system
@@ -133,9 +135,15 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 	source.Cache, source.Live = mgr.GetClient(), mgr.GetAPIReader()
 	source.Removal = removal.Detector{Live: source.Live, OperatorNamespace: o.Namespace}
 	source.Events = mgr.GetEventRecorder(v1alpha1.GroupName + "/holdfast")
+	if source.Mirrors, err = upsync.NewHub(upsync.Clients{
+		Objects: objects, Discovery: discovery.NewDiscoveryClient(o.clientset.Discovery().RESTClient()),
+		Cache: source.Cache, Live: source.Live, Originals: source.Originals, Events: source.Events,
+	}, source.HubKind, o.Upsync); err != nil {
+		return nil, err
+	}
 
 	if err := errors.Join(
-		mgr.Add(source.Originals), mgr.Add(source.History), mgr.Add(source.Tokens),
+		mgr.Add(source.Originals), mgr.Add(source.Mirrors), mgr.Add(source.History), mgr.Add(source.Tokens),
 		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
 	); err != nil {
 		return nil, err

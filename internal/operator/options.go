@@ -7,6 +7,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/gateway"
 	"github.com/holdfast-dev/holdfast/internal/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/kubelet"
+	"github.com/holdfast-dev/holdfast/internal/upsync"
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
@@ -34,6 +35,8 @@ type Options struct {
 	InCluster hubtoken.Options
 	// PprofAddress is where to serve Go's profiles; empty means nowhere.
 	PprofAddress string
+	// Upsync bounds the mirrors that the hub takes.
+	Upsync upsync.Options
 	// Webhooks says where the webhooks are served.
 	Webhooks admission.Options
 	// Kubelet says where logs, exec and port-forward are served.

@@ -75,12 +75,13 @@ func (s *Store) startWatch(kind *translate.Kind) {
 	ctx, stop := context.WithCancel(s.ctx)
 	w := &kindWatch{stop: stop, stateful: map[string]int{}}
 	options := watchcache.Options{
-		Trim:     kind.TrimOriginal,
-		OnChange: func(c watchcache.Change) { s.changed(kind, w, c) },
-		OnHealth: func() { s.checkHealth(ctx, kind, w) },
+		LabelSelector: "!" + v1alpha1.MirrorLabel,
+		Trim:          kind.TrimOriginal,
+		OnChange:      func(c watchcache.Change) { s.changed(kind, w, c) },
+		OnHealth:      func() { s.checkHealth(ctx, kind, w) },
 	}
 	if kind == translate.Pods {
-		options.LabelSelector, options.Trim, options.Ignore = "!"+v1alpha1.MirrorLabel, trimPod, hubsOwn
+		options.Trim, options.Ignore = trimPod, hubsOwn
 	}
 	w.cache = watchcache.New(s.client.Resource(kind.GroupVersionResource), options)
 	s.watches[kind] = w

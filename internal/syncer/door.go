@@ -59,7 +59,8 @@ func (r *Runner) deleteWithin(ctx context.Context, verdict retention.Verdict, re
 }
 
 // mayDelete checks ownership. All that may go without our mark is a claim born
-// in a namespace of ours, when a user has deleted that namespace on the hub.
+// in a namespace of ours, when a user has deleted that namespace on the hub, and a
+// Pod born in one, when a user has deleted its mirror.
 func (r *Runner) mayDelete(verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object) bool {
 	if resource == namespacesResource {
 		_, ours := r.conn.Owner.Locate(o)
@@ -71,6 +72,9 @@ func (r *Runner) mayDelete(verdict retention.Verdict, resource schema.GroupVersi
 		return ours
 	}
 	b := r.binding(namespace)
+	if verdict.Reason() == retention.MirrorDeleted {
+		return resource == translate.Pods.GroupVersionResource && b != nil
+	}
 	return resource == translate.Claims.GroupVersionResource && verdict.Reason() == retention.DeletedOnHub &&
 		b != nil && b.view().assignment.NamespaceTombstone() != nil
 }

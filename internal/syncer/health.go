@@ -30,6 +30,8 @@ type TargetReport struct {
 	Linked      bool
 	Orphans     v1alpha1.Orphans
 	Description *Description
+	// Mirrors has v1alpha1.ReasonMirrored if all is well, and no reason while that is not known.
+	Mirrors Problem
 }
 
 // Report returns what the runner knows of its target.
@@ -47,6 +49,7 @@ func (r *Runner) Report() TargetReport {
 	if refusal := cmp.Or(report.APIs.denied, r.forbiddenWrite()); refusal != "" && report.Problem.Reason != v1alpha1.ReasonForbidden {
 		report.Problem = r.forbidden(refusal)
 	}
+	report.Mirrors = r.mirrorsReport()
 	report.Orphans, report.Description = r.listOrphans(), r.description.Load()
 	return report
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/upsync"
 )
 
 // Settings are what can change while a runner runs.
@@ -49,6 +50,7 @@ type Runner struct {
 	surveyor     surveyor
 	budget       budget
 	importer     *importer
+	mirrors      *upsync.Mirrors
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -70,7 +72,7 @@ func newRunner(ctx context.Context, source *Source, observers Observers, conn Co
 		link:     newLink(),
 		orphans:  &orphanage{marked: map[*translate.Kind]map[types.UID]*translate.Object{}},
 		surveyor: surveyor{},
-		budget:   newBudget(),
+		budget:   newBudget(source.Mirrors),
 		lanes:    map[*translate.Kind]*lane{}, bindings: map[string]*binding{},
 	}
 	r.settings.Store(&settings)
@@ -79,7 +81,7 @@ func newRunner(ctx context.Context, source *Source, observers Observers, conn Co
 		if r.cluster, err = r.newCluster(); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrBadConfig, err)
 		}
-		r.surroundings, r.importer = r.newSurroundings(), r.newImporter()
+		r.surroundings, r.importer, r.mirrors = r.newSurroundings(), r.newImporter(), r.newMirrors()
 	}
 	r.chores = newQueue[chore]()
 	r.ctx, r.cancel = context.WithCancel(ctx)
@@ -116,6 +118,7 @@ func (r *Runner) start(ctx context.Context) error {
 		r.spawn(func() { r.watch(r.ctx, cache) })
 	}
 	r.configure(*r.settings.Load())
+	r.spawn(func() { r.mirrors.Run(r.ctx) })
 	return nil
 }
 
@@ -164,6 +167,7 @@ func (r *Runner) configure(settings Settings) {
 	r.link.tie(settings.Target.Status.ClusterID)
 	if r.setLanes(settings.Kinds) || before.Generation != settings.Target.Generation {
 		r.revisit()
+		r.mirrors.Revisit()
 	}
 	if !slices.Equal(previous.Exported, settings.Exported) || !slices.Equal(previous.Kinds, settings.Kinds) {
 		r.importer.wake()

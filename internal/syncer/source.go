@@ -20,12 +20,14 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/originals"
 	"github.com/holdfast-dev/holdfast/internal/removal"
 	"github.com/holdfast-dev/holdfast/internal/replica"
+	"github.com/holdfast-dev/holdfast/internal/upsync"
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // Source is where a runner's originals and Assignments come from.
 type Source struct {
 	Originals *originals.Store
+	Mirrors   *upsync.Hub
 	// Cache has the indexes of Index. Only Live is evidence.
 	Cache   client.Client
 	Live    client.Reader

@@ -25,6 +25,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/install"
 	"github.com/holdfast-dev/holdfast/internal/localhub"
 	"github.com/holdfast-dev/holdfast/internal/operator"
+	"github.com/holdfast-dev/holdfast/internal/upsync"
 )
 
 const (
@@ -44,6 +45,10 @@ type OperatorOptions struct {
 	HubURL string
 	// HubTokenRenewal is the age at which a pod's hub token is replaced. Zero means the default.
 	HubTokenRenewal time.Duration
+	// UpsyncAllow lists, with commas, the resources beyond the default ones that may be mirrored.
+	UpsyncAllow string
+	// UpsyncMaxObjects and UpsyncWritesPerSecond are the hub's budget of mirrors. Zero means the default.
+	UpsyncMaxObjects, UpsyncWritesPerSecond int
 	// Verbosity is the highest level that is logged.
 	Verbosity int
 	// Binary, if set, is a holdfast program to run as a child, which KillOperator
@@ -155,10 +160,14 @@ func (e *Environment) runInProcess(run *runningOperator, token string) {
 		HubID:         e.Operator.HubID,
 		WithdrawDelay: e.Operator.WithdrawDelay,
 		InCluster:     hubtoken.Options{HubURL: e.Operator.HubURL, Renewal: e.Operator.HubTokenRenewal},
-		Webhooks:      admission.Options{BindAddress: e.webhookAddress},
-		Kubelet:       e.Hub.local.KubeletOptions(e.kubeletAddress),
-		Agents:        gateway.Options{URL: e.agentURL()},
-		OnReady:       func() { close(run.ready) },
+		Upsync: upsync.Options{
+			Allow:      strings.FieldsFunc(e.Operator.UpsyncAllow, func(r rune) bool { return r == ',' }),
+			MaxObjects: e.Operator.UpsyncMaxObjects, WritesPerSecond: e.Operator.UpsyncWritesPerSecond,
+		},
+		Webhooks: admission.Options{BindAddress: e.webhookAddress},
+		Kubelet:  e.Hub.local.KubeletOptions(e.kubeletAddress),
+		Agents:   gateway.Options{URL: e.agentURL()},
+		OnReady:  func() { close(run.ready) },
 	}
 	go func() {
 		defer close(run.done)
@@ -193,6 +202,9 @@ func (e *Environment) runAsChild(run *runningOperator, hub *Link, token string, 
 		"--hub-id="+e.Operator.HubID,
 		"--hub-url="+e.Operator.HubURL,
 		"--hub-token-renewal="+cmp.Or(e.Operator.HubTokenRenewal, hubtoken.DefaultRenewal).String(),
+		"--upsync-allow="+e.Operator.UpsyncAllow,
+		"--upsync-max-objects="+strconv.Itoa(cmp.Or(e.Operator.UpsyncMaxObjects, upsync.DefaultMaxObjects)),
+		"--upsync-writes-per-second="+strconv.Itoa(cmp.Or(e.Operator.UpsyncWritesPerSecond, upsync.DefaultWritesPerSecond)),
 		"--withdraw-delay="+e.Operator.WithdrawDelay.String(),
 		"--leader-elect=false",
 		"--webhook-bind-address="+e.webhookAddress,

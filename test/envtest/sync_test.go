@@ -48,7 +48,9 @@ func (t *tenant) everyKind() []client.Object {
 // hubWrites polls the operator's writes that concern a tenant, or the hub's history.
 func (t *tenant) hubWrites() []envtest.Request {
 	return slices.DeleteFunc(env.OperatorLink.Requests(envtest.Writes()), func(r envtest.Request) bool {
-		return r.Namespace != t.home && r.Namespace != t.app && r.Name != t.home && r.Name != history.ConfigMapName
+		// A target's controllers repeat their events for ever, and those are mirrored. The operator's own have a group.
+		mirroredEvent := r.Resource == "events" && r.Group == ""
+		return mirroredEvent || (r.Namespace != t.home && r.Namespace != t.app && r.Name != t.home && r.Name != history.ConfigMapName)
 	})
 }
 
@@ -61,7 +63,7 @@ var _ = Describe("Sending originals", Label("sync"), func() {
 		Expect(env.Hub.Kubectl(ctx, "rollout", "status", "deployment/web", "-n", t.app, "--timeout", timeout.String())).
 			To(ContainSubstring("successfully rolled out"))
 
-		for cluster, want := range map[*envtest.Cluster]int{east.cluster: 3, west.cluster: 0, env.Hub.Cluster: 0} {
+		for cluster, want := range map[*envtest.Cluster]int{east.cluster: 3, west.cluster: 0} {
 			var pods corev1.PodList
 			Expect(cluster.Client.List(ctx, &pods, client.InNamespace(t.app))).To(Succeed())
 			Expect(pods.Items).To(HaveLen(want), cluster.Name)
