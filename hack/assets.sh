@@ -3,6 +3,7 @@
 #
 #   hack/assets.sh [kubernetes] [etcd] [kwok]      (default: these three)
 #   hack/assets.sh skew                            an older API server, for tests, in skew/
+#   hack/assets.sh node                            kubelet and kube-proxy, for hack/realnode.sh
 #
 #   ASSETS_DIR              where they go (default: bin/assets)
 #   KUBERNETES_SOURCE       conda or release (default: conda, if there is one)
@@ -12,6 +13,7 @@ set -euo pipefail
 # etcd and kwok are pinned by their modules under hack/tools.
 kubernetes_version=1.34.3
 kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
+conda_packages=(kubernetes-server kubernetes-client)
 readonly skew_version=1.31.4
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -82,12 +84,18 @@ stage_kubernetes() {
   esac
 }
 
+stage_node() (
+  kubernetes_programs=(kubelet kube-proxy) conda_packages=(kubernetes-node)
+  stage_kubernetes
+)
+
 from_conda() {
   local conda=$1 program
   [[ -n $conda ]] || die "install micromamba, mamba or conda, or set KUBERNETES_SOURCE=release"
+  rm -rf "$stage/conda"
   say "fetching Kubernetes $kubernetes_version from conda-forge with $conda"
   "$conda" create --yes --quiet --prefix "$stage/conda" --override-channels --channel conda-forge \
-    "kubernetes-server=$kubernetes_version" "kubernetes-client=$kubernetes_version" >&2 ||
+    "${conda_packages[@]/%/=$kubernetes_version}" >&2 ||
     die "$conda could not install Kubernetes $kubernetes_version: on Linux, KUBERNETES_SOURCE=release takes the official release"
   for program in "${kubernetes_programs[@]}"; do
     cp "$stage/conda/bin/$program" "$stage/$program"
@@ -137,7 +145,6 @@ sha256() {
 # provide_skew makes a folder with all that a bare cluster of the older version needs.
 provide_skew() (
   assets=$assets/skew kubernetes_version=$skew_version kubernetes_programs=(kube-apiserver)
-  rm -rf "$stage/conda"
   mkdir -p "$assets"
   provide kubernetes "$kubernetes_version" "${kubernetes_programs[@]}"
   ln -sf ../etcd ../kubectl "$assets"
@@ -150,6 +157,7 @@ for group in "$@"; do
     etcd) provide etcd "$(module_pin etcd)" etcd etcdutl ;;
     kwok) provide kwok "$(module_pin kwok)" kwok ;;
     skew) provide_skew ;;
-    *) die "unknown group '$group': choose from kubernetes, etcd, kwok and skew" ;;
+    node) provide node "$kubernetes_version" kubelet kube-proxy ;;
+    *) die "unknown group '$group': choose from kubernetes, etcd, kwok, skew and node" ;;
   esac
 done
