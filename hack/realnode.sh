@@ -7,6 +7,7 @@
 #   realnode.sh up                     start; returns when the node is Ready
 #   realnode.sh run CMD...             run CMD in the node's network, which reaches both
 #   realnode.sh beside NAME CMD...     start CMD on the other machine, logging to log/NAME.log
+#   realnode.sh address                print the other machine's address
 #   realnode.sh image PROGRAM TAG      import an image that runs a static program
 #   realnode.sh down                   stop everything, and delete the state folder
 #
@@ -387,6 +388,7 @@ down() {
 
 case ${1:-} in
   check | up | down | run | beside | image) "$@" ;;
+  address) echo $HUB_IP ;;
   _init) init ;;
   *) sed -n '2,/^set /s/^# \?//p' "$SELF" >&2; exit 2 ;;
 esac

@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+# Runs the end-to-end suite, test/e2e. Its arguments go to ginkgo.
+#
+# With no kubeconfig it starts the rig of hack/realnode.sh, and runs the suite
+# against a hub of each kind. To use your own hub and target, set:
+#
+#   E2E_HUB_KUBECONFIG       an administrator's, for a hub whose operator is running
+#   E2E_TARGET_KUBECONFIG    an administrator's, at an address that the hub can reach
+#   E2E_AGENT_IMAGE          an image of holdfast that the target can run
+#   E2E_IMAGE                a busybox image (default: busybox:1.36)
+#   E2E_SECOND_IMAGE         another one (default: busybox:1.37)
+#   E2E_SHORT_TOKEN_RENEWAL  any value, if the hub's --hub-token-renewal is under a minute
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+out=$PWD/bin/e2e
+export ASSETS_DIR=${ASSETS_DIR:-$PWD/bin/assets}
+ginkgo=("$PWD/bin/tools/ginkgo" --procs=3 --timeout=15m --fail-on-empty "$@" "$out/e2e.test")
+programs=("E2E_HOLDFAST=$out/holdfast" "E2E_CONTROLLER=$out/controller")
+
+say() { echo "e2e: $*" >&2; }
+die() { say "$@"; exit 1; }
+
+# build_static PROGRAM PACKAGE. Turning cgo off would do, but misses the whole build cache.
+build_static() {
+  if [[ $(uname -s) == Linux ]]; then
+    # The linker's warnings are about name lookups through libc, which Go does not need.
+    go build -ldflags "-s -w -linkmode external -extldflags '-static -Wl,--no-warnings'" -o "$out/$1" "$2"
+  else
+    CGO_ENABLED=0 GOOS=linux go build -o "$out/$1" "$2"
+  fi
+}
+
+build_suite() {
+  build_static controller ./test/e2e/controller
+  go test -c -tags e2e -o "$out/e2e.test" ./test/e2e
+}
+
+if [[ -n ${E2E_HUB_KUBECONFIG:-}${E2E_TARGET_KUBECONFIG:-} ]]; then
+  [[ -f ${E2E_HUB_KUBECONFIG:-} && -f ${E2E_TARGET_KUBECONFIG:-} ]] ||
+    die "E2E_HUB_KUBECONFIG and E2E_TARGET_KUBECONFIG must both name a file, or both be unset"
+  go build -o "$out/holdfast" .
+  build_suite
+  # The suite runs in its own folder.
+  exec env PATH="$ASSETS_DIR:$PATH" "${programs[@]}" \
+    E2E_HUB_KUBECONFIG="$(realpath "$E2E_HUB_KUBECONFIG")" E2E_TARGET_KUBECONFIG="$(realpath "$E2E_TARGET_KUBECONFIG")" "${ginkgo[@]}"
+fi
+
+rig=$PWD/hack/realnode.sh
+"$rig" check || die "FAILED: NO END-TO-END TEST HAS RUN. This machine cannot run the rig, so set E2E_HUB_KUBECONFIG and E2E_TARGET_KUBECONFIG: see docs/e2e.md"
+build_static holdfast .
+build_suite
+
+scratch=$(mktemp -d)
+export RIG=$scratch/rig
+stop() {
+  trap '' INT TERM
+  rm -rf "$out/logs"
+  mkdir "$out/logs"
+  cp "$RIG"/log/* "$RIG/start/hub/logs/operator.log" "$out/logs" 2>/dev/null || true
+  "$rig" down
+  rm -r "$scratch"
+}
+trap stop EXIT
+trap 'exit 1' INT TERM
+"$rig" up
+"$rig" image "$out/holdfast" localhost/holdfast:e2e
+hub_address=$("$rig" address)
+
+# await_hub NAME TEXT
+await_hub() {
+  local end=$((SECONDS + 180))
+  until grep -qs "$2" "$RIG/log/$1.log"; do
+    ((SECONDS < end)) && ! grep -s '^holdfast: ' "$RIG/log/$1.log" >&2 || die "the $1 hub did not start"
+    sleep 0.5
+  done
+}
+
+# suite HUB_KUBECONFIG [VARIABLE=VALUE...]
+suite() {
+  "$rig" run env "${programs[@]}" E2E_HUB_KUBECONFIG="$1" E2E_TARGET_KUBECONFIG="$RIG/node.kubeconfig" \
+    E2E_AGENT_IMAGE=localhost/holdfast:e2e E2E_IMAGE=localhost/busybox:first E2E_SECOND_IMAGE=localhost/busybox:second \
+    "${@:2}" "${ginkgo[@]}"
+}
+
+on_control_plane() {
+  "$rig" beside control-plane "$out/holdfast" start --data-dir "$RIG/start" --assets-dir "$ASSETS_DIR" \
+    --external-hostname "$hub_address" --hub-token-renewal 15s
+  await_hub control-plane "The hub is ready"
+  suite "$RIG/start/admin.kubeconfig" E2E_SHORT_TOKEN_RENEWAL=true
+}
+
+# The operator has only its generated RBAC, and the defaults of its kubelet endpoint.
+on_cluster() {
+  local admin=("$rig" run kubectl --kubeconfig "$RIG/hub.kubeconfig") token
+  "${admin[@]}" apply --server-side -k config/crd >/dev/null
+  "${admin[@]}" apply --server-side -k config/rbac >/dev/null
+  "${admin[@]}" wait --for condition=Established --all customresourcedefinitions >/dev/null
+  token=$("${admin[@]}" -n holdfast-system create token holdfast-operator)
+  sed "s|^users: .*|users: [{name: admin, user: {token: $token}}]|" "$RIG/hub.kubeconfig" >"$RIG/operator.kubeconfig"
+  "$rig" beside cluster "$out/holdfast" operator --kubeconfig "$RIG/operator.kubeconfig" --hub-kind cluster \
+    --hub-url "https://$hub_address:6443" --agent-url "https://$hub_address:8443"
+  await_hub cluster "The operator is ready"
+  suite "$RIG/hub.kubeconfig"
+}
+
+# The specs mostly wait, so both hubs are tested at once.
+on_control_plane >"$RIG/log/suite-control-plane.log" 2>&1 &
+first=$!
+on_cluster >"$RIG/log/suite-cluster.log" 2>&1 &
+second=$!
+say "running the suite against a control-plane hub and a cluster hub"
+failed=()
+wait $first || failed+=(control-plane)
+wait $second || failed+=(cluster)
+tail -n +1 "$RIG"/log/suite-*.log
+((${#failed[@]} == 0)) || die "FAILED on: ${failed[*]}. The servers' logs are in bin/e2e/logs"

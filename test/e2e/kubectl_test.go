@@ -1,0 +1,64 @@
+//go:build e2e
+
+package e2e_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var _ = It("lets kubectl see, scale, roll and delete a Deployment as on a cluster", Label("kubectl"), func() {
+	t := newTenant(byKubeconfig)
+	shown, running := t.app.pods("web"), t.copies.pods("web")
+	rolledOut := func(replicas int) []string {
+		GinkgoHelper()
+		t.app.kubectl("rollout", "status", "deployment/web", "--timeout="+timeout.String())
+		var names []string
+		Eventually(func(g Gomega) {
+			names = running()
+			g.Expect(names).To(HaveLen(replicas))
+			g.Expect(shown()).To(ConsistOf(names))
+		}).Should(Succeed())
+		return names
+	}
+	version := func() string { return t.app.kubectl("exec", "deployment/web", "--", "sh", "-c", "echo -n $VERSION") }
+
+	By("get pods")
+	t.app.apply(deployment("web", podSpec(shell("main", "sleep 3600", "env: [{name: VERSION, value: one}]"))))
+	first := rolledOut(1)[0]
+	address := t.copies.kubectl("get", "pod", first, "--output=jsonpath={.status.podIP}")
+	Eventually(t.app.poll("get", "pods", "--output=wide")).Should(MatchRegexp(`%s +1/1 +Running +0 +\S+ +%s +holdfast-`, first, address))
+
+	By("describe")
+	Eventually(t.app.poll("describe", "pod", first)).Should(And(MatchRegexp(`Controlled By: +ReplicaSet/web-`), MatchRegexp(`Normal +Started`)))
+	Eventually(t.app.poll("describe", "deployment", "web")).Should(And(MatchRegexp(`NewReplicaSet: +web-\w+ \(1/1`), ContainSubstring("ScalingReplicaSet")))
+
+	By("scale")
+	t.app.kubectl("scale", "deployment/web", "--replicas=2")
+	Expect(rolledOut(2)).To(ContainElement(first))
+
+	By("delete pod")
+	t.app.kubectl("delete", "pod", first)
+	Expect(running()).NotTo(ContainElement(first))
+	before := rolledOut(2)
+
+	By("rollout restart")
+	t.app.kubectl("rollout", "restart", "deployment/web")
+	Expect(rolledOut(2)).NotTo(ContainElement(BeElementOf(before)))
+
+	By("rollout undo")
+	t.app.kubectl("set", "env", "deployment/web", "VERSION=two")
+	rolledOut(2)
+	Expect(version()).To(Equal("two"))
+	Eventually(t.app.poll("rollout", "history", "deployment/web")).Should(MatchRegexp(`(?m)^1 .*\n2 .*\n3 `))
+	t.app.kubectl("rollout", "undo", "deployment/web")
+	rolledOut(2)
+	Expect(version()).To(Equal("one"))
+	// A template that came back changed would have made a fourth ReplicaSet.
+	Eventually(t.app.poll("rollout", "history", "deployment/web")).Should(MatchRegexp(`(?m)^1 .*\n3 .*\n4 `))
+
+	By("delete --cascade=foreground")
+	t.app.kubectl("delete", "deployment/web", "--cascade=foreground")
+	Expect(running()).To(BeEmpty())
+	Expect(t.app.kubectl("get", "deployments,replicasets,pods", "--output=name")).To(BeEmpty())
+})
