@@ -24,8 +24,9 @@ die() { say "$@"; exit 1; }
 # build_static PROGRAM PACKAGE. Turning cgo off would do, but misses the whole build cache.
 build_static() {
   if [[ $(uname -s) == Linux ]]; then
-    # The linker's warnings are about name lookups through libc, which Go does not need.
-    go build -ldflags "-s -w -linkmode external -extldflags '-static -Wl,--no-warnings'" -o "$out/$1" "$2"
+    # The linker warns of name lookups through libc, which these programs do not make.
+    local said
+    said=$(go build -ldflags '-s -w -linkmode external -extldflags -static' -o "$out/$1" "$2" 2>&1) || die "$said"
   else
     CGO_ENABLED=0 GOOS=linux go build -o "$out/$1" "$2"
   fi
