@@ -4,6 +4,8 @@ SHELL := bash
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 # Flags for the behaviour suite. Each of its processes runs four clusters.
 GINKGOFLAGS ?= --procs=2
+# Ginkgo's flags for the end-to-end suite.
+E2EFLAGS ?=
 # Flags for `make run`.
 ARGS ?=
 # For `make chaos`: full or short, a seed (0 picks one), and flags that override both.
@@ -22,7 +24,7 @@ GOLANGCI_LINT := bin/tools/golangci-lint
 
 .PHONY: help
 help: ## List the targets.
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: build
 build: ## Build bin/holdfast, and link it as the plugin bin/kubectl-holdfast.
@@ -55,7 +57,7 @@ lint: $(GOLANGCI_LINT) ## Run golangci-lint, over the tests too.
 
 .PHONY: vet
 vet: ## Run go vet.
-	go vet ./...
+	go vet -tags e2e ./...
 
 # Packages are tested one at a time, because several start API servers and would
 # starve each other. Building first keeps compilation parallel. The behaviour
@@ -70,6 +72,10 @@ test: assets ## Run all tests, with the race detector.
 test-envtest: assets $(GINKGO) ## Run the behaviour suite alone; GINKGOFLAGS chooses specs.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
 	KUBEBUILDER_ASSETS='$(ASSETS)' $(GINKGO) --race --timeout=50m $(GINKGOFLAGS) ./test/envtest
+
+.PHONY: test-e2e
+test-e2e: assets $(GINKGO) ## Run the suite with real containers, on the rig or on your own clusters.
+	ASSETS_DIR='$(ASSETS)' hack/e2e.sh $(E2EFLAGS)
 
 .PHONY: chaos
 chaos: build assets ## Run seeded faults against real servers; SIZE=short for a quick one.

@@ -27,3 +27,29 @@ jobs:
     - run: make lint
     - run: make vet
     - run: make verify
+
+  # These runners cannot run the rig, which needs cgroup v1, so kind is the target.
+  e2e:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+    - uses: actions/checkout@v4
+    - uses: actions/setup-go@v5
+      with:
+        go-version-file: go.mod
+        cache-dependency-path: '**/go.sum'
+    - name: Start a target and a hub
+      run: |
+        CGO_ENABLED=0 make build
+        make assets
+        kind create cluster --kubeconfig "$RUNNER_TEMP/target.kubeconfig" --wait 3m
+        tar -C bin -c holdfast | docker import --change 'ENTRYPOINT ["/holdfast"]' - holdfast:e2e
+        kind load docker-image holdfast:e2e
+        address=$(hostname -I | cut -d' ' -f1)
+        bin/holdfast start --data-dir "$RUNNER_TEMP/hub" --external-hostname "$address" >"$RUNNER_TEMP/hub.log" 2>&1 &
+        timeout 3m sh -c 'until grep -q "The hub is ready" "$RUNNER_TEMP/hub.log"; do sleep 1; done'
+    - run: make test-e2e
+      env:
+        E2E_HUB_KUBECONFIG: ${{ runner.temp }}/hub/admin.kubeconfig
+        E2E_TARGET_KUBECONFIG: ${{ runner.temp }}/target.kubeconfig
+        E2E_AGENT_IMAGE: holdfast:e2e
