@@ -3,8 +3,13 @@ package upsync
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/mirror"
@@ -112,5 +117,29 @@ func (h *Hub) endDeletion(ctx context.Context, r *record, target *v1alpha1.SyncT
 			return time.Now().Add(min(left, overduePoll)), err
 		}
 	}
+	if left := time.Until(due.Add(min(shutdownSlack, target.GracePeriod()))); left > 0 {
+		if awaited, err := h.awaitedByOwner(ctx, r); awaited || err != nil {
+			return time.Now().Add(min(left, overduePoll)), err
+		}
+	}
 	return time.Time{}, writer{h.clients.Objects, h.sweeping}.retire(ctx, r)
+}
+
+// shutdownSlack is how much longer than its mirror's grace period a real Pod may take to go:
+// its own period began later, and its kubelet clears up only after that.
+const shutdownSlack = 30 * time.Second
+
+// awaitedByOwner reports whether one of a mirror's owners is being deleted in the foreground.
+func (h *Hub) awaitedByOwner(ctx context.Context, r *record) (bool, error) {
+	for _, ref := range r.GetOwnerReferences() {
+		owner := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: ref.APIVersion, Kind: ref.Kind}}
+		err := h.clients.Live.Get(ctx, client.ObjectKey{Namespace: r.GetNamespace(), Name: ref.Name}, owner)
+		if client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
+			return false, fmt.Errorf("reading %s %s on the hub: %w", ref.Kind, ref.Name, err)
+		}
+		if owner.UID == ref.UID && owner.DeletionTimestamp != nil && slices.Contains(owner.Finalizers, metav1.FinalizerDeleteDependents) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
