@@ -8,6 +8,8 @@ import (
 	"syscall"
 )
 
+const stripe = 256 << 10
+
 // ShedStartup gives back what the process touched only while it started. The
 // program links the operator and most of Kubernetes' client, whose packages
 // all initialise themselves and so map some 50 MiB that an agent never runs.
@@ -23,12 +25,20 @@ func ShedStartup() {
 		return
 	}
 	for _, m := range pristine(string(mappings), program) {
-		// If it is refused, the pages only stay.
-		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, m.start, m.end-m.start, syscall.MADV_DONTNEED)
+		// Linux maps a file that it has cached in blocks of up to 2 MiB a whole block
+		// at a time, but never across two ranges with different advice.
+		for start := m.start; start < m.end; start += 2 * stripe {
+			mapping{start, min(start+stripe, m.end)}.advise(syscall.MADV_RANDOM)
+		}
+		m.advise(syscall.MADV_DONTNEED)
 	}
 }
 
 type mapping struct{ start, end uintptr }
+
+func (m mapping) advise(advice uintptr) {
+	_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, m.start, m.end-m.start, advice) // If it is refused, the pages only stay.
+}
 
 // pristine returns the read-only mappings of a file that hold nothing but its
 // contents. One that the loader has relocated would lose that work.

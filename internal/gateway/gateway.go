@@ -26,7 +26,7 @@ import (
 
 const (
 	// keepEvery is how soon a deleted Secret or ConfigMap is put back.
-	keepEvery = 30 * time.Second
+	keepEvery = 10 * time.Second
 	// strayMemory spans several attempts of an agent in the wrong cluster.
 	strayMemory = 30 * time.Second
 )

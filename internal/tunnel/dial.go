@@ -48,7 +48,7 @@ func validPort(u *url.URL) bool {
 func Dial(ctx context.Context, to Endpoint, hello Hello) (*Session, error) {
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
-	transport := to.transport()
+	transport, gathered := to.transport(), &cork{}
 	// This also ends a dial that is still under way, which outlives its request.
 	defer transport.CloseIdleConnections()
 
@@ -56,13 +56,13 @@ func Dial(ctx context.Context, to Endpoint, hello Hello) (*Session, error) {
 		HTTPHeader:   hello.header(),
 		Subprotocols: []string{subprotocol},
 		HTTPClient: &http.Client{
-			Transport: transport,
+			Transport: corking{transport, gathered},
 			// The token is for this address alone.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	})
 	if err == nil {
-		return newSession(socket, yamux.Server, agentLinger)
+		return newSession(newPipe(socket, gathered), yamux.Server, agentLinger)
 	}
 	if response != nil && response.StatusCode != http.StatusSwitchingProtocols {
 		body, _ := io.ReadAll(response.Body) // The library has kept its start in memory.

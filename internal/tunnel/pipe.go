@@ -34,18 +34,22 @@ var errPingFlood = errors.New("the other end sends too many pings")
 // pipe is a WebSocket as the byte stream under a yamux session.
 type pipe struct {
 	socket *websocket.Conn
+	// cork is nil at the operator's end.
+	cork *cork
 	// heard and spoke are set by any traffic, and cleared by the session's watch.
 	heard, spoke atomic.Bool
 
+	// outgoing belongs to the one goroutine that writes.
+	outgoing []byte
 	// The rest belongs to the one goroutine that reads.
 	message io.Reader
 	frames  frameScanner
 }
 
-func newPipe(socket *websocket.Conn) *pipe {
+func newPipe(socket *websocket.Conn, cork *cork) *pipe {
 	// Messages are streamed, and yamux's windows bound what is held.
 	socket.SetReadLimit(-1)
-	return &pipe{socket: socket, frames: frameScanner{pings: rate.NewLimiter(10, 100)}}
+	return &pipe{socket: socket, cork: cork, frames: frameScanner{pings: rate.NewLimiter(10, 100)}}
 }
 
 func (p *pipe) Read(b []byte) (n int, err error) {
@@ -67,9 +71,15 @@ func (p *pipe) Read(b []byte) (n int, err error) {
 	return n, err
 }
 
+// Write sends a frame as one message, though yamux writes its header and its body apart.
 func (p *pipe) Write(b []byte) (int, error) {
+	p.outgoing = append(p.outgoing, b...)
+	if len(p.outgoing) == frameHeaderSize && (*frameHeader)(p.outgoing).bodySize() > 0 {
+		return len(b), nil
+	}
 	p.spoke.Store(true)
-	if err := p.socket.Write(context.Background(), websocket.MessageBinary, b); err != nil {
+	err := p.cork.gather(func() error { return p.socket.Write(context.Background(), websocket.MessageBinary, p.outgoing) })
+	if p.outgoing = p.outgoing[:0]; err != nil {
 		return 0, err
 	}
 	return len(b), nil

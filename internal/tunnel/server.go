@@ -115,7 +115,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered.
 	}
 	r.Context().Value(guestKey{}).(*guest).admit()
-	session, err := newSession(socket, yamux.Client, operatorLinger)
+	session, err := newSession(newPipe(socket, nil), yamux.Client, operatorLinger)
 	if err != nil {
 		s.options.Logger.Error(err, "Cannot start a tunnel", "target", target)
 		return

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/coder/websocket"
 	"github.com/hashicorp/yamux"
 )
 
@@ -46,14 +45,13 @@ type Session struct {
 
 type newMux func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error)
 
-func newSession(socket *websocket.Conn, start newMux, linger time.Duration) (*Session, error) {
+func newSession(p *pipe, start newMux, linger time.Duration) (*Session, error) {
 	config := yamux.DefaultConfig()
 	config.EnableKeepAlive = false
 	config.ConnectionWriteTimeout = time.Minute
 	config.MaxStreamWindowSize = streamWindow
 	config.StreamCloseTimeout = linger
 	config.LogOutput = io.Discard
-	p := newPipe(socket)
 	mux, err := start(p, config)
 	if err != nil {
 		return nil, errors.Join(err, p.Close())
@@ -97,7 +95,7 @@ func (s *Session) Accept() (net.Conn, error) {
 		// An http.Server would retry some of yamux's errors for ever.
 		return nil, net.ErrClosed
 	}
-	return &stream{Stream: accepted}, nil
+	return newStream(accepted), nil
 }
 
 // Addr implements net.Listener.
@@ -139,7 +137,7 @@ func (s *Session) open(ctx context.Context) (net.Conn, error) {
 		if o.err != nil {
 			return nil, o.err
 		}
-		return &stream{Stream: o.stream}, nil
+		return newStream(o.stream), nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -10,11 +10,19 @@ import (
 	"github.com/hashicorp/yamux"
 )
 
+const shrinkAfter = time.Second
+
 // stream makes a yamux stream close as a TCP connection does. yamux's own Close
 // only ends the writing half, and waits for the link.
 type stream struct {
 	*yamux.Stream
 	closed atomic.Bool
+	// idle frees the buffer, which a watch would keep at the size of its first list for good.
+	idle *time.Timer
+}
+
+func newStream(s *yamux.Stream) *stream {
+	return &stream{Stream: s, idle: time.AfterFunc(shrinkAfter, s.Shrink)}
 }
 
 func (s *stream) Read(b []byte) (int, error) {
@@ -22,10 +30,7 @@ func (s *stream) Read(b []byte) (int, error) {
 		return 0, net.ErrClosed
 	}
 	n, err := s.Stream.Read(b)
-	if n < len(b) {
-		// A watch would otherwise keep the buffer of its first list for good.
-		s.Shrink()
-	}
+	s.idle.Reset(shrinkAfter)
 	switch {
 	case err != nil && s.closed.Load():
 		err = net.ErrClosed

@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -187,7 +188,7 @@ var _ = Describe("An agent", Label("agent"), func() {
 		check()
 	})
 
-	It("finds the address and CA open to every user, and nothing else", func(ctx SpecContext) {
+	It("finds the address and CA open to every user, and the same after they were deleted", func(ctx SpecContext) {
 		config := rest.CopyConfig(env.Hub.Config)
 		config.Impersonate.UserName = uniqueName("nobody")
 		core := kubernetes.NewForConfigOrDie(config).CoreV1()
@@ -197,6 +198,13 @@ var _ = Describe("An agent", Label("agent"), func() {
 		Expect(err).To(MatchError(apierrors.IsForbidden, "IsForbidden"))
 		_, err = core.Secrets(operator.DefaultNamespace).Get(ctx, gateway.SecretName, metav1.GetOptions{})
 		Expect(err).To(MatchError(apierrors.IsForbidden, "IsForbidden"))
+
+		t := &tenant{hub: env.Hub}
+		secret, published := &corev1.Secret{ObjectMeta: ofOperator(gateway.SecretName)}, &corev1.ConfigMap{ObjectMeta: ofOperator(agenttoken.EndpointConfigMap)}
+		Expect(errors.Join(refresh(ctx, env.Hub.Client, secret), refresh(ctx, env.Hub.Client, published))).To(Succeed())
+		t.delete(ctx, secret, published)
+		Eventually(t.read(ctx, secret.DeepCopy())).Should(HaveField("Data", secret.Data))
+		Eventually(t.read(ctx, published.DeepCopy())).Should(HaveField("Data", published.Data))
 	})
 
 	It("moves its target to the replica that it reaches, does not fight its own replica, and needs --agent-url", func(ctx SpecContext) {
