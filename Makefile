@@ -86,6 +86,10 @@ chaos: build assets ## Run seeded faults against real servers; SIZE=short for a 
 bench: build assets ## Measure speed, requests and memory against direct writes.
 	KUBEBUILDER_ASSETS='$(ASSETS)' go run ./test/bench -binary=bin/holdfast $(BENCHFLAGS)
 
+.PHONY: bench-tunnel
+bench-tunnel: assets ## Compare the tunnel with a direct connection, and weigh an idle agent.
+	KUBEBUILDER_ASSETS='$(ASSETS)' go test ./test/bench/tunnel -run '^$$' -bench Tunnel -benchtime 20x
+
 .PHONY: install
 install: assets ## Apply the CRDs and RBAC to the hub of the current kubeconfig.
 	'$(ASSETS)/kubectl' apply --server-side -k config/crd
