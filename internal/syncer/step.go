@@ -97,7 +97,8 @@ func (r *Runner) syncObject(ctx context.Context, l *lane, name types.NamespacedN
 
 	memory := s.entry.memory
 	if memory.wroteCopy.aheadOf(s.existing) || (s.original != nil && memory.wroteOriginal.aheadOf(s.original)) {
-		b.finish(key, s.entry, s.entry.outcome)
+		// Not finish, which would forget a deletion that this step has not acted on.
+		b.locked(func() { b.entry(key).running = false })
 		return errAgain
 	}
 
