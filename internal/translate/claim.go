@@ -1,18 +1,33 @@
 package translate
 
-import appsv1 "k8s.io/api/apps/v1"
+import (
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
 
 func claimDown(c *Copy, original *Object, _ Destination) error {
-	if chosen(original, "f:spec", "f:volumeName") && c.spec()["volumeName"] != nil {
+	if volume := at[string](c.spec(), "volumeName"); volume != "" && !IsInertName(volume) && chosen(original, "f:spec", "f:volumeName") {
 		c.Warning = "spec.volumeName names a volume of the hub and is not sent: the target binds the claim to one of its own"
 	}
 	delete(c.spec(), "volumeName")
-	if !chosen(original, "f:spec", "f:storageClassName") {
+	if !chosen(original, "f:spec", "f:storageClassName") || c.spec()["storageClassName"] == v1alpha1.TargetDefaultClass {
 		delete(c.spec(), "storageClassName")
 	}
 	c.object.SetAnnotations(without(c.object.GetAnnotations(),
 		"pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/storage-provisioner"))
 	return nil
+}
+
+// isEphemeral reports whether the hub made a claim for a Pod's ephemeral volume. The
+// target makes its own, and would not start the Pod if a copy had taken the name.
+func isEphemeral(claim *Object) bool {
+	owner := metav1.GetControllerOf(claim)
+	return owner != nil && owner.APIVersion == "v1" && owner.Kind == "Pod" && strings.HasPrefix(claim.GetName(), owner.Name+"-") &&
+		owner.BlockOwnerDeletion != nil && *owner.BlockOwnerDeletion
 }
 
 func hasClaimTemplates(statefulSet *Object) bool {

@@ -1,0 +1,110 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/watchcache"
+)
+
+// +kubebuilder:rbac:groups="",resources=persistentvolumes,verbs=delete
+// +kubebuilder:rbac:groups=storage.k8s.io,resources=storageclasses,verbs=delete
+
+func inert(o client.Object) bool { return o.GetLabels()[v1alpha1.InertLabel] != "" }
+
+// volumeReconciler deletes an inert volume once its claim has gone. The runners make
+// them, but a claim can outlive its Assignment, and no owner reference can lead to it.
+type volumeReconciler struct{ hub }
+
+func (r *volumeReconciler) setup(mgr manager.Manager) error {
+	return builder.ControllerManagedBy(mgr).For(&corev1.PersistentVolume{}).WithOptions(controllerOptions(2)).
+		WatchesRawSource(r.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if kind != translate.Claims || c.Old == nil || translate.VolumeOf(c.Old) == "" || (c.New != nil && c.New.GetUID() == c.Old.GetUID()) {
+				return nil
+			}
+			return []reconcile.Request{named("", translate.VolumeOf(c.Old))}
+		})).
+		Complete(r)
+}
+
+func (r *volumeReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	volume := &corev1.PersistentVolume{}
+	if err := r.Get(ctx, req.NamespacedName, volume); err != nil || !inert(volume) || volume.Spec.ClaimRef == nil || !r.awaitOriginals(ctx) {
+		return result(time.Time{}, client.IgnoreNotFound(err))
+	}
+	ref := volume.Spec.ClaimRef
+	uses := func(claim *translate.Object) bool { return claim != nil && translate.VolumeOf(claim) == volume.Name }
+	if uses(r.Originals.Get(translate.Claims, ref.Namespace, ref.Name)) {
+		return reconcile.Result{}, nil
+	}
+	if claim, err := r.Originals.GetLive(ctx, translate.Claims, ref.Namespace, ref.Name); err != nil {
+		return result(time.Time{}, err)
+	} else if uses(claim) {
+		// A cache that has not seen the claim come may not see it go.
+		return result(time.Now().Add(waitPoll), nil)
+	}
+	return result(time.Time{}, client.IgnoreNotFound(r.remove(ctx, volume)))
+}
+
+// remove releases the volume first: the hub's protection holds one that is Bound, and a control plane has nobody else to do it.
+func (r *volumeReconciler) remove(ctx context.Context, volume *corev1.PersistentVolume) error {
+	if before := volume.DeepCopy(); volume.Status.Phase == corev1.VolumeBound {
+		volume.Status.Phase = corev1.VolumeReleased
+		if err := r.Status().Patch(ctx, volume, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+			return fmt.Errorf("releasing PersistentVolume %s: %w", volume.Name, err)
+		}
+	}
+	if volume.DeletionTimestamp != nil {
+		return nil
+	}
+	if err := r.Delete(ctx, volume, client.Preconditions{UID: &volume.UID}); err != nil {
+		return fmt.Errorf("deleting PersistentVolume %s: %w", volume.Name, err)
+	}
+	return nil
+}
+
+// classReconciler deletes an inert StorageClass once no inert volume's claim has it.
+type classReconciler struct{ hub }
+
+func (r *classReconciler) setup(mgr manager.Manager) error {
+	return builder.ControllerManagedBy(mgr).For(&storagev1.StorageClass{}).WithOptions(controllerOptions(1)).
+		Watches(&corev1.PersistentVolume{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, volume client.Object) []reconcile.Request {
+			if class := volume.GetAnnotations()[v1alpha1.ClaimClassAnnotation]; class != "" {
+				return []reconcile.Request{named("", class)}
+			}
+			return nil
+		})).
+		Complete(r)
+}
+
+func (r *classReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	class := &storagev1.StorageClass{}
+	if err := r.Get(ctx, req.NamespacedName, class); err != nil || !inert(class) || class.Provisioner != v1alpha1.InertDriver {
+		return result(time.Time{}, client.IgnoreNotFound(err))
+	}
+	for _, from := range []client.Reader{r.Client, r.Live} {
+		var volumes corev1.PersistentVolumeList
+		if err := from.List(ctx, &volumes, client.HasLabels{v1alpha1.InertLabel}, client.UnsafeDisableDeepCopy); err != nil {
+			return result(time.Time{}, fmt.Errorf("listing the inert volumes: %w", err))
+		}
+		if slices.ContainsFunc(volumes.Items, func(v corev1.PersistentVolume) bool { return v.Annotations[v1alpha1.ClaimClassAnnotation] == class.Name }) {
+			return reconcile.Result{}, nil
+		}
+	}
+	if err := r.Delete(ctx, class, client.Preconditions{UID: &class.UID}); client.IgnoreNotFound(err) != nil {
+		return result(time.Time{}, fmt.Errorf("deleting StorageClass %s: %w", class.Name, err))
+	}
+	return reconcile.Result{}, nil
+}

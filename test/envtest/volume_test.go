@@ -1,0 +1,72 @@
+package envtest_test
+
+import (
+	"context"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+func storage(size string) corev1.ResourceList {
+	return corev1.ResourceList{corev1.ResourceStorage: resource.MustParse(size)}
+}
+
+func haveStorage(field, size string) OmegaMatcher {
+	return HaveField(field, WithTransform(func(list corev1.ResourceList) string { return list.Storage().String() }, Equal(size)))
+}
+
+// awaitVolume waits until a claim of the hub is bound, and returns the inert volume that shows its copy's.
+func (s *site) awaitVolume(ctx context.Context, claim *corev1.PersistentVolumeClaim, class string) *corev1.PersistentVolume {
+	GinkgoHelper()
+	Eventually(s.read(ctx, claim), longTimeout).Should(And(HaveField("Status.Phase", corev1.ClaimBound), haveStorage("Status.Capacity", "1Gi")))
+	volume := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: claim.Spec.VolumeName}}
+	Eventually(s.read(ctx, volume)).Should(And(
+		HaveField("Status.Phase", corev1.VolumeBound), HaveField("Spec.StorageClassName", class), haveStorage("Spec.Capacity", "1Gi"),
+		HaveField("Spec.ClaimRef.UID", claim.UID), HaveField("Spec.CSI.Driver", v1alpha1.InertDriver)))
+	return volume
+}
+
+// grow doubles a claim on the hub, and plays the target's resizer.
+func (s *site) grow(ctx context.Context, claim *corev1.PersistentVolumeClaim, volume *corev1.PersistentVolume) {
+	GinkgoHelper()
+	// The hub's admission learns of a new class from a cache.
+	Eventually(func() error {
+		after := claim.DeepCopy()
+		after.Spec.Resources.Requests = storage("2Gi")
+		return s.hub.Client.Patch(ctx, after, client.MergeFrom(claim))
+	}).Should(Succeed())
+	Eventually(s.copyOf(ctx, claim)).Should(haveStorage("Spec.Resources.Requests", "2Gi"))
+	there := awaitCopy(ctx, s, claim)
+	before := there.DeepCopy()
+	there.Status.Capacity = storage("2Gi")
+	Expect(s.cluster.Client.Status().Patch(ctx, there, client.MergeFrom(before))).To(Succeed())
+	Eventually(s.read(ctx, claim)).Should(haveStorage("Status.Capacity", "2Gi"))
+	Eventually(s.read(ctx, volume)).Should(haveStorage("Spec.Capacity", "2Gi"))
+}
+
+var _ = Describe("A bound claim", Label("volume"), func() {
+	It("has an inert volume with the real class and size, grows, and takes the volume with it", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		east := t.join(ctx, "east", env.Targets[0])
+		claim, unbound := t.claim("files"), t.claim("unbound")
+		unbound.Spec.StorageClassName = new("missing")
+		t.create(ctx, claim, unbound)
+		t.place(ctx)
+		volume := east.awaitVolume(ctx, claim, "standard")
+		Expect(t.hub.Kubectl(ctx, "get", "pvc", "-n", t.app, claim.Name)).To(containing("Bound", volume.Name, "1Gi", "RWO"))
+		Expect(awaitCopy(ctx, east, claim).Spec.VolumeName).NotTo(Equal(volume.Name))
+
+		east.grow(ctx, claim, volume)
+		Expect(t.events(ctx, claim)()).To(BeEmpty())
+		Expect(t.read(ctx, unbound)()).To(And(HaveField("Status.Phase", corev1.ClaimPending), HaveField("Spec.VolumeName", "")))
+
+		t.delete(ctx, claim)
+		Eventually(exists(t.read(ctx, volume))).Should(BeFalse())
+	})
+})
