@@ -99,7 +99,9 @@ func (r *classReconciler) Reconcile(ctx context.Context, req reconcile.Request) 
 		if err := from.List(ctx, &volumes, client.HasLabels{v1alpha1.InertLabel}, client.UnsafeDisableDeepCopy); err != nil {
 			return result(time.Time{}, fmt.Errorf("listing the inert volumes: %w", err))
 		}
-		if slices.ContainsFunc(volumes.Items, func(v corev1.PersistentVolume) bool { return v.Annotations[v1alpha1.ClaimClassAnnotation] == class.Name }) {
+		if slices.ContainsFunc(volumes.Items, func(v corev1.PersistentVolume) bool {
+			return v.Annotations[v1alpha1.ClaimClassAnnotation] == class.Name
+		}) {
 			return reconcile.Result{}, nil
 		}
 	}
