@@ -60,6 +60,8 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		(&runnerReconciler{hub: h, schemas: schemas, runners: runners, agents: opts.Agents}).setup(mgr, targetReports),
 		(&placementReconciler{hub: h, withdrawDelay: opts.WithdrawDelay}).setup(mgr),
 		(&assignmentReconciler{hub: h, runners: runners}).setup(mgr, assignmentReports),
+		(&volumeReconciler{hub: h}).setup(mgr),
+		(&classReconciler{hub: h}).setup(mgr),
 		(&anchorReconciler{hub: h}).setup(mgr),
 		(&namespaceReconciler{hub: h}).setup(mgr),
 		(&mirrorReconciler{hub: h}).setup(mgr),

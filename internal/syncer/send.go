@@ -279,6 +279,11 @@ func (s *step) bringStatusUp(ctx context.Context, upToDate bool) error {
 	if s.lane.kind.RunOnce && s.origin.UID != s.original.GetUID() {
 		return nil
 	}
+	if s.lane.kind == translate.Claims {
+		if follows, err := s.showVolume(ctx); !follows || err != nil {
+			return err
+		}
+	}
 	status, ok := s.lane.kind.Up(s.original, s.existing, upToDate)
 	if !ok {
 		return nil

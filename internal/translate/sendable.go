@@ -30,6 +30,8 @@ func (k *Kind) NeverSent(o *Object) bool {
 		return o.GetName() == RootCAName
 	case "Secret":
 		return slices.Contains(hubOnlySecrets, corev1.SecretType(at[string](o.Object, "type")))
+	case "PersistentVolumeClaim":
+		return isEphemeral(o)
 	case "Service", "Endpoints", "EndpointSlice":
 		return o.GetNamespace() == metav1.NamespaceDefault && o.GetName() == "kubernetes"
 	}
