@@ -133,12 +133,22 @@ var _ = Describe("In-cluster config", Label("incluster"), func() {
 		Expect(east.cluster.Client.List(ctx, &secrets, client.InNamespace(t.app))).To(Succeed())
 		Expect(secrets.Items).To(HaveLen(1), "only the account that is named gets a token, and the anchor stays on the hub")
 
-		By("changing the address, which keeps the token and leaves the Jobs alone")
+		lone := t.barePod("lone")
+		lone.Spec.ServiceAccountName = "robot"
+		t.runPods(ctx, lone)
+
+		By("changing the address, which keeps the token and leaves Jobs and Pods alone")
 		east.link.ForgetRequests()
 		_, port, _ := net.SplitHostPort(env.Hub.Config.Host[len("https://"):])
 		restartWith(ctx, func(o *envtest.OperatorOptions) { o.HubURL = "https://localhost:" + port })
 		Eventually(east.copyOf(ctx, web)).Should(HaveField("Spec.Template.Spec.Containers", ConsistOf(HaveField("Env", ContainElement(HaveField("Value", "localhost"))))))
 		Consistently(east.writes, time.Second).Should(HaveLen(1))
+
+		lone.Spec.EphemeralContainers = []corev1.EphemeralContainer{{EphemeralContainerCommon: corev1.EphemeralContainerCommon{Name: "debug", Image: "image:1"}}}
+		lone.ResourceVersion = ""
+		Expect(t.hub.Client.SubResource("ephemeralcontainers").Update(ctx, lone)).To(Succeed())
+		Eventually(east.copyOf(ctx, lone)).Should(HaveField("Spec.EphemeralContainers", ConsistOf(And(
+			HaveField("Env", pod.Containers[0].Env), HaveField("VolumeMounts", pod.Containers[0].VolumeMounts)))))
 
 		By("damaging the Secret, and then waiting for two renewals")
 		damaged := first.DeepCopy()

@@ -2,10 +2,12 @@ package envtest_test
 
 import (
 	"context"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -48,6 +50,42 @@ func (s *site) grow(ctx context.Context, claim *corev1.PersistentVolumeClaim, vo
 	Expect(s.cluster.Client.Status().Patch(ctx, there, client.MergeFrom(before))).To(Succeed())
 	Eventually(s.read(ctx, claim)).Should(haveStorage("Status.Capacity", "2Gi"))
 	Eventually(s.read(ctx, volume)).Should(haveStorage("Spec.Capacity", "2Gi"))
+}
+
+// checkClaimsOfClusterHub needs a placed namespace on a hub whose own default class, standard, would provision at once.
+func (s *site) checkClaimsOfClusterHub(ctx context.Context) {
+	onlyThere := &storagev1.StorageClass{
+		ObjectMeta: metav1.ObjectMeta{Name: uniqueName("fast")}, Provisioner: "holdfast.dev/simulated", AllowVolumeExpansion: new(true),
+	}
+	s.createThere(ctx, onlyThere)
+	DeferCleanup(func(ctx SpecContext) error { return s.cluster.Client.Delete(ctx, onlyThere) })
+	plain, fast, standard := s.claim("plain"), s.claim("fast"), s.claim("standard")
+	fast.Spec.StorageClassName, standard.Spec.StorageClassName = &onlyThere.Name, new("standard")
+	s.create(ctx, plain, fast, standard)
+	Expect(plain.Spec.StorageClassName).To(HaveValue(Equal(v1alpha1.TargetDefaultClass)))
+
+	for claim, itsClass := range map[*corev1.PersistentVolumeClaim]string{plain: "standard", fast: onlyThere.Name, standard: "standard"} {
+		s.grow(ctx, claim, s.awaitVolume(ctx, claim, itsClass))
+	}
+	volumes := func() ([]corev1.PersistentVolume, error) {
+		var list corev1.PersistentVolumeList
+		err := s.hub.Client.List(ctx, &list)
+		return list.Items, err
+	}
+	Expect(volumes()).To(HaveEach(HaveField("Spec.CSI.Driver", v1alpha1.InertDriver)))
+
+	By("losing a copy's volume, over which the hub's controller and the runner do not fight")
+	lost := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: awaitCopy(ctx, s, plain).Spec.VolumeName}}
+	version := present(s.read(ctx, plain)).GetResourceVersion()
+	Expect(s.cluster.Client.Delete(ctx, lost)).To(Succeed())
+	editOn(ctx, s.cluster.Client, lost, func() { lost.Finalizers = nil })
+	Eventually(s.copyOf(ctx, plain)).Should(HaveField("Status.Phase", corev1.ClaimLost))
+	Consistently(s.read(ctx, plain), time.Second).Should(And(HaveField("ResourceVersion", version), HaveField("Status.Phase", corev1.ClaimBound)))
+
+	s.delete(ctx, plain, fast, standard)
+	Eventually(volumes).Should(BeEmpty())
+	Eventually(func() (string, error) { return s.hub.Kubectl(ctx, "get", "storageclasses", "-o", "name") }).
+		Should(Equal("storageclass.storage.k8s.io/standard\n"))
 }
 
 var _ = Describe("A bound claim", Label("volume"), func() {
