@@ -22,6 +22,7 @@ const ClusterHubSuffix = ".cluster." + v1alpha1.GroupName
 // RegisterClusterHub serves the webhooks that keep a cluster's own scheduler and providers from a workspace's objects.
 func RegisterClusterHub(server webhook.Server) {
 	server.Register("/mutate--v1-pod", defaulting(func(_, pod *corev1.Pod) { translate.Divert(pod) }))
+	server.Register("/mutate--v1-persistentvolumeclaim", defaulting(defaultClaim))
 	server.Register("/mutate--v1-service", defaulting(defaultService))
 }
 

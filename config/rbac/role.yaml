@@ -8,6 +8,7 @@ rules:
   - ""
   resources:
   - events
+  - persistentvolumes
   - pods
   verbs:
   - create
@@ -137,6 +138,13 @@ rules:
   verbs:
   - create
   - patch
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - storageclasses
+  verbs:
+  - create
+  - delete
 - apiGroups:
   - workload.kcp.io
   resources:

@@ -41,7 +41,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 
 	BeforeAll(func(ctx SpecContext) {
 		var err error
-		own, err = envtest.Start(ctx, envtest.Options{Hub: envtest.ClusterHub, Operator: envtest.OperatorOptions{WithdrawDelay: withdrawDelay}, Log: GinkgoWriter})
+		own, err = envtest.Start(ctx, envtest.Options{Hub: envtest.ClusterHub, Operator: envtest.OperatorOptions{WithdrawDelay: withdrawDelay, HubURL: "https://localhost"}, Log: GinkgoWriter})
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(own.Stop)
 
@@ -141,6 +141,16 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		claim := t.claim("data-database-0")
 		t.delete(ctx, database, claim, job, daemons, balanced)
 		Eventually(exists(t.read(ctx, claim))).Should(BeFalse())
+	})
+
+	It("provisions nothing for a claim, and lets it grow", func(ctx SpecContext) { east.checkClaimsOfClusterHub(ctx) })
+
+	It("gives a Pod the hub's token in place of the one that the hub's admission mounted", func(ctx SpecContext) {
+		pod := present(webCopies(ctx, east))[0].Spec
+		Expect(pod.Volumes).To(HaveLen(1))
+		config := inClusterConfig(pod, present(east.tokenSecret(ctx, t.app, pod)))
+		config.Host = own.Hub.Config.Host
+		Expect(whoAmI(ctx, config)()).To(Equal("system:serviceaccount:" + t.app + ":default"))
 	})
 
 	It("keeps Pods through a lost link and a stopped operator, while it evicts others", func(ctx SpecContext) {
