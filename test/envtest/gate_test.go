@@ -130,4 +130,5 @@ var _ = DescribeTable("A readiness gate that is set on the hub while the target'
 		Expect(t.read(specCtx, pod)()).To(And(beReady(), haveTrue(hubsGate), haveTrue(targetsGate)))
 	},
 	Entry("on an original", func(s *site) *envtest.Cluster { return s.hub.Cluster }),
+	Entry("on a mirror", func(s *site) *envtest.Cluster { return s.cluster }),
 )

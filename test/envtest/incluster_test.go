@@ -176,7 +176,7 @@ var _ = Describe("In-cluster config", Label("incluster"), func() {
 	It("serves a home namespace, audiences and the target's own accounts, and clears expired tokens away", func(ctx SpecContext) {
 		restartWith(ctx, func(o *envtest.OperatorOptions) { o.HubURL = env.Hub.Config.Host })
 		t.app = t.home
-		east = t.join(ctx, "east", env.Targets[0], func(target *v1alpha1.SyncTarget) { target.Spec.NamespaceNames = v1alpha1.NamespaceNamesHashed })
+		east = t.joinBy(ctx, direct, "east", env.Targets[0], func(target *v1alpha1.SyncTarget) { target.Spec.NamespaceNames = v1alpha1.NamespaceNamesHashed })
 		t.place(ctx, func(p *v1alpha1.Placement) {
 			p.Spec.NamespaceSelector.MatchLabels = map[string]string{corev1.LabelMetadataName: t.home}
 		})
