@@ -89,9 +89,10 @@ func (p gatedPod) guard(ctx context.Context, side, version string) error {
 	return nil
 }
 
-// playKubelet keeps the status changing until it finds the hub's gate open. Simulated nodes know no gates.
-func (p gatedPod) playKubelet(ctx context.Context) error {
+// playKubelet changes the status at each turn, and then on until it finds the hub's gate open. Simulated nodes know no gates.
+func (p gatedPod) playKubelet(ctx context.Context, turns <-chan struct{}) error {
 	for n, open := 1, false; ; n++ {
+		<-turns
 		pod, err := p.set(ctx, n, map[corev1.PodConditionType]bool{corev1.ContainersReady: open || n%2 == 0, corev1.PodReady: open, targetsGate: true})
 		if err != nil || open {
 			return err
@@ -118,9 +119,15 @@ var _ = DescribeTable("A readiness gate that is set on the hub while the target'
 		all, ctx := errgroup.WithContext(ctx)
 		all.Go(func() error { return onHub.guard(ctx, "hub", pod.ResourceVersion) })
 		all.Go(func() error { return onTarget.guard(ctx, "target", there.ResourceVersion) })
-		all.Go(func() error { return onTarget.playKubelet(ctx) })
+		turns := make(chan struct{}, gateWrites)
+		all.Go(func() error { return onTarget.playKubelet(ctx, turns) })
 		all.Go(func() (err error) {
+			defer close(turns)
 			for n := 1; n <= gateWrites && err == nil; n++ {
+				// More would mostly be coalesced, and cost the suite its time.
+				if n%4 == 1 {
+					turns <- struct{}{}
+				}
 				_, err = onHub.set(ctx, n, map[corev1.PodConditionType]bool{hubsGate: n == gateWrites})
 			}
 			return err

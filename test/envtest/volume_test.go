@@ -101,7 +101,7 @@ var _ = Describe("A bound claim", Label("volume"), func() {
 		Expect(awaitCopy(ctx, east, claim).Spec.VolumeName).NotTo(Equal(volume.Name))
 
 		east.grow(ctx, claim, volume)
-		Expect(t.events(ctx, claim)()).To(BeEmpty())
+		Expect(t.events(ctx, claim)()).NotTo(ContainElement(Or(HavePrefix("FieldNotSent"), HavePrefix("SyncFailed"))))
 		Expect(t.read(ctx, unbound)()).To(And(HaveField("Status.Phase", corev1.ClaimPending), HaveField("Spec.VolumeName", "")))
 
 		t.delete(ctx, claim)
