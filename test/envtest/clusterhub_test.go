@@ -272,6 +272,6 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 			To(And(ContainSubstring("hub-node-1"), Not(ContainSubstring("holdfast"))))
 		Eventually(webPods(ctx)).Should(HaveExactElements(runOnHub(), runOnHub()))
 		Expect(identities(webCopies(ctx, east))()).To(Equal(copies))
-		Expect(east.link.Requests(envtest.Match{})).To(BeEmpty())
+		Expect(east.writes()).To(BeEmpty())
 	})
 })
