@@ -51,8 +51,8 @@ func (k *Kind) Ref() v1alpha1.GroupResource { return v1alpha1.GroupResource(k.Gr
 // GroupKind names the kind as an owner reference does.
 func (k *Kind) GroupKind() schema.GroupKind { return schema.GroupKind{Group: k.Group, Kind: k.Name} }
 
-// Default returns the kind of a resource that is mirrored by default, or nil.
-func Default(resource v1alpha1.GroupResource) *Kind {
+// DefaultKind returns the kind of a resource that is mirrored by default, or nil.
+func DefaultKind(resource v1alpha1.GroupResource) *Kind {
 	if i := slices.IndexFunc(defaults, func(k *Kind) bool { return k.Ref() == resource }); i >= 0 {
 		return defaults[i]
 	}
@@ -107,7 +107,7 @@ func (p Policy) Resources() []v1alpha1.GroupResource { return p.resources }
 // Select returns what is mirrored from a target. Its refusal names the first resource that is asked for and is not.
 func (p Policy) Select(upsync v1alpha1.Upsync) (selected []v1alpha1.GroupResource, refusal string) {
 	if upsync.Resources == nil {
-		return slices.DeleteFunc(slices.Clone(p.resources), func(r v1alpha1.GroupResource) bool { return Default(r) == nil }), ""
+		return slices.DeleteFunc(slices.Clone(p.resources), func(r v1alpha1.GroupResource) bool { return DefaultKind(r) == nil }), ""
 	}
 	for _, resource := range upsync.Resources {
 		switch reason := p.never(resource); {

@@ -12,7 +12,7 @@ import (
 func (k *Kind) Names(name string, target v1alpha1.TargetReference, several bool) []string {
 	// A Job's name goes into host names, and another kind's may have to be a label too.
 	limit := validation.DNS1123LabelMaxLength
-	if k != Jobs && Default(k.Ref()) != nil {
+	if k != Jobs && DefaultKind(k.Ref()) != nil {
 		limit = validation.DNS1123SubdomainMaxLength
 	}
 	var names []string

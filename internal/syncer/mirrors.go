@@ -47,7 +47,7 @@ func (m mirrored) Placed(ctx context.Context) map[string]upsync.Placed {
 		if a.NamespaceTombstone() != nil || m.source.Cache.List(ctx, &all, client.MatchingFields{ByNamespace: b.namespace}, client.UnsafeDisableDeepCopy) != nil {
 			continue
 		}
-		p := upsync.Placed{Primary: a.Spec.Primary, Several: mirror.Several(all.Items)}
+		p := upsync.Placed{Unread: !m.surroundings.namespaces.Synced(), Primary: a.Spec.Primary, Several: mirror.Several(all.Items)}
 		if ns := m.surroundings.locate(b.namespace); ns != nil {
 			p.TargetNamespace = ns.GetName()
 		}

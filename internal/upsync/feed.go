@@ -27,6 +27,8 @@ type feed struct {
 	placed          atomic.Pointer[Placed]
 	cache           *watchcache.Cache
 	stop            context.CancelFunc
+	// queued is true once all that the first list brought has been.
+	queued atomic.Bool
 	// whole names the objects that are cached with their content. Only the watch uses it.
 	whole map[string]bool
 
@@ -67,13 +69,13 @@ func (m *Mirrors) startFeed(ctx context.Context, running *sync.WaitGroup, at fee
 	}
 	f.placed.Store(&placed)
 	ctx, f.stop = context.WithCancel(ctx)
-	var filled sync.Once
 	f.cache = watchcache.New(m.client.Resource(f.kind.GroupVersionResource).Namespace(f.targetNamespace), watchcache.Options{
 		Trim:     func(o *mirror.Object) { m.trim(f, o) },
 		OnChange: func(c watchcache.Change) { m.realChanged(f, c) },
 		OnHealth: func() {
-			if f.cache.Synced() {
-				filled.Do(func() { m.enqueueAll(f) })
+			if f.cache.Synced() && !f.queued.Load() {
+				m.enqueueAll(f)
+				f.queued.Store(true)
 			}
 		},
 	})

@@ -135,7 +135,7 @@ func (h *Hub) watch(resource v1alpha1.GroupResource) kindWatch {
 
 // keepWatch starts a resource's watch, and again when its CRD has come or has changed its version.
 func (h *Hub) keepWatch(ctx context.Context, resource v1alpha1.GroupResource) {
-	old, w := h.watch(resource), &kindWatch{kind: mirror.Default(resource)}
+	old, w := h.watch(resource), &kindWatch{kind: mirror.DefaultKind(resource)}
 	if old.kind != nil && (w.kind != nil || !apierrors.IsNotFound(old.cache.LastErr())) {
 		return
 	}

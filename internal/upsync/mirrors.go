@@ -37,9 +37,9 @@ type Target interface {
 
 // Placed is a namespace on a target.
 type Placed struct {
-	// TargetNamespace is empty while the target does not have it.
-	TargetNamespace  string
-	Primary, Several bool
+	// TargetNamespace is empty while the target does not have it, or its namespaces are Unread.
+	TargetNamespace          string
+	Unread, Primary, Several bool
 }
 
 // reviewInterval is how soon the mirrors follow what no event announces: room in the budget, or another target's Assignment.
@@ -135,7 +135,7 @@ func (m *Mirrors) review(ctx context.Context, running *sync.WaitGroup) {
 		}
 	}
 	for namespace, p := range placed {
-		chosen.unread = chosen.unread || (p.TargetNamespace == "" && len(m.hub.shelves.list(m.ref, namespace)) > 0)
+		chosen.unread = chosen.unread || p.Unread
 		for _, kind := range chosen.kinds {
 			if p.TargetNamespace != "" && m.feed(kind, namespace) == nil {
 				m.startFeed(ctx, running, feedKey{kind, namespace}, p)
@@ -148,9 +148,16 @@ func (m *Mirrors) review(ctx context.Context, running *sync.WaitGroup) {
 			return !stays
 		})
 	})
+	// Troubles are read last: they are complete only if the first round had ended before.
+	watchProblem, unread := m.watchProblem()
+	behind := m.writer.account.behind()
+	known := !chosen.unread && !unread && (behind || (m.objects.idle() && m.events.idle()))
 	troubles := m.troubles()
 	m.allot(troubles)
-	m.publish(chosen, troubles)
+	// Until then a restart would change the condition, and change it back.
+	if known || m.Report().Reason != "" {
+		m.publish(chosen.problem, watchProblem, m.judge(troubles, behind))
+	}
 }
 
 func (m *Mirrors) locked(f func()) {

@@ -87,19 +87,10 @@ func (m *Mirrors) troubles() []trouble {
 	return troubles
 }
 
-// publish says nothing until the first round has ended, so that a restart does not change the condition and change it back.
-func (m *Mirrors) publish(chosen choice, troubles []trouble) {
-	watchProblem, unread := m.watchProblem()
-	behind, before := m.writer.account.behind(), m.Report()
-	if before.Reason == "" && (chosen.unread || unread || (!behind && !m.objects.idle()) || (!behind && !m.events.idle())) {
-		return
-	}
-	report := m.judge(troubles, behind)
-	for _, graver := range []Report{watchProblem, chosen.problem} {
-		if graver.Reason != "" {
-			report = graver
-		}
-	}
+// publish takes the first of the reports that has a reason.
+func (m *Mirrors) publish(reports ...Report) {
+	before := m.Report()
+	report := reports[slices.IndexFunc(reports, func(r Report) bool { return r.Reason != "" })]
 	m.report.Store(&report)
 	if report.Reason != before.Reason || report.Message != before.Message || fmt.Sprint(report.Cause) != fmt.Sprint(before.Cause) {
 		m.target.Changed()
@@ -115,7 +106,7 @@ func (m *Mirrors) watchProblem() (problem Report, unread bool) {
 			problem = Report{v1alpha1.ReasonForbidden, fmt.Sprintf("Let Holdfast get, list and watch %s on the target, or leave them out of spec.upsync.resources", f.kind.Ref()), err}
 		case err != nil:
 			problem = Report{v1alpha1.ReasonWatchFailed, fmt.Sprintf("Cannot watch %s in namespace %s on the target, so their mirrors stay as they are", f.kind.Ref(), f.targetNamespace), err}
-		case !f.cache.Synced():
+		case !f.queued.Load():
 			unread = true
 		}
 	}

@@ -64,7 +64,7 @@ func (s *podStorm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 var _ = Describe("The budget of mirrors", Label("mirror"), func() {
-	It("holds a target to its maxObjects, and takes events out first", func(ctx SpecContext) {
+	It("holds a target to its own and the hub's number of objects, and takes events out first", func(ctx SpecContext) {
 		t := newTenant(ctx)
 		east := t.join(ctx, "east", env.Targets[2], func(target *v1alpha1.SyncTarget) { target.Spec.Upsync.MaxObjects = new(int32(2)) })
 		east.placeForPods(ctx, func() { t.place(ctx) })
@@ -89,6 +89,10 @@ var _ = Describe("The budget of mirrors", Label("mirror"), func() {
 		Eventually(t.events(ctx, first)).Should(HaveLen(1))
 		Eventually(east.status(ctx)).Should(haveTrue(v1alpha1.ConditionMirrorsCurrent))
 
+		By("lowering the hub's cap, and then the target's")
+		restartForMirrors(ctx, func(o *envtest.OperatorOptions) { o.UpsyncMaxObjects = 3 })
+		Eventually(t.hubPods(ctx)).Should(HaveLen(3))
+		Eventually(east.status(ctx)).Should(haveMirrors(v1alpha1.ReasonBudgetExceeded, "--upsync-max-objects"))
 		t.edit(ctx, east.target, func() { east.target.Spec.Upsync.MaxObjects = new(int32(0)) })
 		Eventually(t.hubPods(ctx)).Should(BeEmpty())
 		Expect(east.deletes()).To(BeEmpty())

@@ -184,9 +184,12 @@ var _ = Describe("Deleting mirrors", Label("mirror"), func() {
 		east.createThere(ctx, gone)
 		awaitMirror(ctx, t, gone)
 		Eventually(east.status(ctx)).Should(haveTrue(v1alpha1.ConditionMirrorsCurrent))
+		Eventually(east.status(ctx)).Should(haveTrue(v1alpha1.ConditionAPIsCompatible))
+		Eventually(east.assignment(ctx)).Should(And(haveAvailable(1), HaveField("Status.Ready", BeEquivalentTo(1))))
+		allWrites := func() []envtest.Request { return append(t.mirrorWrites(), t.hubWrites()...) }
 		Eventually(func(g Gomega) {
 			env.OperatorLink.ForgetRequests()
-			g.Consistently(t.mirrorWrites, quietPeriod/2).Should(BeEmpty())
+			g.Consistently(allWrites).Should(BeEmpty())
 		}).Should(Succeed())
 
 		By("holding the target's Pods back")
@@ -196,7 +199,7 @@ var _ = Describe("Deleting mirrors", Label("mirror"), func() {
 		Eventually(func() []envtest.Request { return east.link.Requests(lists) }).ShouldNot(BeEmpty())
 		Consistently(t.mirrorWrites).Should(BeEmpty())
 		held.Remove()
-		Consistently(func() []envtest.Request { return append(t.mirrorWrites(), t.hubWrites()...) }).Should(BeEmpty())
+		Consistently(allWrites).Should(BeEmpty())
 
 		By("answering that there are none, while one has really gone")
 		inject(east.link, lists, envtest.AnswerWith(http.HandlerFunc(noPods)))

@@ -90,12 +90,8 @@ func (t *tenant) mirrorWrites() []envtest.Request {
 func restartForMirrors(ctx context.Context, change func(*envtest.OperatorOptions)) {
 	GinkgoHelper()
 	before := env.Operator
-	DeferCleanup(func(ctx SpecContext) error {
-		env.Operator = before
-		if err := env.StopOperator(); err != nil {
-			return err
-		}
-		return env.StartOperator(ctx)
+	DeferCleanup(func(ctx SpecContext) {
+		restartWith(ctx, func(o *envtest.OperatorOptions) { *o = before })
 	})
-	whileStopped(ctx, env, func() { change(&env.Operator) })
+	restartWith(ctx, change)
 }

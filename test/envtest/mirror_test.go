@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/install"
 	"github.com/holdfast-dev/holdfast/internal/mirror"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/test/envtest"
@@ -159,6 +160,10 @@ var _ = Describe("Mirrors", Label("mirror"), func() {
 		t.awaitRunningMirrors(ctx, 1, haveOwner(db))
 		Eventually(east.status(ctx)).Should(haveMirrors(v1alpha1.ReasonResourceNotAllowed, "endpoints", "--upsync-allow"))
 
+		never := east.target.DeepCopy()
+		mirroring(v1alpha1.GroupResource{Group: rbacv1.GroupName, Resource: "rolebindings"})(never)
+		Expect(env.Hub.Client.Patch(ctx, never, client.MergeFrom(east.target))).To(MatchError(containing("spec.upsync.resources", "never mirrored")))
+
 		t.edit(ctx, east.target, func() { mirroring(revisions, mirror.Pods.Ref(), mirror.Events.Ref())(east.target) })
 		Eventually(east.status(ctx)).Should(And(beReady(), haveMirrors(v1alpha1.ReasonForbidden, "events"), haveTrue(v1alpha1.ConditionSyncerAuthorized)))
 		Eventually(east.assignment(ctx)).Should(haveAvailable(1))
@@ -168,7 +173,7 @@ var _ = Describe("Mirrors", Label("mirror"), func() {
 		Eventually(east.status(ctx)).Should(haveMirrors(v1alpha1.ReasonMirrorFailed, "cannot create", revisions.Resource))
 		t.create(ctx, role, &rbacv1.RoleBinding{
 			ObjectMeta: t.meta("mirrors"), RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: role.Name},
-			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: "holdfast-system", Name: "holdfast-operator"}},
+			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: install.Namespace, Name: install.ServiceAccount}},
 		})
 		Eventually(east.status(ctx), longTimeout).Should(haveTrue(v1alpha1.ConditionMirrorsCurrent))
 		Expect(env.Hub.Kubectl(ctx, "rollout", "history", "statefulset/db", "-n", t.app)).To(MatchRegexp(`(?m)^1 `))
