@@ -137,6 +137,7 @@ type Upsync struct {
 	// Secrets that a copy owns. An empty list means none.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:XValidation:rule="self.all(r, !(r.group in ['rbac.authorization.k8s.io', 'workload.kcp.io']) && !(size(r.group) == 0 && r.resource == 'serviceaccounts'))",message="RBAC, ServiceAccounts and Holdfast's own kinds are never mirrored"
 	// +optional
 	Resources []GroupResource `json:"resources,omitzero"`
 

@@ -254,6 +254,12 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: atomic
+                    x-kubernetes-validations:
+                    - message: RBAC, ServiceAccounts and Holdfast's own kinds are
+                        never mirrored
+                      rule: self.all(r, !(r.group in ['rbac.authorization.k8s.io',
+                        'workload.kcp.io']) && !(size(r.group) == 0 && r.resource
+                        == 'serviceaccounts'))
                 type: object
             type: object
           status:
