@@ -119,7 +119,8 @@ func (p *pods) conditionsUp() patch {
 			up.record[t] = ""
 		}
 		have, found := find(p.hub, want.Type)
-		if !found || valuePrint(have) != valuePrint(want) || have.ObservedGeneration != want.ObservedGeneration {
+		// The hub keeps an observedGeneration that a write leaves out.
+		if !found || valuePrint(have) != valuePrint(want) || (want.ObservedGeneration != 0 && have.ObservedGeneration != want.ObservedGeneration) {
 			up.set = append(up.set, want)
 			up.exclusive = up.exclusive || p.contested(want.Type)
 		}

@@ -1,6 +1,7 @@
 package podstatus
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func (p *pods) statusUp() corev1.PodStatus {
 	if slices.Contains(phases, from.Phase) {
 		status.Phase = from.Phase
 	}
-	status.ObservedGeneration = p.generation(from.ObservedGeneration, p.target, p.hub)
+	status.ObservedGeneration = cmp.Or(p.generation(from.ObservedGeneration, p.target, p.hub), status.ObservedGeneration)
 	status.Reason, status.Message = cut(from.Reason, maxWord), cut(from.Message, maxLine)
 	status.StartTime, status.Resize = from.StartTime, cut(from.Resize, maxWord)
 	status.Resources, status.AllocatedResources = from.Resources, from.AllocatedResources
