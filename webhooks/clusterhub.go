@@ -1,6 +1,6 @@
 package webhooks
 
-// These two are registered only on a cluster hub. They go by the namespace's label
+// These are registered only on a cluster hub. They go by the namespace's label
 // and not by its Placement, since what they set cannot be added later.
 
 // +kubebuilder:webhook:name=pod.cluster.workload.kcp.io,path=/mutate--v1-pod,mutating=true,failurePolicy=fail,reinvocationPolicy=IfNeeded,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=pods,verbs=create

@@ -31,9 +31,10 @@ func newUninstallCommand() *cobra.Command {
 		Use:   "uninstall",
 		Short: "Remove the webhooks, finalizers and virtual Nodes that a stopped operator leaves on the hub",
 		Long: `Remove what would block the hub once the operator is gone: its webhook
-configurations, admission policies and finalizers, and the virtual Nodes with
-the Pods that are bound to them. Stop the operator first. No target is touched,
-so every copy keeps running. The CRDs and your other objects stay.
+configurations, admission policies and finalizers, the virtual Nodes with the
+Pods that are bound to them, mirrors and inert volumes. Stop the operator first.
+No target is touched, so every copy keeps running. The CRDs and your other
+objects stay.
 
 On a cluster hub, controllers then make new Pods on the hub's own Nodes.`,
 		Args: cobra.NoArgs,
@@ -85,7 +86,8 @@ func (u *uninstaller) run(ctx context.Context) error {
 	}
 	canary := metadataOf(appsv1.SchemeGroupVersion.WithKind("Deployment"), operator.CanaryName)
 	canary.Namespace = operator.DefaultNamespace
-	if err := errors.Join(u.removeFinalizers(ctx), u.removeNodes(ctx), u.remove(ctx, canary)); err != nil {
+	kinds, err := u.namespacedKinds(ctx)
+	if err := errors.Join(err, u.removeFinalizers(ctx, kinds), u.removeNodes(ctx), u.removeStandIns(ctx, kinds), u.remove(ctx, canary)); err != nil {
 		return fmt.Errorf("the uninstall is not complete; mend this and run it again:\n%w", err)
 	}
 	if !u.changed {

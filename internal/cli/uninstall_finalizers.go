@@ -22,10 +22,9 @@ import (
 const pageSize = 500
 
 // removeFinalizers goes on past a kind or an object that fails, and returns all the errors.
-func (u *uninstaller) removeFinalizers(ctx context.Context) error {
-	kinds, err := u.namespacedKinds(ctx)
-	errs := []error{err}
-	for _, kind := range append(kinds, namespaceKind, nodeKind) {
+func (u *uninstaller) removeFinalizers(ctx context.Context, namespaced []schema.GroupVersionKind) error {
+	var errs []error
+	for _, kind := range append(slices.Clone(namespaced), namespaceKind, nodeKind) {
 		released, err := u.releaseKind(ctx, kind)
 		if released > 0 {
 			u.changed = true
@@ -57,40 +56,50 @@ func (u *uninstaller) namespacedKinds(ctx context.Context) ([]schema.GroupVersio
 }
 
 func (u *uninstaller) releaseKind(ctx context.Context, kind schema.GroupVersionKind) (released int, err error) {
+	return u.each(ctx, kind, func(o *metav1.PartialObjectMetadata) (bool, error) {
+		if !controllerutil.ContainsFinalizer(o, v1alpha1.SyncFinalizer) {
+			return false, nil
+		}
+		if err := u.release(ctx, kind, client.ObjectKeyFromObject(o), v1alpha1.SyncFinalizer); err != nil {
+			return false, fmt.Errorf("removing the finalizer from %s %s: %w", kind.Kind, client.ObjectKeyFromObject(o), err)
+		}
+		return true, nil
+	})
+}
+
+// each visits a kind's objects, going on past failures, and counts those that visit says it has changed.
+func (u *uninstaller) each(ctx context.Context, kind schema.GroupVersionKind,
+	visit func(*metav1.PartialObjectMetadata) (bool, error), opts ...client.ListOption) (changed int, err error) {
 	var errs []error
 	for next := ""; ; {
 		var page metav1.PartialObjectMetadataList
 		page.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
 		// A CRD that is being deleted goes as soon as its last object is released.
-		if err := u.hub.List(ctx, &page, client.Limit(pageSize), client.Continue(next)); err != nil && !apierrors.IsNotFound(err) && !meta.IsNoMatchError(err) {
-			return released, errors.Join(append(errs, fmt.Errorf("listing kind %s: %w", kind.GroupKind(), err))...)
+		if err := u.hub.List(ctx, &page, append(opts, client.Limit(pageSize), client.Continue(next))...); err != nil && !apierrors.IsNotFound(err) && !meta.IsNoMatchError(err) {
+			return changed, errors.Join(append(errs, fmt.Errorf("listing kind %s: %w", kind.GroupKind(), err))...)
 		}
 		for i := range page.Items {
-			o := &page.Items[i]
-			if !controllerutil.ContainsFinalizer(o, v1alpha1.SyncFinalizer) {
-				continue
-			}
-			if err := u.release(ctx, kind, client.ObjectKeyFromObject(o)); err != nil {
-				errs = append(errs, fmt.Errorf("removing the finalizer from %s %s: %w", kind.Kind, client.ObjectKeyFromObject(o), err))
-			} else {
-				released++
+			if did, err := visit(&page.Items[i]); err != nil {
+				errs = append(errs, err)
+			} else if did {
+				changed++
 			}
 		}
 		if next = page.Continue; next == "" {
-			return released, errors.Join(errs...)
+			return changed, errors.Join(errs...)
 		}
 	}
 }
 
 // release writes with a precondition, because the patch replaces other controllers' finalizers too.
-func (u *uninstaller) release(ctx context.Context, kind schema.GroupVersionKind, key client.ObjectKey) error {
+func (u *uninstaller) release(ctx context.Context, kind schema.GroupVersionKind, key client.ObjectKey, finalizer string) error {
 	return client.IgnoreNotFound(retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		stored := metadataOf(kind, key.Name)
 		if err := u.hub.Get(ctx, key, stored); err != nil {
 			return err
 		}
 		released := stored.DeepCopy()
-		controllerutil.RemoveFinalizer(released, v1alpha1.SyncFinalizer)
+		controllerutil.RemoveFinalizer(released, finalizer)
 		return u.hub.Patch(ctx, released, client.MergeFromWithOptions(stored, client.MergeFromWithOptimisticLock{}))
 	}))
 }

@@ -56,6 +56,17 @@ func starting(target string) schedule.Pod {
 
 func (h *clusterHub) has(pods ...schedule.Pod) { h.pods = pods }
 
+func (h *clusterHub) whereabouts() schedule.Whereabouts {
+	w := schedule.Whereabouts{
+		Labelled: h.Namespaces[0].Labels[v1alpha1.WorkspaceLabel] != "", Assignments: h.Assignments,
+		Targets: map[v1alpha1.TargetReference]*v1alpha1.SyncTarget{},
+	}
+	for i := range h.Targets {
+		w.Targets[ref(h.Targets[i].Name)] = &h.Targets[i]
+	}
+	return w
+}
+
 // evict does the part of the reconciler that is about to evict the first Pod.
 func (h *clusterHub) evict(slot string) {
 	h.assignment(slot).Spec.Withdrawal.Move = v1alpha1.MoveEvicting
@@ -214,11 +225,7 @@ func TestHandOver(t *testing.T) {
 func TestJudge(t *testing.T) {
 	judge := func(h *clusterHub, pod schedule.Pod, want schedule.Fate) {
 		h.Helper()
-		w := schedule.Whereabouts{
-			Labelled: h.Namespaces[0].Labels[v1alpha1.WorkspaceLabel] != "", Assignments: h.Assignments,
-			Targets: map[v1alpha1.TargetReference]*v1alpha1.SyncTarget{ref("a"): h.target("a"), ref("b"): h.target("b")},
-		}
-		if got, _ := w.Judge(pod); got != want {
+		if got, _ := h.whereabouts().Judge(pod); got != want {
 			h.Errorf("with %q, the fate of %+v is %v, want %v", h.describe(), pod, got, want)
 		}
 	}
@@ -262,6 +269,11 @@ func TestJudge(t *testing.T) {
 			h.expire("a")
 			judge(h, replica("a"), schedule.Discard)
 			judge(h, bare("a"), schedule.Stay)
+		},
+		"to a target that refuses a copy": func(h *clusterHub) {
+			h.handOver()
+			h.report(v1alpha1.AssignmentFailing, "shop@b")
+			judge(h, replica("a"), schedule.Stay)
 		},
 		"to a target that takes no writes": func(h *clusterHub) {
 			h.handOver()

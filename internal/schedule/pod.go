@@ -115,7 +115,7 @@ func (w Whereabouts) Judge(pod Pod) (Fate, *v1alpha1.Assignment) {
 	case w.expired(a):
 		// The target has had its grace period. The hub may count none of its Pods as healthy, and their budgets would then never let one go.
 		return Discard, a
-	default:
+	case destination.Status.State != v1alpha1.AssignmentFailing:
 		return Evict, a
 	}
 	return Stay, a

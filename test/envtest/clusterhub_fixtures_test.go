@@ -70,12 +70,6 @@ func (t *tenant) createPod(ctx context.Context, pod *corev1.Pod) {
 	t.create(ctx, pod)
 }
 
-func (t *tenant) tryBinding(ctx context.Context, pod *corev1.Pod, node string) error {
-	return t.hub.Client.SubResource("binding").Create(ctx, pod, &corev1.Binding{
-		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}, Target: corev1.ObjectReference{Kind: "Node", Name: node},
-	})
-}
-
 func (t *tenant) disruptionBudget(name string, minAvailable int32) *policyv1.PodDisruptionBudget {
 	return &policyv1.PodDisruptionBudget{ObjectMeta: t.meta(name), Spec: policyv1.PodDisruptionBudgetSpec{
 		Selector: selectorOf(name), MinAvailable: new(intstr.FromInt32(minAvailable)),

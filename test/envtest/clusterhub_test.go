@@ -1,10 +1,12 @@
 package envtest_test
 
 import (
+	"net/http"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -13,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/admission"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
@@ -37,6 +40,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 	webCopies := func(ctx SpecContext, s *site) func() ([]corev1.Pod, error) {
 		return podsNamed(ctx, s.cluster, t.app, "web")
 	}
+	recordCluster := HaveField("Annotations", HaveKeyWithValue(v1alpha1.HubKindAnnotation, "cluster"))
 	haveMove := func(phase v1alpha1.MovePhase) OmegaMatcher { return HaveField("Move()", phase) }
 
 	BeforeAll(func(ctx SpecContext) {
@@ -50,13 +54,28 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		outsider, ghost = lonePod(metav1.NamespaceDefault, "outsider", ""), lonePod(metav1.NamespaceDefault, "ghost", "no-such-node")
 		t.createPod(ctx, outsider)
 		t.createPod(ctx, ghost)
+
+		By("refusing a hub that an earlier version ran as a control plane, until it is told the new kind")
+		root := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.RootWorkspaceName}}
+		Expect(t.read(ctx, root)()).To(recordCluster)
+		Expect(own.StopOperator()).To(Succeed())
+		delete(root.Annotations, v1alpha1.HubKindAnnotation)
+		Expect(own.Hub.Client.Update(ctx, root, client.FieldOwner(translate.FieldManager))).To(Succeed())
+		Expect(own.StartOperator(ctx)).To(MatchError(containing("runs workload controllers", "--hub-kind=cluster")))
+		own.Operator.HubKind = envtest.ClusterHub
+		Expect(own.StartOperator(ctx)).To(Succeed())
+		Expect(t.read(ctx, root)()).To(recordCluster)
+
 		east = t.join(ctx, "east", env.Targets[0], withGrace(time.Hour))
 		west = t.join(ctx, "west", env.Targets[1], withGrace(time.Hour))
 	})
 
-	It("is detected, and places nothing that has no label", func(ctx SpecContext) {
-		root := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.RootWorkspaceName}}
-		Expect(t.read(ctx, root)()).To(HaveField("Annotations", HaveKeyWithValue(v1alpha1.HubKindAnnotation, "cluster")))
+	It("guards its kind and its policy, and places nothing that has no label", func(ctx SpecContext) {
+		Expect(own.OperatorLink.Requests(envtest.Writes("validatingadmissionpolicies", "validatingadmissionpolicybindings"))).To(HaveLen(2))
+		binding := &registrationv1.ValidatingAdmissionPolicyBinding{ObjectMeta: metav1.ObjectMeta{Name: admission.NodePolicyName}}
+		t.delete(ctx, binding)
+		Eventually(exists(t.read(ctx, binding))).Should(BeTrue())
+		Expect(exists((&tenant{hub: env.Hub}).read(ctx, binding))()).To(BeFalse(), "a control plane has no such policy")
 		Expect(own.Hub.Kubectl(ctx, "annotate", "workspace", "root", "--overwrite", v1alpha1.HubKindAnnotation+"=control-plane")).Error().
 			To(MatchError(ContainSubstring(`must stay "cluster"`)))
 
@@ -153,58 +172,6 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		Expect(whoAmI(ctx, config)()).To(Equal("system:serviceaccount:" + t.app + ":default"))
 	})
 
-	It("keeps Pods through a lost link and a stopped operator, while it evicts others", func(ctx SpecContext) {
-		originals, err := identities(webPods(ctx))()
-		Expect(err).NotTo(HaveOccurred())
-		copies, err := identities(webCopies(ctx, east))()
-		Expect(err).NotTo(HaveOccurred())
-		// A control that is bound after the virtual Node was tainted, and is evicted, shows that its timers have run out too.
-		dead := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "dead"}}
-		outlastControl := func(taint string) {
-			GinkgoHelper()
-			Eventually(t.read(ctx, east.virtualNode())).Should(beTainted(taint))
-			control := lonePod(metav1.NamespaceDefault, uniqueName("control"), dead.Name)
-			t.create(ctx, control)
-			Eventually(t.read(ctx, control)).Should(haveCondition(string(corev1.DisruptionTarget), "DeletionByTaintManager"))
-			Expect(identities(webPods(ctx))()).To(Equal(originals))
-			Expect(t.read(ctx, early)()).To(HaveField("DeletionTimestamp", BeNil()))
-		}
-		t.create(ctx, dead)
-		east.link.ForgetRequests()
-		east.link.Cut()
-		outlastControl(corev1.TaintNodeNotReady)
-		east.reconnect()
-		Eventually(t.read(ctx, east.virtualNode())).Should(And(beReady(), Not(beTainted(corev1.TaintNodeNotReady))))
-
-		waiting := lonePod(t.app, "waiting", "")
-		waiting.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/wait"}}
-		t.create(ctx, waiting)
-		whileStopped(ctx, own, func() {
-			outlastControl(corev1.TaintNodeUnreachable)
-			Eventually(exists(t.read(ctx, ghost)), longTimeout).Should(BeFalse())
-			Expect(webPods(ctx)()).To(HaveEach(Not(beReady())))
-
-			By("keeping each Pod to its own kind of Node")
-			t.edit(ctx, waiting, func() { waiting.Spec.SchedulingGates = nil })
-			Expect(t.tryBinding(ctx, waiting, "hub-node-1")).To(MatchError(ContainSubstring("never on the hub's own Nodes")))
-			Expect(own.Hub.Client.Create(ctx, lonePod(t.app, "late", ""))).To(MatchError(ContainSubstring("failed calling webhook")))
-			Expect(own.Hub.Client.Create(ctx, lonePod(metav1.NamespaceDefault, "stray", west.virtualNode().Name))).
-				To(MatchError(ContainSubstring("stands for a target")))
-			t.delete(ctx, waiting)
-
-			By("refusing to become a control plane")
-			own.Operator.HubKind = envtest.ControlPlaneHub
-			Expect(own.StartOperator(ctx)).To(MatchError(containing("this is a cluster hub with 1 Placement(s)", "--hub-kind=cluster")))
-			own.Operator.HubKind = ""
-		})
-
-		Eventually(webPods(ctx)).Should(HaveExactElements(runOn(east), runOn(east)))
-		Expect(identities(webPods(ctx))()).To(Equal(originals))
-		Expect(identities(webCopies(ctx, east))()).To(Equal(copies))
-		Expect(east.deletes()).To(BeEmpty())
-		Expect(t.read(ctx, outsider)()).To(HaveField("Spec.NodeName", HavePrefix("hub-node-")))
-	})
-
 	It("drains within the disruption budget, and leaves a Pod without a controller", func(ctx SpecContext) {
 		undrain := func() { t.edit(ctx, east.target, func() { east.target.Spec.EvictAfter = nil }) }
 		Eventually(west.status(ctx)).Should(beReady())
@@ -216,7 +183,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		Expect(east.assignment(ctx)()).To(haveMove(v1alpha1.MoveHandedOver))
 
 		By("evicting one Pod, whose replacement does not start")
-		held := inject(west.link, envtest.Writes("pods"), envtest.FailWith(403))
+		held := inject(west.link, envtest.Writes("pods"), envtest.FailWith(http.StatusForbidden))
 		t.edit(ctx, budget, func() { budget.Spec.MinAvailable = new(intstr.FromInt32(1)) })
 		halfway := ConsistOf(runOn(east), And(beBoundTo(west), Not(beReady())))
 		Eventually(webPods(ctx)).Should(halfway)
@@ -258,17 +225,75 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		Eventually(t.read(ctx, other.deployment("back"))).Should(HaveField("Status.AvailableReplicas", BeEquivalentTo(2)))
 		Eventually(pods).Should(ContainElements(runOnHub(), runOnHub()))
 		Eventually(podsNamed(ctx, east.cluster, other.app, "back")).Should(BeEmpty())
+		Eventually(exists(east.assignmentOf(ctx, other.app)), longTimeout).Should(BeFalse())
+	})
+
+	It("keeps Pods through a lost link and a stopped operator, while it evicts others", func(ctx SpecContext) {
+		originals, err := identities(webPods(ctx))()
+		Expect(err).NotTo(HaveOccurred())
+		copies, err := identities(webCopies(ctx, east))()
+		Expect(err).NotTo(HaveOccurred())
+		// A control that is bound after the virtual Node was tainted, and is evicted, shows that its timers have run out too.
+		dead := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "dead"}}
+		outlastControl := func(taint string) {
+			GinkgoHelper()
+			Eventually(t.read(ctx, east.virtualNode())).Should(beTainted(taint))
+			control := lonePod(metav1.NamespaceDefault, uniqueName("control"), dead.Name)
+			t.create(ctx, control)
+			Eventually(t.read(ctx, control)).Should(haveCondition(string(corev1.DisruptionTarget), "DeletionByTaintManager"))
+			Expect(identities(webPods(ctx))()).To(Equal(originals))
+		}
+		t.create(ctx, dead)
+		east.link.ForgetRequests()
+		east.link.Cut()
+		outlastControl(corev1.TaintNodeNotReady)
+		east.reconnect()
+		Eventually(t.read(ctx, east.virtualNode())).Should(And(beReady(), Not(beTainted(corev1.TaintNodeNotReady))))
+
+		waiting := lonePod(t.app, "waiting", "")
+		waiting.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/wait"}}
+		t.create(ctx, waiting)
+		whileStopped(ctx, own, func() {
+			outlastControl(corev1.TaintNodeUnreachable)
+			Eventually(exists(t.read(ctx, ghost)), longTimeout).Should(BeFalse())
+			Expect(webPods(ctx)()).To(HaveEach(Not(beReady())))
+
+			By("keeping each Pod to its own kind of Node")
+			t.edit(ctx, waiting, func() { waiting.Spec.SchedulingGates = nil })
+			binding := &corev1.Binding{ObjectMeta: t.meta(waiting.Name), Target: corev1.ObjectReference{Kind: "Node", Name: "hub-node-1"}}
+			refused := MatchError(ContainSubstring("never on the hub's own Nodes"))
+			Expect(own.Hub.Client.SubResource("binding").Create(ctx, waiting, binding)).To(refused)
+			Expect(own.Hub.Client.Create(ctx, binding)).To(refused)
+			Expect(own.Hub.Client.Create(ctx, lonePod(t.app, "late", ""))).To(MatchError(ContainSubstring("failed calling webhook")))
+			Expect(own.Hub.Client.Create(ctx, lonePod(metav1.NamespaceDefault, "stray", west.virtualNode().Name))).
+				To(MatchError(ContainSubstring("stands for a target")))
+			t.delete(ctx, waiting)
+
+			By("refusing to become a control plane")
+			own.Operator.HubKind = envtest.ControlPlaneHub
+			Expect(own.StartOperator(ctx)).To(MatchError(containing("this is a cluster hub with 1 Placement(s)", "--hub-kind=cluster")))
+			own.Operator.HubKind = ""
+		})
+
+		Eventually(webPods(ctx)).Should(HaveExactElements(runOn(east), runOn(east)))
+		Expect(identities(webPods(ctx))()).To(Equal(originals))
+		Expect(identities(webCopies(ctx, east))()).To(Equal(copies))
+		Expect(east.deletes()).To(BeEmpty())
+		Expect(t.read(ctx, outsider)()).To(HaveField("Spec.NodeName", HavePrefix("hub-node-")))
 	})
 
 	It("is uninstalled without touching a target", func(ctx SpecContext) {
 		copies, err := identities(webCopies(ctx, east))()
 		Expect(err).NotTo(HaveOccurred())
+		claim := t.claim("files")
+		t.create(ctx, claim)
+		Eventually(func() (string, error) { return own.Hub.Kubectl(ctx, "get", "pv", "-o", "name") }).Should(ContainSubstring("holdfast-volume-"))
 		Expect(own.StopOperator()).To(Succeed())
 		east.link.ForgetRequests()
 		Expect(outputOf(launchCommand(own.Hub, nil, "uninstall"))).To(containing(
 			"Deleted ValidatingAdmissionPolicy holdfast-nodes", "Deleted Node "+east.virtualNode().Name, "on the hub's own Nodes"))
 
-		Expect(own.Hub.Kubectl(ctx, "get", "nodes,validatingadmissionpolicies,validatingadmissionpolicybindings,mutatingwebhookconfigurations", "-o", "name")).
+		Expect(own.Hub.Kubectl(ctx, "get", "nodes,pv,storageclasses,validatingadmissionpolicies,validatingadmissionpolicybindings,mutatingwebhookconfigurations", "-o", "name")).
 			To(And(ContainSubstring("hub-node-1"), Not(ContainSubstring("holdfast"))))
 		Eventually(webPods(ctx)).Should(HaveExactElements(runOnHub(), runOnHub()))
 		Expect(identities(webCopies(ctx, east))()).To(Equal(copies))

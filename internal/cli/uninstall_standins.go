@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/translate"
+)
+
+// volumeProtection holds a volume for as long as a claim is bound to it. An inert one has no data to protect.
+const volumeProtection = "kubernetes.io/pv-protection"
+
+var (
+	volumeKind = corev1.SchemeGroupVersion.WithKind("PersistentVolume")
+	classKind  = storagev1.SchemeGroupVersion.WithKind("StorageClass")
+)
+
+// removeStandIns deletes what only shows a target's objects, and would show them as they were for ever.
+func (u *uninstaller) removeStandIns(ctx context.Context, namespaced []schema.GroupVersionKind) error {
+	var errs []error
+	sweep := func(kind schema.GroupVersionKind, label, what string, is func(*metav1.PartialObjectMetadata) bool) {
+		deleted, err := u.each(ctx, kind, func(o *metav1.PartialObjectMetadata) (bool, error) {
+			if !is(o) {
+				return false, nil
+			}
+			return true, u.removeStandIn(ctx, kind, o)
+		}, client.HasLabels{label})
+		if errs = append(errs, err); deleted > 0 {
+			u.changed = true
+			fmt.Fprintf(u.out, "Deleted %d %s of kind %s.\n", deleted, what, kind.GroupKind())
+		}
+	}
+	for _, kind := range namespaced {
+		sweep(kind, v1alpha1.MirrorLabel, "mirror(s)", func(o *metav1.PartialObjectMetadata) bool {
+			_, isMirror := translate.MirrorOf(o)
+			return isMirror
+		})
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	const inert = "inert object(s)"
+	sweep(volumeKind, v1alpha1.InertLabel, inert, func(o *metav1.PartialObjectMetadata) bool { return translate.IsInertName(o.Name) })
+	sweep(classKind, v1alpha1.InertLabel, inert, func(o *metav1.PartialObjectMetadata) bool { return o.Labels[v1alpha1.InertLabel] == "true" })
+	return errors.Join(errs...)
+}
+
+func (u *uninstaller) removeStandIn(ctx context.Context, kind schema.GroupVersionKind, o *metav1.PartialObjectMetadata) error {
+	o.SetGroupVersionKind(kind)
+	// By default a Job would wait for the garbage collector to release its Pods.
+	err := u.hub.Delete(ctx, o, client.Preconditions{UID: &o.UID}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	if err == nil && kind == volumeKind {
+		// The hub would put the finalizer back on a volume that is not being deleted.
+		err = u.release(ctx, kind, client.ObjectKeyFromObject(o), volumeProtection)
+	}
+	if client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("deleting %s %s: %w", kind.Kind, client.ObjectKeyFromObject(o), err)
+	}
+	return nil
+}
