@@ -7,6 +7,7 @@ import (
 	"github.com/onsi/gomega/gexec"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,7 @@ var _ = Describe("uninstall", Label("commands"), Ordered, func() {
 		t             *tenant
 		east          *site
 		kept, deleted *corev1.PersistentVolumeClaim
+		mirrored      *batchv1.Job
 	)
 	uninstall := func() *gexec.Session { return launchCommand(own.Hub, nil, "uninstall") }
 	installed := []client.Object{
@@ -50,6 +52,9 @@ var _ = Describe("uninstall", Label("commands"), Ordered, func() {
 		for _, o := range []client.Object{kept, deleted, east.target, namespace(t.app)} {
 			Eventually(t.read(ctx, o)).Should(beHeld())
 		}
+		mirrored = t.job("born")
+		east.createThere(ctx, mirrored)
+		awaitMirror(ctx, t, mirrored)
 	})
 
 	JustAfterEach(func(ctx SpecContext) { east.untouched(ctx, kept, deleted)() })
@@ -82,7 +87,7 @@ var _ = Describe("uninstall", Label("commands"), Ordered, func() {
 		east.link.ForgetRequests()
 		Expect(outputOf(uninstall())).To(containing(
 			"Deleted ValidatingWebhookConfiguration holdfast", "2 object(s) of kind PersistentVolumeClaim", "kind SyncTarget", "kind Namespace",
-			"kubectl delete crd workspaces.workload.kcp.io"))
+			"1 mirror(s) of kind Job.batch", "Deleted Node "+east.virtualNode().Name, "kubectl delete crd workspaces.workload.kcp.io"))
 
 		for _, o := range installed {
 			Expect(exists(t.read(ctx, o))()).To(BeFalse())
@@ -90,6 +95,8 @@ var _ = Describe("uninstall", Label("commands"), Ordered, func() {
 		for _, o := range []client.Object{kept, east.target, namespace(t.app)} {
 			Expect(t.read(ctx, o)()).NotTo(beHeld())
 		}
+		Expect(exists(east.copyOf(ctx, mirrored))()).To(BeTrue())
+		Expect(own.Hub.Kubectl(ctx, "get", "jobs,nodes", "-A", "-o", "name")).To(BeEmpty())
 		Expect(kept.Finalizers).To(ContainElement(othersFinalizer))
 		Eventually(exists(t.read(ctx, deleted))).Should(BeFalse())
 		Expect(east.link.Requests(envtest.Match{})).To(BeEmpty())
