@@ -99,7 +99,7 @@ var _ = Describe("uninstall", Label("commands"), Ordered, func() {
 		Expect(own.Hub.Kubectl(ctx, "get", "jobs,nodes", "-A", "-o", "name")).To(BeEmpty())
 		Expect(kept.Finalizers).To(ContainElement(othersFinalizer))
 		Eventually(exists(t.read(ctx, deleted))).Should(BeFalse())
-		Expect(east.link.Requests(envtest.Match{})).To(BeEmpty())
+		Expect(east.writes()).To(BeEmpty())
 
 		Expect(outputOf(uninstall())).To(ContainSubstring("has no webhook or finalizer"))
 	})
