@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/operator"
+	"github.com/holdfast-dev/holdfast/internal/overview"
+	"github.com/holdfast-dev/holdfast/internal/replica"
+)
+
+const (
+	// renewalWait is longer than a live replica leaves its Lease alone.
+	renewalWait = 3 * time.Second
+	// parallelLists bounds the requests of a user who must ask for each workspace in turn.
+	parallelLists = 8
+)
+
+// survey reads what the user may, and keeps a record of the rest.
+type survey struct {
+	hub     client.Client
+	omitted []overview.Omission
+}
+
+func (s *survey) omit(resource string, namespaces ...string) {
+	i := slices.IndexFunc(s.omitted, func(o overview.Omission) bool { return o.Resource == resource })
+	if i < 0 {
+		i, s.omitted = len(s.omitted), append(s.omitted, overview.Omission{Resource: resource})
+	}
+	s.omitted[i].Namespaces = append(s.omitted[i].Namespaces, namespaces...)
+}
+
+// list reports false, and no error, if the user may not list the resource there.
+func (s *survey) list(ctx context.Context, resource, namespace string, into client.ObjectList, options ...client.ListOption) (bool, error) {
+	switch err := s.hub.List(ctx, into, append(options, client.InNamespace(namespace))...); {
+	case apierrors.IsForbidden(err):
+		s.omit(resource, namespace)
+		return false, nil
+	case err != nil:
+		return false, fmt.Errorf("listing %s: %w", resource, err)
+	}
+	return true, nil
+}
+
+// workspaces returns all Workspaces, or else those around a namespace that the user may read by name.
+func (s *survey) workspaces(ctx context.Context, namespace string) ([]v1alpha1.Workspace, error) {
+	var all v1alpha1.WorkspaceList
+	switch err := s.hub.List(ctx, &all); {
+	case meta.IsNoMatchError(err):
+		return nil, errNotAHub
+	case err == nil:
+		return all.Items, nil
+	case !apierrors.IsForbidden(err):
+		return nil, fmt.Errorf("listing workspaces: %w", err)
+	}
+	s.omit("workspaces")
+	var ns corev1.Namespace
+	if err := s.hub.Get(ctx, client.ObjectKey{Name: namespace}, &ns); err != nil && !lasting(err) {
+		return nil, fmt.Errorf("reading namespace %s: %w", namespace, err)
+	}
+	// A home has its Workspace's name by default.
+	own := cmp.Or(ns.Labels[v1alpha1.WorkspaceLabel], namespace)
+	for _, name := range appendMissing(nil, own, v1alpha1.RootWorkspaceName, v1alpha1.ComputeWorkspaceName) {
+		var w v1alpha1.Workspace
+		if err := s.hub.Get(ctx, client.ObjectKey{Name: name}, &w); err == nil {
+			all.Items = append(all.Items, w)
+		} else if !lasting(err) {
+			return nil, fmt.Errorf("reading Workspace %s: %w", name, err)
+		}
+	}
+	return all.Items, nil
+}
+
+// operator goes by the replicas' Leases. One that looks expired is watched for a
+// renewal, since this machine's clock may be ahead of the operator's.
+func (s *survey) operator(ctx context.Context) (overview.OperatorState, error) {
+	state, versions := overview.OperatorNotRunning, map[string]string{}
+	deadline := time.Now().Add(renewalWait)
+	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) {
+		var leases coordinationv1.LeaseList
+		if allowed, err := s.list(ctx, "leases", operator.DefaultNamespace, &leases, client.HasLabels{replica.Label}); !allowed {
+			state = overview.OperatorUnknown
+			return true, err
+		}
+		for i := range leases.Items {
+			lease := &leases.Items[i]
+			life := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
+			renewed := cmp.Or(versions[lease.Name], lease.ResourceVersion) != lease.ResourceVersion
+			if renewed || (lease.Spec.RenewTime != nil && time.Since(lease.Spec.RenewTime.Time) < life) {
+				state = overview.OperatorRunning
+			}
+			versions[lease.Name] = lease.ResourceVersion
+		}
+		return state == overview.OperatorRunning || len(leases.Items) == 0 || time.Now().After(deadline), nil
+	})
+	return state, err
+}
+
+// listEverywhere lists a resource in all namespaces or, if the user may not, in each of homes.
+func listEverywhere[L any, P interface {
+	*L
+	client.ObjectList
+}](ctx context.Context, s *survey, resource string, homes []string) ([]L, error) {
+	lists := make([]L, 1)
+	if err := s.hub.List(ctx, P(&lists[0]), client.InNamespace(metav1.NamespaceAll)); err == nil {
+		return lists, nil
+	} else if !apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("listing %s: %w", resource, err)
+	}
+	lists = make([]L, len(homes))
+	refused := make([]string, len(homes))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelLists)
+	for i, home := range homes {
+		group.Go(func() error {
+			if err := s.hub.List(ctx, P(&lists[i]), client.InNamespace(home)); apierrors.IsForbidden(err) {
+				refused[i] = home
+			} else if err != nil {
+				return fmt.Errorf("listing %s in %s: %w", resource, home, err)
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	if refused = slices.DeleteFunc(refused, func(home string) bool { return home == "" }); len(refused) > 0 {
+		s.omit(resource, refused...)
+	}
+	return lists, err
+}

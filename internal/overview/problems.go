@@ -1,0 +1,93 @@
+package overview
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// The kinds of Problem.
+const (
+	kindOperator   = "Operator"
+	kindWorkspace  = "Workspace"
+	kindTarget     = "SyncTarget"
+	kindPlacement  = "Placement"
+	kindAssignment = "Assignment"
+)
+
+// OperatorDown says what follows from OperatorNotRunning.
+const OperatorDown = "No operator is running. Copies keep running, nothing new is sent, and every status on the hub is as the operator left it."
+
+// problems lists causes before their effects: a lost target before the Placements that it holds up.
+func (b *builder) problems() []Problem {
+	problems := []Problem{}
+	if b.Operator == OperatorNotRunning {
+		problems = append(problems, Problem{kindOperator, Identity{Name: "holdfast"}, string(OperatorNotRunning), OperatorDown})
+	}
+	for _, w := range b.report.Workspaces {
+		if !w.Ready {
+			problems = append(problems, Problem{kindWorkspace, Identity{Workspace: w.Path, Name: w.Name}, w.Reason, w.Message})
+		}
+	}
+	conditions := map[Identity][]metav1.Condition{}
+	for i := range b.Targets {
+		conditions[b.identify(b.Targets[i].Namespace, b.Targets[i].Name)] = b.Targets[i].Status.Conditions
+	}
+	for _, t := range b.report.Targets {
+		if reason, message := t.trouble(conditions[t.Identity]); reason != "" {
+			problems = append(problems, Problem{kindTarget, t.Identity, reason, message})
+		}
+	}
+	for _, p := range b.report.Placements {
+		if !p.Ready {
+			problems = append(problems, Problem{kindPlacement, p.Identity, p.Reason, p.Message})
+		}
+	}
+	return append(problems, b.assignmentProblems()...)
+}
+
+func (t Target) trouble(conditions []metav1.Condition) (reason, message string) {
+	find := func(name string, status metav1.ConditionStatus) *metav1.Condition {
+		if meta.IsStatusConditionPresentAndEqual(conditions, name, status) {
+			return meta.FindStatusCondition(conditions, name)
+		}
+		return nil
+	}
+	switch together := find(v1alpha1.ConditionMassLoss, metav1.ConditionTrue); {
+	case together != nil:
+		return v1alpha1.ConditionMassLoss, together.Message
+	case t.Heartbeat == v1alpha1.HeartbeatLost || t.Heartbeat == v1alpha1.HeartbeatExpired:
+		if t.Ready {
+			return string(t.Heartbeat), "The target does not answer."
+		}
+		return string(t.Heartbeat), t.Message
+	case !t.Ready:
+		return t.Reason, t.Message
+	}
+	if waiting := find(v1alpha1.ConditionDeletionWaiting, metav1.ConditionTrue); waiting != nil {
+		return waiting.Type, waiting.Message
+	}
+	c := cmp.Or(find(v1alpha1.ConditionAPIsCompatible, metav1.ConditionFalse), find(v1alpha1.ConditionAPIsDiscovered, metav1.ConditionFalse),
+		find(v1alpha1.ConditionMirrorsCurrent, metav1.ConditionFalse), &metav1.Condition{})
+	return c.Reason, c.Message
+}
+
+// assignmentProblems leaves out the Assignments that only wait for a target, which has a problem of its own.
+func (b *builder) assignmentProblems() []Problem {
+	var problems []Problem
+	for i := range b.Assignments {
+		a := &b.Assignments[i]
+		id, where := b.identify(a.Namespace, a.Name), "Namespace "+a.Spec.Namespace+" on "+a.Spec.TargetRef.Name+": "
+		if a.Status.State == v1alpha1.AssignmentFailing {
+			problems = append(problems, Problem{kindAssignment, id, string(a.Status.State), where + ReadinessOf(a.Status.Conditions).Message})
+		} else if waiting := meta.FindStatusCondition(a.Status.Conditions, v1alpha1.ConditionDeletionWaiting); waiting != nil {
+			problems = append(problems, Problem{kindAssignment, id, waiting.Type, where + waiting.Message})
+		}
+	}
+	slices.SortFunc(problems, func(x, y Problem) int { return x.compare(y.Identity) })
+	return problems
+}
