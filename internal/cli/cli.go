@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,6 +23,9 @@ func Main() int {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl holdfast"}
 	}
 	if err := root.ExecuteContext(signals.SetupSignalHandler()); err != nil {
+		if code, said := errors.AsType[exitCode](err); said {
+			return int(code)
+		}
 		fmt.Fprintln(os.Stderr, "holdfast:", err)
 		return 1
 	}
@@ -44,6 +48,8 @@ func NewCommand() *cobra.Command {
 		newWorkspaceCommand(),
 		newBindCommand(),
 		newWorkloadCommand(),
+		newStatusCommand(),
+		newWhyCommand(),
 		newUninstallCommand(),
 		newDemoCommand(),
 	)

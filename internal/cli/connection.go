@@ -93,10 +93,12 @@ func (c connection) currentIn(ctx context.Context, hub client.Client, tree works
 	return current, nil
 }
 
+var errNotAHub = errors.New("the kubeconfig's server is not a Holdfast hub: it does not serve Workspaces")
+
 func readTree(ctx context.Context, hub client.Client) (workspace.Tree, error) {
 	var workspaces v1alpha1.WorkspaceList
 	if err := hub.List(ctx, &workspaces); meta.IsNoMatchError(err) {
-		return workspace.Tree{}, errors.New("the kubeconfig's server is not a Holdfast hub: it does not serve Workspaces")
+		return workspace.Tree{}, errNotAHub
 	} else if err != nil {
 		return workspace.Tree{}, fmt.Errorf("listing workspaces: %w", err)
 	}
