@@ -81,7 +81,7 @@ func (s *statusCommand) read(ctx context.Context) (report overview.Report, err e
 		return report, err
 	}
 	var homes []string
-	if len(from.omitted) > 0 {
+	if from.stranger {
 		homes = append(homes, s.namespace) // It may be the home of a Workspace that is hidden.
 	}
 	for i := range snapshot.Workspaces {

@@ -34,6 +34,8 @@ const (
 type survey struct {
 	hub     client.Client
 	omitted []overview.Omission
+	// stranger is true if the user may not even read the Workspace of its own namespace.
+	stranger bool
 }
 
 func (s *survey) omit(resource string, namespaces ...string) {
@@ -80,6 +82,8 @@ func (s *survey) workspaces(ctx context.Context, namespace string) ([]v1alpha1.W
 			all.Items = append(all.Items, w)
 		} else if !lasting(err) {
 			return nil, fmt.Errorf("reading Workspace %s: %w", name, err)
+		} else if name == own {
+			s.stranger = true
 		}
 	}
 	return all.Items, nil

@@ -95,9 +95,14 @@ func (l *leg) refused(failure v1alpha1.Failure) *Finding {
 		return found(Blocked, linkApply, reasonSyncFailed, "Holdfast cannot sync %s on %s: %s", failure.GroupResource, l.ref, message).
 			run("kubectl describe assignment %s -n %s", a.Name, a.Namespace)
 	case strings.Contains(message, foreignName):
-		return found(Blocked, linkApply, "ForeignName", "%s/%s cannot be made on %s: %s", failure.GroupResource, failure.Name, l.ref, message).
-			runOn(l.ref.Name, "kubectl describe %s/%s -n %s", failure.GroupResource, failure.Name, cmp.Or(a.Status.TargetNamespace, a.Spec.Namespace))
+		f := found(Blocked, linkApply, "ForeignName", "%s/%s cannot be made on %s: %s", failure.GroupResource, failure.Name, l.ref, message)
+		return describeThere(f, a, failure.GroupResource, failure.Name)
 	}
 	return found(Blocked, linkApply, reasonSyncFailed, "%s/%s cannot be applied on %s: %s It is tried again, so mend the original, or what refuses it on the target.",
 		failure.GroupResource, failure.Name, l.ref, message).run("kubectl edit %s", l.address())
+}
+
+// describeThere adds the command that shows an object on an Assignment's target.
+func describeThere(f *Finding, a *v1alpha1.Assignment, resource v1alpha1.GroupResource, name string) *Finding {
+	return f.runOn(a.Spec.TargetRef.Name, "kubectl describe %s/%s -n %s", resource, name, cmp.Or(a.Status.TargetNamespace, a.Spec.Namespace))
 }

@@ -33,6 +33,10 @@ func (c *chain) copy() *Finding {
 		// What was mended is of no interest, but a field that is not sent stays so.
 		return c.Now.Sub(lastSeen(e)) > eventLife || (e.Reason != "FieldNotSent" && (f == nil || slices.Contains(notCauses, e.Reason)))
 	})
+	// A controller that keeps trying makes an event for each attempt.
+	recent = slices.CompactFunc(recent, func(a, b *corev1.Event) bool {
+		return a.Reason == b.Reason && a.InvolvedObject.UID == b.InvolvedObject.UID
+	})
 	for _, e := range recent[:min(len(recent), maxEvents)] {
 		c.note(linkEvent, "%s ago, %s %s: %s: %s", duration.HumanDuration(max(0, c.Now.Sub(lastSeen(e)))), e.InvolvedObject.Kind, e.InvolvedObject.Name, e.Reason, e.Message)
 	}

@@ -186,6 +186,7 @@ func TestCopiesAndTheirPods(t *testing.T) {
 		"crashing":        {steps{rollingOut, ownsPod(crashing)}, blocked, "CrashLoopBackOff", `137 \(OOMKilled\).*kubectl logs web-1 -c main -n shop`},
 		"unschedulable":   {steps{pod(`conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: Insufficient cpu}]`)}, blocked, "Unschedulable", "Insufficient cpu"},
 		"a volume":        {steps{pod(stuck("ContainerCreating")), warned("web", "FailedMount", "no such Secret", time.Minute)}, blocked, "FailedMount", "Event +60s ago.*no such Secret"},
+		"repeated":        {steps{pod(""), warned("web", "FailedMount", "old", time.Minute), warned("web", "FailedMount", "new", time.Second)}, blocked, "FailedMount", "FailedMount: new\nSTOP"},
 		"an old warning":  {steps{pod(stuck("ContainerCreating")), warned("web", "FailedMount", "long ago", time.Hour)}, waiting, "Starting", ""},
 		"a probe":         {steps{pod("phase: Running"), warned("web", "Unhealthy", "probe failed", time.Second)}, blocked, "Unhealthy", "probe failed"},
 		"readiness gate":  {steps{pod(`conditions: [{type: ContainersReady, status: "True"}]`)}, blocked, "ReadinessGate", "gate lb"},

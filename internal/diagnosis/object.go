@@ -130,15 +130,10 @@ func (c *chain) deletion() *Finding {
 			return found(Blocked, linkTarget, reasonTerminating, "It is being deleted, and waits for target %s. %s", a.Spec.TargetRef, waiting.Message).run("holdfast status")
 		} else if buried {
 			f := found(Waiting, linkCopy, reasonTerminating, "It is being deleted, and waits for its copy on %s to stop, or for that copy's finalizers.", a.Spec.TargetRef)
-			return c.onCopy(f, a, "describe")
+			return describeThere(f, a, c.Resource, c.Object.GetName())
 		}
 	}
 	return found(Waiting, linkObject, reasonTerminating, "It is being deleted, and goes once its copy and its dependents have.").run("kubectl wait --for=delete %s", c.address())
-}
-
-// onCopy adds a kubectl command for the object's copy.
-func (c *chain) onCopy(f *Finding, a *v1alpha1.Assignment, verb string) *Finding {
-	return f.runOn(a.Spec.TargetRef.Name, "kubectl %s %s/%s -n %s", verb, c.Resource, c.Object.GetName(), cmp.Or(a.Status.TargetNamespace, a.Spec.Namespace))
 }
 
 func (c *chain) inWorkspace() *Finding {

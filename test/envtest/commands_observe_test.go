@@ -93,7 +93,8 @@ var _ = Describe("The commands that observe", Label("commands", "observe"), func
 			return launchCommand(t.hub, nil, append([]string{"status", "-n", t.app}, args...)...)
 		}
 		Expect(complaintOf(status("-o", "yaml"))).To(ContainSubstring("the only format is json"))
-		Expect(outputOf(status("--all"))).To(And(MatchRegexp(`east +%s +Ready +Healthy +- +1 +1/1 +0 +0\n`, t.path()), Not(ContainSubstring("\x1b"))))
+		Eventually(func() string { return outputOf(status("--all")) }).WithPolling(commandPoll).
+			Should(And(MatchRegexp(`east +%s +Ready +Healthy +- +1 +1/1 +0 +0\n`, t.path()), Not(ContainSubstring("\x1b"))))
 
 		By("giving a tenant what it may read")
 		user := admissionAs(t.home)
@@ -106,11 +107,17 @@ var _ = Describe("The commands that observe", Label("commands", "observe"), func
 			user.grant(ctx, "list", resource+".workload.kcp.io", t.home, "")
 		}
 		t.awaitWhy(append(as, why...), 0, "All is well", "Left out")
-		watch := status(append(as, "--watch")...)
-		Eventually(watch).Should(gbytes.Say(`(?s)1 of 1 target and 1 of 1 placement ready.*may not list them: workspaces; leases in holdfast-system`))
+		hubLink, err := t.hub.NewLink()
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(hubLink.Cut)
+		watch := status(append(as, "--watch", "--server", hubLink.URL())...)
+		Eventually(watch).Should(gbytes.Say(`(?s)1 of 1 target and 1 of 1 placement ready.*may not list them: workspaces; leases in holdfast-system\.`))
 
-		By("counting a lost target's grace period down")
+		By("watching through an outage of the hub, and counting a lost target's grace period down")
+		hubLink.Cut()
 		east.link.Cut()
+		Eventually(watch.Err).Should(gbytes.Say("out of date"))
+		Expect(hubLink.Restore()).To(Succeed())
 		Eventually(watch).Should(gbytes.Say(`east +%s +Unreachable +Lost \w+ +\w+ left`, t.path()))
 		Eventually(watch.Interrupt()).Should(gexec.Exit(0))
 		var report overview.Report
