@@ -112,6 +112,9 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		Eventually(webPods(ctx)).Should(HaveExactElements(unplaced, unplaced))
 		Eventually(t.events(ctx, early)).Should(ContainElement(containing("FailedScheduling", "never on the hub's own Nodes")))
 
+		t.awaitWhy([]string{"deploy/web"}, 2, "NoPlacement")
+		t.awaitWhy([]string{"pod/outsider", "-n", metav1.NamespaceDefault}, 2, "NoWorkspace", "holdfast ws add default")
+
 		placement = t.place(ctx, onCount(2), recreate)
 		Eventually(t.read(ctx, placement)).Should(beUnready(v1alpha1.ReasonOneTargetOnly))
 		Eventually(t.read(ctx, early)).Should(And(runOn(east), HaveField("Spec.Tolerations", HaveExactElements(
@@ -120,6 +123,9 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		Expect(exists(west.assignment(ctx))()).To(BeFalse())
 		Expect(t.read(ctx, veteran)()).To(runOnHub())
 		Expect(exists(east.copyOf(ctx, veteran))()).To(BeFalse())
+
+		t.awaitWhy([]string{"pod/veteran"}, 2, "BoundElsewhere")
+		t.awaitWhy([]string{"deploy/web"}, 0, "the hub makes its Pods", "2 of 2 Pods ready")
 
 		t.delete(ctx, veteran)
 		t.edit(ctx, placement, func() { placement.Spec.Scheduling.Count = new(int32(1)) })
