@@ -22,7 +22,9 @@ linters:
         decisions:
           files:
           - '**/internal/apischema/**'
+          - '**/internal/diagnosis/**'
           - '**/internal/heartbeat/**'
+          - '**/internal/overview/**'
           - '**/internal/ownership/**'
           - '**/internal/podstatus/**'
           - '**/internal/mirror/**'
