@@ -176,7 +176,7 @@ func (c *chain) withheld() *Finding {
 	case c.is("pods") && translate.OfDaemonSet(c.Object), c.is("daemonsets.apps") && c.onCluster():
 		return found(Blocked, linkObject, v1alpha1.ReasonDaemonSetPod, "A DaemonSet's Pods are meant for the hub's Nodes, and are never sent. Create the DaemonSet outside the workspace, or on the target.")
 	case c.is("pods") && node != "" && !translate.MayBeVirtual(node):
-		return found(Blocked, linkObject, "BoundElsewhere", "It is bound to Node %s, which stands for no target, so it is never sent. Replace it with a Pod that names no Node.", node).
+		return found(Blocked, linkObject, "BoundElsewhere", "It is bound to Node %s, which stands for no target, so it is never sent. Replace it with a Pod that names no Node; any data that it has there stays behind.", node).
 			run("kubectl delete %s", c.address())
 	case c.is("pods") && translate.Gated(c.Object):
 		return podTrouble(c.pods[0], nil)
