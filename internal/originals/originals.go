@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/utils/lru"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
@@ -28,6 +29,8 @@ type Store struct {
 	running sync.WaitGroup
 	ctx     context.Context
 	cancel  context.CancelFunc
+	// detached and deleted are apart, so that a flood of deletions cannot push out what protects a copy.
+	detached, deleted *lru.Cache
 
 	mu sync.RWMutex
 	// kinds and listeners' slices are replaced, never changed, so that they can be used without the lock.
@@ -39,6 +42,7 @@ type Store struct {
 // New returns a store that watches nothing until SetKinds is called.
 func New(ctx context.Context, client dynamic.Interface) *Store {
 	s := &Store{client: client, synced: make(chan struct{}), watches: map[*translate.Kind]*kindWatch{}, listeners: map[string][]*Listener{}}
+	s.detached, s.deleted = lru.New(keptDepartures), lru.New(keptDepartures)
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s
 }
@@ -57,6 +61,7 @@ func (s *Store) Start(ctx context.Context) error {
 }
 
 func (s *Store) changed(kind *translate.Kind, w *kindWatch, c watchcache.Change) {
+	s.noteDeparture(c)
 	namespace := c.Object().GetNamespace()
 	s.mu.Lock()
 	w.count(kind, c.Old, -1)

@@ -56,10 +56,8 @@ type entry struct {
 	queued, running bool
 	// deleted holds originals of this name that were seen to be deleted.
 	deleted []types.UID
-	// detached is one that went after it had been told to stay on the hub.
-	detached types.UID
-	survey   *retention.Survey
-	pod      podTrail
+	survey  *retention.Survey
+	pod     podTrail
 	// memory belongs to the object's step, of which one runs at a time.
 	memory *memory
 }
@@ -229,7 +227,7 @@ func (b *binding) finish(key objectKey, before entry, result outcome) {
 			b.unauthorized[key] = true
 		}
 		if result.failure == "" && (result.progress == applied || result.progress == current || result.progress == absent) && !e.queued {
-			e.deleted, e.detached, e.survey = nil, "", nil
+			e.deleted, e.survey = nil, nil
 			if result.progress == absent {
 				delete(b.entries, key)
 			}

@@ -164,9 +164,7 @@ func (r *Runner) originalChanged(b *binding, kind *translate.Kind, c watchcache.
 		return
 	}
 	switch key := (objectKey{kind, o.GetName()}); {
-	case c.New != nil:
-	case translate.Detached(o):
-		b.locked(func() { b.entry(key).detached = o.GetUID() })
+	case c.New != nil || translate.Detached(o):
 	case kind.Taken(o):
 		b.locked(func() { b.entry(key).pod.taken = o.GetUID() })
 	case !c.Listed:

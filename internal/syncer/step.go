@@ -186,11 +186,14 @@ func (s *step) run(ctx context.Context) (progress, error) {
 func (s *step) stateOf(original *translate.Object) retention.Original {
 	if s.existing != nil && (original == nil || original.GetUID() != s.origin.UID) {
 		switch {
-		case s.entry.detached == s.origin.UID:
+		case s.source.Originals.WentDetached(s.origin.UID):
 			return retention.OriginalDetached
 		case s.leftRunning(s.origin.UID):
 			return retention.OriginalTaken
 		case slices.Contains(s.entry.deleted, s.origin.UID) || tombstoned(s.assignment, s.origin.UID):
+			return retention.OriginalDeleted
+		case original == nil && !s.origin.Stateful && !s.lane.kind.RunOnce && !s.restored() && s.source.Originals.SeenDeleted(s.origin.UID):
+			// It went before this runner began. Such a copy would go anyway, but for the brake.
 			return retention.OriginalDeleted
 		case original == nil || original.GetDeletionTimestamp() != nil || s.isAnotherRun(original),
 			s.assignment.NamespaceTombstone() != nil: // The namespace has been made again.
