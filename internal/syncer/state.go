@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
@@ -33,25 +34,31 @@ func (r *Runner) holdsState(ctx context.Context, targetNamespace string) (bool, 
 	for _, l := range r.allLanes() {
 		resources[l.kind.GroupVersionResource] = l.kind.Name
 	}
-	for resource := range resources {
-		copies, err := r.cluster.metadata.Resource(resource).Namespace(targetNamespace).List(ctx, metav1.ListOptions{LabelSelector: r.selector()})
-		// What the target does not let us list, or cannot, is a kind that was never sent, unless it has a lane.
-		if _, refused := errors.AsType[*apierrors.StatusError](err); apierrors.IsNotFound(err) || (refused && r.laneOf(v1alpha1.GroupResource(resource.GroupResource())) == nil) {
-			continue
-		} else if err != nil {
-			return false, fmt.Errorf("listing %s: %w", resource.GroupResource(), err)
-		}
-		for _, item := range copies.Items {
-			o := &translate.Object{}
-			o.SetName(item.Name)
-			o.SetLabels(item.Labels)
-			o.SetAnnotations(item.Annotations)
-			if origin, ours := r.conn.Owner.OriginOf(o); ours && origin.Stateful && item.DeletionTimestamp == nil {
-				return true, nil
-			}
+	found, err := search(ctx, resources, func(ctx context.Context, resource schema.GroupVersionResource) (string, error) {
+		return r.statefulCopy(ctx, resource, targetNamespace)
+	})
+	return found != "", err
+}
+
+// statefulCopy names one, or returns "".
+func (r *Runner) statefulCopy(ctx context.Context, resource schema.GroupVersionResource, targetNamespace string) (string, error) {
+	copies, err := r.cluster.metadata.Resource(resource).Namespace(targetNamespace).List(ctx, metav1.ListOptions{LabelSelector: r.selector()})
+	// What the target does not let us list, or cannot, is left to the hub to know of, unless it has a lane.
+	if _, refused := errors.AsType[*apierrors.StatusError](err); apierrors.IsNotFound(err) || (refused && r.laneOf(v1alpha1.GroupResource(resource.GroupResource())) == nil) {
+		return "", nil
+	} else if err != nil {
+		return "", fmt.Errorf("listing %s: %w", resource.GroupResource(), err)
+	}
+	for _, item := range copies.Items {
+		o := &translate.Object{}
+		o.SetName(item.Name)
+		o.SetLabels(item.Labels)
+		o.SetAnnotations(item.Annotations)
+		if origin, ours := r.conn.Owner.OriginOf(o); ours && origin.Stateful && item.DeletionTimestamp == nil {
+			return item.Name, nil
 		}
 	}
-	return false, nil
+	return "", nil
 }
 
 // confirmStateless lets an Assignment stop saying that it holds state, once a live read agrees with the caches.

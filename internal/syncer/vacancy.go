@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -74,18 +76,44 @@ func (c *cluster) occupant(ctx context.Context, namespace string) (string, error
 	for resource, kind := range resources {
 		namespaced[schema.GroupKind{Group: resource.Group, Kind: kind}] = true
 	}
-	for resource, kind := range resources {
+	return search(ctx, resources, func(ctx context.Context, resource schema.GroupVersionResource) (string, error) {
 		list, err := c.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{})
 		if err != nil {
 			return "", fmt.Errorf("listing %s: %w", resource.GroupResource(), err)
 		}
 		for i := range list.Items {
-			if o := &list.Items[i]; !incidental(kind, o, namespaced) {
-				return kind + " " + o.Name, nil
+			if o := &list.Items[i]; !incidental(resources[resource], o, namespaced) {
+				return resources[resource] + " " + o.Name, nil
 			}
 		}
+		return "", nil
+	})
+}
+
+// search returns the first thing, or the first error, that look finds among the resources. One
+// at a time, the hundreds that a cluster can have would outlast a step on a slow link.
+func search(ctx context.Context, resources map[schema.GroupVersionResource]string,
+	look func(context.Context, schema.GroupVersionResource) (string, error),
+) (string, error) {
+	var found atomic.Pointer[string]
+	group, looking := errgroup.WithContext(ctx)
+	group.SetLimit(workers / 2)
+	for resource := range resources {
+		group.Go(func() error {
+			if found.Load() != nil || looking.Err() != nil {
+				return looking.Err()
+			}
+			thing, err := look(ctx, resource)
+			if thing != "" {
+				found.Store(&thing)
+			}
+			return err
+		})
 	}
-	return "", nil
+	if err := group.Wait(); found.Load() == nil {
+		return "", err
+	}
+	return *found.Load(), nil
 }
 
 // incidental reports whether an object is there only by Kubernetes' own doing, or is already on its way out.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/originals"
 	"github.com/holdfast-dev/holdfast/internal/retention"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
@@ -76,9 +77,10 @@ func (r *Runner) checkExit(ctx context.Context, b *binding, targetNamespace stri
 		r.chores.addAfter(namespaceChore(b.namespace), replacementPoll)
 		return nil, errAgain
 	}
-	kinds := slices.Concat(translate.Kinds, slices.DeleteFunc(slices.Clone(r.settings.Load().Kinds), func(k *translate.Kind) bool {
-		return slices.Contains(translate.Kinds, k)
-	}))
+	// A kind that was once sent counts too: the target may no longer let its copies be listed.
+	kinds := slices.DeleteFunc(slices.Clone(r.source.Originals.Kinds()), func(k *translate.Kind) bool {
+		return !slices.Contains(translate.Kinds, k) && r.lane(k) == nil && !slices.ContainsFunc(r.source.Originals.List(k, b.namespace), originals.Held)
+	})
 	if exit.HoldsState, err = r.source.Originals.HasStatefulLive(ctx, b.namespace, kinds); err == nil && !exit.HoldsState {
 		exit.HoldsState, err = r.holdsState(ctx, targetNamespace)
 	}
