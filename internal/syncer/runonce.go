@@ -63,7 +63,8 @@ func (s *step) admitRun(ctx context.Context) (reached progress, proceed bool, er
 	if err := s.fetch(ctx); err != nil && !errors.Is(err, errForeign) {
 		return waiting, false, err
 	}
-	if s.existing != nil || time.Since(s.entry.memory.sentAt) < lateArrival {
+	// The create may also be the last owner's, which may yet take its record back.
+	if s.existing != nil || min(time.Since(s.entry.memory.sentAt), time.Since(s.started)) < lateArrival {
 		return waiting, false, errAgain
 	}
 	return withheld, false, s.giveUpRun(ctx, "its copy on target "+s.ref.String()+" is missing")
