@@ -73,7 +73,7 @@ func (r *runnerReconciler) nextOwner(ctx context.Context, target *v1alpha1.SyncT
 	self, owner := v1alpha1.TargetOwner{Replica: r.Replica.Name()}, target.Status.Owner
 	switch {
 	case !ownership.Direct(target):
-		return ownership.OfAgent(target, roster, self.Replica, r.agents.Holds(client.ObjectKeyFromObject(target))), nil
+		return ownership.OfAgent(target, roster, self.Replica, r.agents.Reaches(client.ObjectKeyFromObject(target))), nil
 	case owner.Replica != self.Replica && roster.Has(owner.Replica):
 		return owner, nil
 	case len(roster) == 1 || (owner.Replica == self.Replica && r.balance.holds(roster)):

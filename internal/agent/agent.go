@@ -15,13 +15,18 @@ import (
 
 	"github.com/go-logr/logr"
 	"golang.org/x/net/http/httpproxy"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"github.com/holdfast-dev/holdfast/internal/tunnel"
 )
 
-// rereadEvery is how often a connected agent looks for a change in its files.
-const rereadEvery = time.Second
+const (
+	// rereadEvery is how often a connected agent looks for a change in its files.
+	rereadEvery = time.Second
+	// recheckEvery is how often it makes sure that it can still read its cluster.
+	recheckEvery = 10 * time.Second
+)
 
 // Options configure an agent.
 type Options struct {
@@ -47,6 +52,12 @@ type connection struct {
 	*tunnel.Session
 	credentials credentials
 	opened      time.Time
+	// cluster is what the operator was told. It is empty if unread says why.
+	cluster types.UID
+	unread  error
+	// checked is when the cluster was last read, and doubted is true if that failed.
+	checked time.Time
+	doubted bool
 }
 
 // Run runs an agent until ctx ends. It logs to ctx's logger, and fails only if
@@ -99,7 +110,7 @@ func (a *agent) stayConnected(ctx context.Context) {
 		case next != current:
 			current.close()
 			current, reports = next, repeats{}
-			a.health.set(nil)
+			a.health.set(current.unread)
 			a.logger.Info("Connected to the hub", "server", current.credentials.server)
 		}
 		if !current.outlasts(ctx, pause) {
@@ -133,13 +144,25 @@ func (c *connection) close() {
 	}
 }
 
-// connect returns current if that was opened with what the files hold now.
+// stillTrue reports whether the agent reaches what it told the operator. If not
+// it must say so, or it would keep the target from a replica of its own that works.
+func (a *agent) stillTrue(ctx context.Context, c *connection) bool {
+	if time.Since(c.checked) < recheckEvery && c.unread == nil {
+		return true
+	}
+	cluster, err := a.upstream.identify(ctx)
+	firstFailure := err != nil && !c.doubted
+	c.checked, c.doubted = time.Now(), err != nil
+	return cluster == c.cluster || firstFailure
+}
+
+// connect returns current if that was opened with what holds now.
 func (a *agent) connect(ctx context.Context, current *connection) (*connection, error) {
 	credentials, err := a.read()
 	if err != nil {
 		return nil, err
 	}
-	if current != nil && current.credentials == credentials {
+	if current != nil && current.credentials == credentials && a.stillTrue(ctx, current) {
 		return current, nil
 	}
 	endpoint, err := credentials.endpoint()
@@ -158,9 +181,10 @@ func (a *agent) connect(ctx context.Context, current *connection) (*connection, 
 	}
 	if unread != nil {
 		a.logger.Error(unread, "Cannot read this cluster's kube-system namespace")
+		unread = fmt.Errorf("this cluster's API server cannot be read: %w", unread)
 	}
 	a.serving.Go(func() { a.upstream.serve(session) })
-	return &connection{Session: session, credentials: credentials, opened: time.Now()}, nil
+	return &connection{Session: session, credentials: credentials, opened: time.Now(), cluster: cluster, unread: unread, checked: time.Now()}, nil
 }
 
 // explain names the cause of a failed handshake, and what to do about it.

@@ -26,7 +26,7 @@ func (h *health) ready(w http.ResponseWriter, _ *http.Request) {
 		problem = *known
 	}
 	if problem != nil {
-		http.Error(w, "not connected to the hub: "+problem.Error(), http.StatusServiceUnavailable)
+		http.Error(w, "the hub has no way to this cluster: "+problem.Error(), http.StatusServiceUnavailable)
 		return
 	}
 	fmt.Fprintln(w, "ok")

@@ -29,6 +29,8 @@ const (
 	keepEvery = 10 * time.Second
 	// strayMemory spans several attempts of an agent in the wrong cluster.
 	strayMemory = 30 * time.Second
+	// startPatience is how long an agent is kept waiting for a replica that is starting.
+	startPatience = 3 * time.Second
 )
 
 // Gateway holds the tunnels of one replica, for the life of one manager. A
@@ -36,6 +38,7 @@ const (
 type Gateway struct {
 	// hub reads from the cache, so that strangers cause no requests.
 	hub    client.Client
+	ready  <-chan struct{}
 	logger logr.Logger
 	keeper *keeper
 	server *tunnel.Server
@@ -49,14 +52,15 @@ type Gateway struct {
 }
 
 // Setup adds a gateway to a manager that has not been started. It runs whether
-// or not the manager leads. The caller must Close it.
-func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Options) (*Gateway, error) {
+// or not the manager leads, but takes no agent until ready is closed: a replica
+// that cannot run a target yet would only keep it from the others. The caller must Close it.
+func Setup(ctx context.Context, mgr manager.Manager, namespace string, ready <-chan struct{}, opts Options) (*Gateway, error) {
 	live, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
 	if err != nil {
 		return nil, fmt.Errorf("making the gateway's client: %w", err)
 	}
 	g := &Gateway{
-		hub: mgr.GetClient(), logger: mgr.GetLogger().WithName("agents"),
+		hub: mgr.GetClient(), ready: ready, logger: mgr.GetLogger().WithName("agents"),
 		keeper: &keeper{live: live, namespace: namespace}, strays: cache.NewExpiring(),
 	}
 	g.server = tunnel.NewServer(tunnel.ServerOptions{Certificate: g.keeper.certificate, Admit: g.admit, OnChange: g.changed, Logger: g.logger})
@@ -111,6 +115,9 @@ func (g *Gateway) Enabled() bool { return g.listener != nil }
 // agents, two replicas can have one each.
 func (g *Gateway) Holds(target client.ObjectKey) bool { return g.server.Holds(target) }
 
+// Reaches is Holds for a tunnel whose agent can read its cluster.
+func (g *Gateway) Reaches(target client.ObjectKey) bool { return g.server.Reaches(target) }
+
 // Notify has observer called, with the SyncTarget, after this replica has gained
 // or lost a tunnel, or refused one from another cluster. It must not block.
 func (g *Gateway) Notify(observer func(client.ObjectKey)) {
@@ -145,6 +152,11 @@ func (g *Gateway) admit(ctx context.Context, hello tunnel.Hello) (client.ObjectK
 	key, err := agenttoken.Parse(hello.Token)
 	if err != nil {
 		return key, &tunnel.Refusal{Status: http.StatusUnauthorized, Message: err.Error()}
+	}
+	select {
+	case <-g.ready:
+	case <-time.After(startPatience):
+		return key, &tunnel.Refusal{Status: http.StatusServiceUnavailable, Message: "the operator is starting"}
 	}
 	target := &v1alpha1.SyncTarget{}
 	if err := g.hub.Get(ctx, key, target); client.IgnoreNotFound(err) != nil {

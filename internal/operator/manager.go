@@ -69,7 +69,7 @@ func (o *operator) runOnce(parent context.Context) error {
 	if err != nil {
 		return err
 	}
-	agents, err := gateway.Setup(ctx, mgr, o.Namespace, o.Agents)
+	agents, err := gateway.Setup(ctx, mgr, o.Namespace, source.Replica.Ready(), o.Agents)
 	if err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 
 	if err := errors.Join(
 		mgr.Add(source.Originals), mgr.Add(source.Mirrors), mgr.Add(source.History), mgr.Add(source.Tokens),
-		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
+		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("targets", source.Replica.CheckReady),
 	); err != nil {
 		return nil, err
 	}

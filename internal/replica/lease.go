@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"regexp"
 	"strings"
@@ -67,7 +68,7 @@ type Identity struct {
 type Member struct {
 	leases       coordinationv1client.LeaseInterface
 	name, holder string
-	ready        atomic.Bool
+	ready        chan struct{}
 	// renewed is when the last successful renewal began.
 	renewed atomic.Pointer[time.Time]
 
@@ -83,7 +84,7 @@ type Member struct {
 
 // Join takes a Lease: the process's last one if that has survived, else a new one.
 func Join(ctx context.Context, leases coordinationv1client.LeaseInterface, id *Identity) (*Member, error) {
-	m := &Member{leases: leases, holder: id.Holder}
+	m := &Member{leases: leases, holder: id.Holder, ready: make(chan struct{})}
 	if id.Sole {
 		id.name = namePrefix
 	}
@@ -126,7 +127,7 @@ func (m *Member) write(ctx context.Context, lease *coordinationv1.Lease) (err er
 	began := time.Now()
 	lease = lease.DeepCopy()
 	state := labelStarting
-	if m.ready.Load() {
+	if m.isReady() {
 		state = labelOK
 	}
 	metav1.SetMetaDataLabel(&lease.ObjectMeta, Label, state)
@@ -185,13 +186,33 @@ func (m *Member) Run(ctx context.Context) error {
 	})
 }
 
-// SetReady tells the replicas, this one too, that it can take targets.
+// SetReady tells the replicas, this one too, that it can take targets. It is called once.
 func (m *Member) SetReady(ctx context.Context) {
-	m.ready.Store(true)
+	close(m.ready)
 	_ = m.renew(ctx) // Run tries again, and reports.
 	if changed := m.onChange.Load(); changed != nil {
 		(*changed)()
 	}
+}
+
+// Ready is closed by SetReady.
+func (m *Member) Ready() <-chan struct{} { return m.ready }
+
+func (m *Member) isReady() bool {
+	select {
+	case <-m.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+// CheckReady is a readiness probe.
+func (m *Member) CheckReady(*http.Request) error {
+	if !m.isReady() {
+		return errors.New("the hub is being read")
+	}
+	return nil
 }
 
 // Leave deletes the Lease, which hands every target over at once. The caller has stopped writing.

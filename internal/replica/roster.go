@@ -30,7 +30,7 @@ type sighting struct {
 // Roster returns the replicas as last seen. The absence of one is no evidence; see Gone.
 func (m *Member) Roster() ownership.Roster {
 	roster := maps.Clone(*m.roster.Load())
-	roster[m.name] = m.ready.Load()
+	roster[m.name] = m.isReady()
 	return roster
 }
 

@@ -181,6 +181,12 @@ func (s *Server) Review(ctx context.Context, target types.NamespacedName) []Hell
 // Holds reports whether the target has a tunnel to this server.
 func (s *Server) Holds(target types.NamespacedName) bool { return best(s.tunnels.of(target)) != nil }
 
+// Reaches reports whether the target has a tunnel whose agent can read its cluster.
+func (s *Server) Reaches(target types.NamespacedName) bool {
+	t := best(s.tunnels.of(target))
+	return t != nil && t.hello.Cluster != ""
+}
+
 // Config reaches a target through whichever tunnel it has at each dial. It
 // speaks plain HTTP/1.1, so its transport also carries upgrades.
 func (s *Server) Config(target types.NamespacedName) *rest.Config {
