@@ -4,6 +4,7 @@ SHELL := bash
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 # Flags for the behaviour suite. Each of its processes runs four clusters.
 GINKGOFLAGS ?= --procs=2
+TRANSPORT_LABELS := sync,namespace,drift,status,job,connection,deletion,heartbeat,failover,withdrawal,waiting,restore
 # Ginkgo's flags for the end-to-end suite.
 E2EFLAGS ?=
 # Flags for `make run`.
@@ -24,7 +25,7 @@ GOLANGCI_LINT := bin/tools/golangci-lint
 
 .PHONY: help
 help: ## List the targets.
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: build
 build: ## Build bin/holdfast, and link it as the plugin bin/kubectl-holdfast.
@@ -72,6 +73,12 @@ test: assets ## Run all tests, with the race detector.
 test-envtest: assets $(GINKGO) ## Run the behaviour suite alone; GINKGOFLAGS chooses specs.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
 	KUBEBUILDER_ASSETS='$(ASSETS)' $(GINKGO) --race --timeout=50m $(GINKGOFLAGS) ./test/envtest
+
+.PHONY: test-transports
+test-transports: ## Run the sync and partition specs over each transport.
+	for transport in direct agent; do \
+		HOLDFAST_TRANSPORT=$$transport $(MAKE) test-envtest GINKGOFLAGS="$(GINKGOFLAGS) --label-filter=$(TRANSPORT_LABELS)" || exit; \
+	done
 
 .PHONY: test-e2e
 test-e2e: assets $(GINKGO) ## Run the suite with real containers, on the rig or on your own clusters.

@@ -121,7 +121,7 @@ var _ = Describe("Replicas of the operator", Label("replica"), Ordered, func() {
 			for _, s := range sites {
 				g.Expect(s.copyOf(ctx, s.configMap("settings"))()).To(haveData(value), s.ref().String())
 			}
-		}, longTimeout, 5*pollInterval).Should(Succeed())
+		}, timeout, 5*pollInterval).Should(Succeed())
 	}
 	assignments := func(ctx context.Context) (uids []string) {
 		var list v1alpha1.AssignmentList
