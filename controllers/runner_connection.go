@@ -45,6 +45,10 @@ func (r *runnerReconciler) connection(ctx context.Context, tree workspace.Tree, 
 	if secret == nil {
 		return blocked(v1alpha1.ReasonSecretNotFound, "Secret %s does not exist. Create it, with the target's kubeconfig.", ref.Name)
 	}
+	if mark, mirrored := translate.MirrorOf(secret); mirrored {
+		return blocked(v1alpha1.ReasonInvalidKubeconfig,
+			"Secret %s is a mirror, which target %s could change at will. If you trust it, copy its data to a Secret of your own.", ref.Name, mark.Target)
+	}
 	config, err := kubeconfig.FromSecret(secret, ref.Key)
 	if err != nil {
 		return blocked(v1alpha1.ReasonInvalidKubeconfig, "Secret %s cannot be used: %v.", ref.Name, err)

@@ -17,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/dynamic"
@@ -149,14 +150,14 @@ func (i *Issuer) Issue(ctx context.Context, grant translate.Grant, anchor *trans
 	return answer.Status.Token, time.Duration(*cmp.Or(answer.Spec.ExpirationSeconds, request.Spec.ExpirationSeconds)) * time.Second, nil
 }
 
-// MayRead reports whether a ServiceAccount has any way to read a Secret of its namespace.
-func (i *Issuer) MayRead(ctx context.Context, account *corev1.ServiceAccount, secret string) (bool, error) {
+// MayRead reports whether a ServiceAccount has any way to read a Secret. An empty name or namespace means all.
+func (i *Issuer) MayRead(ctx context.Context, account *corev1.ServiceAccount, secret types.NamespacedName) (bool, error) {
 	for _, verb := range []string{"get", "list", "watch"} {
 		review, err := i.hub.AuthorizationV1().SubjectAccessReviews().Create(ctx, &authorizationv1.SubjectAccessReview{
 			Spec: authorizationv1.SubjectAccessReviewSpec{
 				User:               serviceaccount.MakeUsername(account.Namespace, account.Name),
 				Groups:             append(serviceaccount.MakeGroupNames(account.Namespace), user.AllAuthenticated),
-				ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: account.Namespace, Verb: verb, Resource: "secrets", Name: secret},
+				ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: secret.Namespace, Verb: verb, Resource: "secrets", Name: secret.Name},
 			},
 		}, metav1.CreateOptions{})
 		if err != nil {

@@ -1,6 +1,7 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -44,13 +45,35 @@ func (s *step) wantedCopy(ctx context.Context) (*translate.Copy, error) {
 	to.InCluster.Address = s.source.Tokens.Address
 	to.InCluster.Account = func(name string) *corev1.ServiceAccount { return s.source.Tokens.Account(ns.Name, name) }
 	want, err := kind.Down(s.original, to)
-	if errors.Is(err, translate.ErrNoAccount) && unfurnished(ns) && to.InCluster.Account(translate.DefaultAccount) == nil {
+	switch {
+	case !errors.Is(err, translate.ErrNoAccount):
+		s.entry.memory.accountMissed = time.Time{}
+	case unfurnished(ns) && to.InCluster.Account(translate.DefaultAccount) == nil:
 		return nil, errAgain
-	} else if err != nil {
+	case kind != translate.Pods:
+		want, err = s.withoutAccount(to, err)
+	}
+	if err != nil {
 		// The pods of the copy as it is keep the tokens that they have.
 		return nil, err
 	}
 	s.askFor(want.Grants())
+	return want, nil
+}
+
+// withoutAccount lets a workload go without a token once its ServiceAccount has had time to arrive.
+// A control-plane hub admits such a workload, and has always sent it.
+func (s *step) withoutAccount(to translate.Destination, missing error) (*translate.Copy, error) {
+	memory := s.entry.memory
+	if memory.accountMissed.IsZero() {
+		memory.accountMissed = time.Now()
+	}
+	to.InCluster.Waived = true
+	want, err := s.lane.kind.Down(s.original, to)
+	if err != nil || (time.Since(memory.accountMissed) < furnishing && (s.existing == nil || s.origin.Hash != want.Hash)) {
+		return nil, missing
+	}
+	want.Warning = cmp.Or(want.Warning, "its pods get no token, because "+missing.Error())
 	return want, nil
 }
 

@@ -26,6 +26,8 @@ type memory struct {
 	wroteCopy, wroteOriginal written
 	// wroteToken does the same for the Secret of a token.
 	wroteToken written
+	// accountMissed is when the original's ServiceAccount was first found missing, if it still is.
+	accountMissed time.Time
 	// grants are the tokens that the original's pods need. The steps of those tokens read them.
 	grants atomic.Pointer[[]translate.Grant]
 	// fields is the translate.FieldsDigest after our last apply.

@@ -165,26 +165,46 @@ func (s *step) checkAccount(ctx context.Context, account *corev1.ServiceAccount)
 	case "false":
 		return fmt.Errorf(`ServiceAccount %s has the annotation %s: "false", so no token of it is sent; remove that, or use another account`, account.Name, v1alpha1.SendAnnotation)
 	}
-	var targets v1alpha1.SyncTargetList
-	if err := s.source.Cache.List(ctx, &targets, client.InNamespace(account.Namespace), client.UnsafeDisableDeepCopy); err != nil {
-		return fmt.Errorf("listing SyncTargets: %w", err)
+	guarded, err := s.guardedSecrets(ctx, account.Namespace)
+	if err != nil {
+		return err
 	}
-	var credentials []string
-	for i := range targets.Items {
-		if ref := targets.Items[i].Spec.Connection.KubeconfigSecretRef; ref != nil {
-			credentials = append(credentials, ref.Name)
-		}
-	}
-	slices.Sort(credentials)
-	for _, secret := range credentials {
+	for _, secret := range guarded {
 		if reads, err := s.source.Tokens.MayRead(ctx, account, secret); err != nil {
 			return err
 		} else if reads {
-			return fmt.Errorf(`ServiceAccount %s may read Secret %s, a SyncTarget's credentials, so no token of it is sent; take that right away, or give the account the annotation %s: "true"`,
-				account.Name, secret, v1alpha1.SendAnnotation)
+			what := "Secret " + secret.String()
+			if secret.Name == "" {
+				what = "the Secrets of " + cmp.Or(secret.Namespace, "every namespace")
+			}
+			return fmt.Errorf(`ServiceAccount %s may read %s, and so targets' credentials, so no token of it is sent; take that right away, or give the account the annotation %s: "true"`,
+				account.Name, what, v1alpha1.SendAnnotation)
 		}
 	}
 	return nil
+}
+
+// guardedSecrets returns what an account of a namespace must not be able to read: the kubeconfigs beside it, and
+// the Secrets of the whole hub or of the homes that bear on it. To ask about every workspace would not scale.
+func (s *step) guardedSecrets(ctx context.Context, namespace string) ([]types.NamespacedName, error) {
+	guarded := []types.NamespacedName{{}}
+	for _, home := range slices.Compact([]string{namespace, s.assignment.Namespace, s.Target().Namespace}) {
+		var targets v1alpha1.SyncTargetList
+		if err := s.source.Cache.List(ctx, &targets, client.InNamespace(home), client.UnsafeDisableDeepCopy); err != nil {
+			return nil, fmt.Errorf("listing SyncTargets: %w", err)
+		}
+		for i := range targets.Items {
+			if ref := targets.Items[i].Spec.Connection.KubeconfigSecretRef; ref != nil && home == namespace {
+				guarded = append(guarded, types.NamespacedName{Namespace: home, Name: ref.Name})
+			} else if ref != nil {
+				guarded = append(guarded, types.NamespacedName{Namespace: home})
+			}
+		}
+	}
+	slices.SortFunc(guarded, func(a, b types.NamespacedName) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return slices.Compact(guarded), nil
 }
 
 // removeExpiredToken deletes a Secret whose token no longer works, unless a pod could not start without it.

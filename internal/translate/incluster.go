@@ -32,6 +32,8 @@ type InCluster struct {
 	NamespaceChoice string
 	// Account returns a ServiceAccount of the hub namespace, or nil. It is needed with an Address.
 	Account func(name string) *corev1.ServiceAccount
+	// Waived is true if a pod whose ServiceAccount is missing goes without its usual token.
+	Waived bool
 	// Running is the existing copy of a run-once original. Its pods cannot change, so they keep what they were given.
 	Running *Object
 }
@@ -119,7 +121,9 @@ func (config InCluster) decide(spec fields, choice string) (podRecord, error) {
 	}
 	name := cmp.Or(namedAccount(spec), DefaultAccount)
 	account := config.Account(name)
-	if account == nil {
+	if account == nil && config.Waived && !slices.ContainsFunc(items(spec, "volumes"), projectsToken) {
+		return record, nil
+	} else if account == nil {
 		return podRecord{}, fmt.Errorf("its ServiceAccount %s %w; create it, or set automountServiceAccountToken: false", name, ErrNoAccount)
 	}
 	record.Mounted = automount || (!said && (account.AutomountServiceAccountToken == nil || *account.AutomountServiceAccountToken))

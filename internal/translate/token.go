@@ -38,6 +38,9 @@ func AnchorName(target v1alpha1.TargetReference) string {
 	return anchorPrefix + digest(target.String())[:16]
 }
 
+// IsAnchorName reports whether a name on the hub is kept for an anchor.
+func IsAnchorName(name string) bool { return strings.HasPrefix(name, anchorPrefix) }
+
 // IsAnchor reports whether a hub Secret is one to which tokens are bound.
 func IsAnchor(secret *Object) bool {
 	return at[string](secret.Object, "type") == v1alpha1.TokenAnchorSecretType && strings.HasPrefix(secret.GetName(), anchorPrefix)

@@ -67,10 +67,14 @@ func (s *step) holderOf(ctx context.Context, manifest *mirror.Object) (*record, 
 	return recordOf(s.key.kind, holder), err
 }
 
-// awaitedAsCredentials keeps a target from supplying the kubeconfig that another SyncTarget waits for.
+// awaitedAsCredentials keeps a target from supplying the kubeconfig that another SyncTarget waits for,
+// and from taking the name of the anchor that another's tokens need.
 func (s *step) awaitedAsCredentials(ctx context.Context, name string) (bool, error) {
 	if s.key.kind != mirror.Secrets {
 		return false, nil
+	}
+	if translate.IsAnchorName(name) {
+		return true, nil
 	}
 	var targets v1alpha1.SyncTargetList
 	err := s.hub.clients.Cache.List(ctx, &targets, client.InNamespace(s.key.namespace), client.UnsafeDisableDeepCopy)

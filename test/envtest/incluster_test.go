@@ -211,6 +211,22 @@ var _ = Describe("In-cluster config", Label("incluster"), func() {
 			Expect(review.Status.Authenticated).To(Equal(valid))
 		}
 
+		By("holding one back that can read them from another namespace")
+		reader, readers := &corev1.ServiceAccount{ObjectMeta: t.meta("reader")}, metav1.ObjectMeta{Name: uniqueName("readers")}
+		t.create(ctx,
+			&rbacv1.ClusterRole{ObjectMeta: readers, Rules: []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"secrets"}, Verbs: []string{"get"}}}},
+			&rbacv1.ClusterRoleBinding{
+				ObjectMeta: readers, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: readers.Name},
+				Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: t.home, Name: reader.Name}},
+			}, reader, deploymentAs("reader", "reader"))
+		Eventually(east.assignment(ctx)).Should(haveFailure(translate.Grant{Account: "reader"}.SecretName(), "the Secrets of every namespace"))
+
+		By("sending a workload whose account never comes, without a token")
+		stray := deploymentAs("stray", "nobody")
+		t.create(ctx, stray)
+		Expect(awaitCopy(ctx, east, &appsv1.Deployment{ObjectMeta: on("stray")}).Spec.Template.Spec.Volumes).To(BeEmpty())
+		Eventually(t.events(ctx, stray)).Should(ContainElement(containing("get no token", "ServiceAccount nobody")))
+
 		By("deleting the anchor, which replaces the tokens")
 		t.delete(ctx, anchor)
 		Eventually(east.copyOf(ctx, jwt)).ShouldNot(HaveField("Data", jwt.Data))
