@@ -60,13 +60,11 @@ lint: $(GOLANGCI_LINT) ## Run golangci-lint, over the tests too.
 vet: ## Run go vet.
 	go vet -tags e2e ./...
 
-# Packages are tested one at a time, because several start API servers and would
-# starve each other. Building first keeps compilation parallel. The behaviour
-# suite mostly waits, so it gains from several processes even on two cores.
+# The behaviour suite runs by itself, since its servers would starve the other
+# packages'. It mostly waits, so it gains from several processes even on two cores.
 .PHONY: test
 test: assets ## Run all tests, with the race detector.
-	go build -race ./...
-	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -p 1 -timeout 20m $$(go list ./... | grep -v /test/envtest)
+	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -timeout 20m $$(go list ./... | grep -v /test/envtest)
 	@$(MAKE) --no-print-directory test-envtest
 
 .PHONY: test-envtest
