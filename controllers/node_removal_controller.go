@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -18,13 +19,14 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/virtualnode"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
-// boundPodsPoll is how often a deleted Node is checked for Pods, which may go on for ever.
+// boundPodsPoll is how often a Node that is to go is checked for Pods, which may go on for ever.
 const boundPodsPoll = 5 * time.Second
 
-// nodeRemovalReconciler removes a virtual Node after its SyncTarget. Before that, it holds
-// one that someone deletes for as long as it has Pods, which the hub would otherwise collect.
+// nodeRemovalReconciler removes a virtual Node after its SyncTarget. It holds one for as long as it
+// has Pods that the hub would otherwise collect, and replace while their copies still run.
 type nodeRemovalReconciler struct{ hub }
 
 func (r *nodeRemovalReconciler) setup(mgr manager.Manager) error {
@@ -46,17 +48,35 @@ func (r *nodeRemovalReconciler) Reconcile(ctx context.Context, req reconcile.Req
 		return result(time.Time{}, client.IgnoreNotFound(err))
 	}
 	stranded, err := r.stranded(ctx, node)
-	switch {
-	case err != nil || (!stranded && node.DeletionTimestamp == nil):
+	if err != nil || (!stranded && node.DeletionTimestamp == nil) {
 		return result(time.Time{}, err)
-	case node.DeletionTimestamp == nil:
+	}
+	if needed, err := r.needed(ctx, node, stranded); needed || err != nil {
+		return result(time.Now().Add(boundPodsPoll), err)
+	}
+	if node.DeletionTimestamp == nil {
 		return result(time.Time{}, client.IgnoreNotFound(r.Delete(ctx, node, client.Preconditions{UID: &node.UID})))
-	case !stranded:
-		if bound, err := r.hasPods(ctx, node); bound || err != nil {
-			return result(time.Now().Add(boundPodsPoll), err)
-		}
 	}
 	return result(time.Time{}, r.setFinalizer(ctx, node, false))
+}
+
+// needed reports whether a Node has Pods to stay for. A stranded one is kept for its target to be added again.
+func (r *nodeRemovalReconciler) needed(ctx context.Context, node *corev1.Node, stranded bool) (bool, error) {
+	bound := fields.OneTermEqualSelector("spec.nodeName", node.Name)
+	if stranded {
+		if r.HubKind != workspace.ClusterHub {
+			return false, nil // Such a hub collects no Pods.
+		}
+		for _, outcome := range []corev1.PodPhase{corev1.PodSucceeded, corev1.PodFailed} {
+			bound = fields.AndSelectors(bound, fields.OneTermNotEqualSelector("status.phase", string(outcome)))
+		}
+	}
+	pods := &metav1.PartialObjectMetadataList{}
+	pods.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("PodList"))
+	if err := r.Live.List(ctx, pods, client.MatchingFieldsSelector{Selector: bound}, client.Limit(1)); err != nil {
+		return false, fmt.Errorf("listing the Pods of Node %s: %w", node.Name, err)
+	}
+	return len(pods.Items) > 0, nil
 }
 
 // stranded reports whether the hub itself says that the Node stands for no SyncTarget.
@@ -76,13 +96,4 @@ func (r *nodeRemovalReconciler) stranded(ctx context.Context, node *corev1.Node)
 		}
 	}
 	return true, nil
-}
-
-func (r *nodeRemovalReconciler) hasPods(ctx context.Context, node *corev1.Node) (bool, error) {
-	pods := &metav1.PartialObjectMetadataList{}
-	pods.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("PodList"))
-	if err := r.Live.List(ctx, pods, client.MatchingFields{"spec.nodeName": node.Name}, client.Limit(1)); err != nil {
-		return false, fmt.Errorf("listing the Pods of Node %s: %w", node.Name, err)
-	}
-	return len(pods.Items) > 0, nil
 }

@@ -288,6 +288,8 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		Expect(t.read(ctx, outsider)()).To(HaveField("Spec.NodeName", HavePrefix("hub-node-")))
 	})
 
+	It("keeps the Node of a deleted target for its Pods", func(ctx SpecContext) { onlySiteOn(ctx, own.Hub).checkNodeOutlastsTarget(ctx) })
+
 	It("is uninstalled without touching a target", func(ctx SpecContext) {
 		copies, err := identities(webCopies(ctx, east))()
 		Expect(err).NotTo(HaveOccurred())

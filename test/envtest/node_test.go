@@ -75,7 +75,7 @@ var _ = Describe("A virtual Node", Label("kubelet"), func() {
 		Expect(t.hub.Client.Delete(ctx, pod, client.GracePeriodSeconds(0))).To(Succeed())
 		Eventually(poll).Should(And(settled, Not(HaveField("UID", first))))
 
-		By("going with its SyncTarget, whatever is bound to it")
+		By("going with its SyncTarget, since a control plane does not collect the Pods of a missing Node")
 		pod = east.strayPod(ctx)
 		t.delete(ctx, east.target)
 		Eventually(exists(poll)).Should(BeFalse())

@@ -1,0 +1,57 @@
+package envtest_test
+
+import (
+	"context"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/test/envtest"
+)
+
+// onlySiteOn gives a cluster hub a further workspace, with one namespace placed on its one target.
+func onlySiteOn(ctx context.Context, hub *envtest.Hub) *site {
+	GinkgoHelper()
+	t := newTenantOn(ctx, hub)
+	only := t.joinBy(ctx, direct, "only", env.Targets[0])
+	only.placeForPods(ctx, func() { t.place(ctx) })
+	return only
+}
+
+// checkNodeOutlastsTarget needs a placed namespace that has nowhere else to go.
+func (s *site) checkNodeOutlastsTarget(ctx context.Context) {
+	kept, dropped := lonePod(s.app, "kept", ""), lonePod(s.app, "dropped", "")
+	s.createPod(ctx, kept)
+	s.runPods(ctx, dropped)
+	Eventually(s.read(ctx, kept)).Should(runOn(s))
+	stillThere := s.untouched(ctx, kept, dropped)
+	node := s.virtualNode()
+	standing := And(HaveField("UID", present(s.read(ctx, node)).GetUID()), HaveField("DeletionTimestamp", BeNil()))
+	remove := func() {
+		GinkgoHelper()
+		s.delete(ctx, s.target)
+		Eventually(exists(s.read(ctx, s.target)), longTimeout).Should(BeFalse())
+	}
+	spec := *s.target.Spec.DeepCopy()
+	remove()
+	Consistently(s.read(ctx, node)).Should(standing)
+	s.delete(ctx, dropped)
+	Eventually(exists(s.read(ctx, dropped))).Should(BeFalse())
+
+	By("adding the target again")
+	s.target = &v1alpha1.SyncTarget{ObjectMeta: metav1.ObjectMeta{Namespace: s.home, Name: s.name, Labels: s.target.Labels}, Spec: spec}
+	s.connectBy(ctx, direct)
+	s.edit(ctx, kept, func() { kept.Labels["adopted"] = "true" })
+	Eventually(s.copyOf(ctx, kept), longTimeout).Should(And(beManaged(), HaveField("Labels", HaveKey("adopted"))))
+	Eventually(s.read(ctx, node)).Should(And(standing, beReady()))
+	Eventually(s.read(ctx, kept)).Should(runOn(s))
+	stillThere()
+
+	By("letting the Node go with its last unfinished Pod")
+	remove()
+	setPodStatus(ctx, s.hub.Client, kept, `{"phase":"`+string(corev1.PodFailed)+`"}`)
+	Eventually(exists(s.read(ctx, node))).Should(BeFalse())
+}
