@@ -16,14 +16,15 @@ type Workloads struct {
 }
 
 // ready also counts, since a Pod's replacement is made a moment after the Pod has gone.
+// It does not wait for a pinned Pod, which may be on a Node where nothing will run it.
 func (w Workloads) ready() bool {
 	replicas := 0
 	for _, pod := range w.Pods {
 		switch {
-		case pod.Terminating || !pod.replaceable():
-		case !pod.Ready && translate.MayBeVirtual(pod.Node):
+		case pod.Terminating || pod.Controller == Controller{}:
+		case !pod.Ready && !pod.Pinned && translate.MayBeVirtual(pod.Node):
 			return false
-		case pod.Ready && (pod.Controller.Kind == "ReplicaSet" || pod.Controller.Kind == "StatefulSet"):
+		case (pod.Ready || pod.Pinned) && (pod.Controller.Kind == "ReplicaSet" || pod.Controller.Kind == "StatefulSet"):
 			replicas++
 		}
 	}
@@ -109,7 +110,7 @@ func (p *planner) movingPods(ch choice) *problem {
 		case replaceable:
 			awaited = "Its Pods there are being replaced, as far as their disruption budgets allow."
 		case len(bare) > 0:
-			awaited = fmt.Sprintf("Pods without a controller stay there, with the other copies, until they finish or you delete them: %s.", FirstFew(bare))
+			awaited = fmt.Sprintf("Pods without a controller, or with a nodeName in their template, stay there, with the other copies, until they finish or you delete them: %s.", FirstFew(bare))
 		default:
 			awaited = "Its other copies there stay until the new Pods are ready."
 		}

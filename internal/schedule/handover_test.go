@@ -1,9 +1,12 @@
 package schedule_test
 
 import (
+	"cmp"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/schedule"
@@ -220,6 +223,45 @@ func TestHandOver(t *testing.T) {
 			h.expect("shop@a Unplaced? HandedOver", "team:shop@b primary")
 		},
 	}.run(t)
+}
+
+func TestAPodIsNotRemovedForWhatItsReplacementWouldHaveToo(t *testing.T) {
+	born := func(spec corev1.PodSpec, admitted bool, boundTo string) schedule.Pod {
+		pod := &corev1.Pod{Spec: spec}
+		pod.OwnerReferences = []metav1.OwnerReference{{Kind: "ReplicaSet", UID: "web", Controller: new(true)}}
+		if admitted {
+			translate.Divert(pod)
+		}
+		pod.Spec.NodeName = cmp.Or(pod.Spec.NodeName, boundTo)
+		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
+		if err != nil {
+			t.Fatal(err)
+		}
+		read, _ := schedule.PodOf(&translate.Object{Object: content})
+		return read
+	}
+	old, gone := translate.NodeName(ref("a")), translate.NodeName(ref("gone"))
+	clusterStories{"after a handover, without the label": func(h *clusterHub) {
+		h.handOver()
+		w := schedule.Whereabouts{
+			Assignments: h.Assignments, Targets: map[v1alpha1.TargetReference]*v1alpha1.SyncTarget{ref("a"): h.target("a"), ref("b"): h.target("b")},
+		}
+		for name, c := range map[string]struct {
+			pod  schedule.Pod
+			want schedule.Fate
+		}{
+			"bound to the old target":    {born(corev1.PodSpec{}, true, old), schedule.Evict},
+			"pinned to it":               {born(corev1.PodSpec{NodeName: old}, true, ""), schedule.Stay},
+			"bound to no target's Node":  {born(corev1.PodSpec{}, true, gone), schedule.Discard},
+			"pinned to that":             {born(corev1.PodSpec{NodeName: gone}, true, ""), schedule.Stay},
+			"given our scheduler":        {born(corev1.PodSpec{}, true, ""), schedule.Discard},
+			"written with our scheduler": {born(corev1.PodSpec{SchedulerName: translate.SchedulerName}, false, ""), schedule.Stay},
+		} {
+			if got, _ := w.Judge(c.pod); got != c.want {
+				h.Errorf("the fate of a Pod %s is %v, want %v", name, got, c.want)
+			}
+		}
+	}}.run(t)
 }
 
 func TestJudge(t *testing.T) {

@@ -21,8 +21,10 @@ type Pod struct {
 	Node string
 	// Controller is zero if nothing would replace the Pod.
 	Controller Controller
-	// Diverted is true if the Pod names Holdfast's scheduler, so that the hub's leaves it alone.
-	Diverted           bool
+	// Diverted is true if admission gave the Pod Holdfast's scheduler, so that the hub's leaves it alone.
+	Diverted bool
+	// Pinned is true if the Pod was created with its Node's name, as its replacement would be.
+	Pinned             bool
 	OfDaemonSet        bool
 	Ready, Terminating bool
 }
@@ -45,7 +47,7 @@ func PodOf(o *translate.Object) (Pod, bool) {
 	}
 	pod := Pod{
 		Name: o.GetName(), UID: o.GetUID(), Node: translate.NodeOf(o), OfDaemonSet: translate.OfDaemonSet(o),
-		Diverted: text("spec", "schedulerName") == translate.SchedulerName, Terminating: o.GetDeletionTimestamp() != nil,
+		Diverted: translate.Diverted(o), Pinned: translate.Pinned(o), Terminating: o.GetDeletionTimestamp() != nil,
 	}
 	if owner := metav1.GetControllerOfNoCopy(o); owner != nil {
 		pod.Controller = Controller{owner.Kind, owner.UID}
@@ -59,7 +61,8 @@ func PodOf(o *translate.Object) (Pod, bool) {
 	return pod, true
 }
 
-func (p Pod) replaceable() bool { return p.Controller != Controller{} }
+// replaceable reports whether removing the Pod would bring one that can go elsewhere.
+func (p Pod) replaceable() bool { return p.Controller != Controller{} && !p.Pinned }
 
 func (p Pod) on(a *v1alpha1.Assignment) bool { return p.Node == translate.NodeName(a.Spec.TargetRef) }
 

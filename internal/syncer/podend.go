@@ -91,6 +91,9 @@ func (s *step) failWithdrawn(ctx context.Context) error {
 	if !s.boundHere() || translate.Finished(s.original) || !s.assignment.Committed() || s.assignment.Spec.Withdrawal.LeaveRunning {
 		return nil
 	}
+	if translate.Pinned(s.original) && runRecord(s.original) == "" {
+		return nil // Its replacement would be born here too, and fail in turn.
+	}
 	if err := s.confirmNoCopy(ctx); err != nil {
 		return err
 	}

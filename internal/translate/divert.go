@@ -13,12 +13,34 @@ import (
 // SchedulerAnnotation holds the scheduler that a Pod was written with, unless that is the default one. Its copy gets it.
 const SchedulerAnnotation = v1alpha1.GroupName + "/scheduler-name"
 
+// AdmittedAnnotation marks a Pod that Divert has seen, and says whether it had a Node by then. Nothing else
+// tells a scheduler or a Node that its template names, and so its replacement too, from one that Holdfast gave it.
+const AdmittedAnnotation = v1alpha1.GroupName + "/admitted"
+
+const (
+	admittedUnbound = "Unbound"
+	admittedPinned  = "Pinned"
+)
+
+// Diverted reports whether a Pod has Holdfast's scheduler from Divert.
+func Diverted(pod *Object) bool {
+	return at[string](pod.Object, "spec", "schedulerName") == SchedulerName && Annotation(pod, AdmittedAnnotation) != ""
+}
+
+// Pinned reports whether a Pod of a cluster hub was created with its Node's name.
+func Pinned(pod *Object) bool { return Annotation(pod, AdmittedAnnotation) == admittedPinned }
+
 // Divert keeps a cluster hub's scheduler and taint eviction from a new Pod. podDown undoes it.
 func Divert(pod *corev1.Pod) {
 	if name := pod.Spec.SchedulerName; name != SchedulerName && name != corev1.DefaultSchedulerName && name != "" {
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, SchedulerAnnotation, name)
 	}
 	pod.Spec.SchedulerName = SchedulerName
+	admitted := admittedUnbound
+	if pod.Spec.NodeName != "" {
+		admitted = admittedPinned
+	}
+	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, AdmittedAnnotation, admitted)
 	TolerateLoss(pod)
 }
 
