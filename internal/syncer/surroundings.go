@@ -78,7 +78,10 @@ func (s *surroundings) located() map[string]string {
 // keepsState reports whether a claim on the target is state: it was born there, or is a stateful copy.
 func (s *surroundings) keepsState(claim *translate.Object) bool {
 	origin, isCopy := s.owner.OriginOf(claim)
-	return !isCopy || origin.Stateful
+	if !isCopy {
+		return !translate.IsEphemeral(claim)
+	}
+	return origin.Stateful
 }
 
 func (s *surroundings) autoscaled(kind *translate.Kind, targetNamespace, name string) bool {

@@ -56,7 +56,7 @@ var (
 	ConfigMaps = &Kind{GroupVersionResource: gvr("", "v1", "configmaps"), Name: "ConfigMap"}
 	Secrets    = &Kind{GroupVersionResource: gvr("", "v1", "secrets"), Name: "Secret"}
 	Claims     = &Kind{GroupVersionResource: gvr("", "v1", "persistentvolumeclaims"), Name: "PersistentVolumeClaim",
-		hasStatus: true, down: claimDown, stateful: always}
+		hasStatus: true, down: claimDown, stateful: outlastsPods}
 	Autoscalers = &Kind{GroupVersionResource: gvr("autoscaling", "v2", "horizontalpodautoscalers"), Name: "HorizontalPodAutoscaler",
 		hasStatus: true}
 	// Pods get their status from package podstatus, and not from Up.

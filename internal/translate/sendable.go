@@ -31,7 +31,7 @@ func (k *Kind) NeverSent(o *Object) bool {
 	case "Secret":
 		return slices.Contains(hubOnlySecrets, corev1.SecretType(at[string](o.Object, "type")))
 	case "PersistentVolumeClaim":
-		return isEphemeral(o)
+		return IsEphemeral(o)
 	case "Service", "Endpoints", "EndpointSlice":
 		return o.GetNamespace() == metav1.NamespaceDefault && o.GetName() == "kubernetes"
 	}

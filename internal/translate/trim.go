@@ -49,7 +49,7 @@ func trimPodEntry(entry fields) fields {
 }
 
 // TrimBystander keeps, of an object that may be anyone's, its name, Holdfast's
-// marks, and what it scales if it is an autoscaler.
+// marks, what it scales if it is an autoscaler, and its Pod if it is an ephemeral claim.
 func TrimBystander(o *Object) {
 	trimmed := &Object{Object: fields{"spec": fields{"scaleTargetRef": at[fields](o.Object, "spec", "scaleTargetRef")}}}
 	trimmed.SetNamespace(o.GetNamespace())
@@ -58,6 +58,9 @@ func TrimBystander(o *Object) {
 	trimmed.SetResourceVersion(o.GetResourceVersion())
 	trimmed.SetLabels(map[string]string{v1alpha1.OwnerLabel: o.GetLabels()[v1alpha1.OwnerLabel]})
 	trimmed.SetAnnotations(map[string]string{v1alpha1.OriginAnnotation: Annotation(o, v1alpha1.OriginAnnotation)})
+	if IsEphemeral(o) {
+		trimmed.SetOwnerReferences(o.GetOwnerReferences())
+	}
 	o.Object = trimmed.Object
 }
 

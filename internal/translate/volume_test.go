@@ -39,3 +39,17 @@ func TestAClusterHubsClaimIsDivertedAndSentAsWritten(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyAClaimThatOutlastsItsPodIsState(t *testing.T) {
+	for owner, ephemeral := range map[string]bool{
+		`{apiVersion: v1, kind: Pod, name: web, controller: true, blockOwnerDeletion: true}`:              true,
+		`{apiVersion: v1, kind: Pod, name: web}`:                                                          false,
+		`{apiVersion: apps/v1, kind: StatefulSet, name: web, controller: true, blockOwnerDeletion: true}`: false,
+	} {
+		g, claim := NewWithT(t), &Object{}
+		g.Expect(yaml.Unmarshal([]byte(`metadata: {name: web-work, ownerReferences: [`+owner+`]}`), &claim.Object)).To(Succeed())
+		g.Expect(Claims.Stateful(claim)).To(Equal(!ephemeral), owner)
+		TrimBystander(claim)
+		g.Expect(IsEphemeral(claim)).To(Equal(ephemeral), owner)
+	}
+}

@@ -55,3 +55,20 @@ func (s *site) checkNodeOutlastsTarget(ctx context.Context) {
 	setPodStatus(ctx, s.hub.Client, kept, `{"phase":"`+string(corev1.PodFailed)+`"}`)
 	Eventually(exists(s.read(ctx, node))).Should(BeFalse())
 }
+
+// checkEphemeralVolume needs a placed namespace without state, on a hub whose own default class would provision at once.
+func (s *site) checkEphemeralVolume(ctx context.Context) {
+	pod, claim := lonePod(s.app, "scratch", ""), s.claim("scratch-work")
+	pod.Spec.Volumes = []corev1.Volume{{Name: "work", VolumeSource: corev1.VolumeSource{
+		Ephemeral: &corev1.EphemeralVolumeSource{VolumeClaimTemplate: &corev1.PersistentVolumeClaimTemplate{Spec: claim.Spec}},
+	}}}
+	s.createPod(ctx, pod)
+	Eventually(s.read(ctx, pod), longTimeout).Should(runOn(s))
+	Eventually(s.read(ctx, claim)).Should(And(HaveField("Status.Phase", corev1.ClaimPending), HaveField("Spec.VolumeName", HavePrefix("holdfast-volume-")), Not(beHeld())))
+	Expect(s.copyOf(ctx, claim)()).To(And(HaveField("Status.Phase", corev1.ClaimBound), Not(beManaged())))
+	Consistently(s.assignment(ctx)).Should(HaveField("Status.HoldsState", BeFalse()))
+
+	s.delete(ctx, pod)
+	Eventually(exists(s.read(ctx, claim))).Should(BeFalse())
+	Eventually(exists(s.copyOf(ctx, claim))).Should(BeFalse())
+}

@@ -290,6 +290,8 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 
 	It("keeps the Node of a deleted target for its Pods", func(ctx SpecContext) { onlySiteOn(ctx, own.Hub).checkNodeOutlastsTarget(ctx) })
 
+	It("takes an ephemeral volume for no state, and leaves it to the target", func(ctx SpecContext) { east.checkEphemeralVolume(ctx) })
+
 	It("is uninstalled without touching a target", func(ctx SpecContext) {
 		copies, err := identities(webCopies(ctx, east))()
 		Expect(err).NotTo(HaveOccurred())
