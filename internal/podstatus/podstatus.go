@@ -32,6 +32,9 @@ type Pair struct {
 	// Applied is true if the two specs are in step: the target has been given this
 	// generation of an original, or a mirror shows this generation of the target's Pod.
 	Applied bool
+	// Routed is true if the hub sends traffic to the addresses that its Pods report, as a cluster does
+	// through EndpointSlices. The target's stay down then: in the hub's network they are someone else's.
+	Routed bool
 }
 
 // Patches are strategic merge patches for pods/status, each with its Pod's UID as a
@@ -79,6 +82,9 @@ func Plan(pair Pair, memory *Memory) (Patches, error) {
 	}
 	up := p.conditionsUp()
 	status := p.statusUp()
+	if pair.Routed {
+		status.PodIP, status.PodIPs, status.HostIP, status.HostIPs = "", nil, "", nil
+	}
 	if up.status, err = difference(hub.Status, status); err != nil {
 		return Patches{}, fmt.Errorf("comparing the statuses of Pod %s: %w", hub.Name, err)
 	}

@@ -21,8 +21,8 @@ const gate = "example.com/gate"
 // sides holds the two Pods, and patches them as an API server does.
 type sides struct {
 	*WithT
-	hub, target *corev1.Pod
-	applied     bool
+	hub, target     *corev1.Pod
+	applied, routed bool
 }
 
 func newSides(t *testing.T) *sides {
@@ -46,7 +46,7 @@ func (s *sides) object(pod *corev1.Pod) *unstructured.Unstructured {
 }
 
 func (s *sides) plan(memory *Memory) Patches {
-	patches, err := Plan(Pair{Hub: s.object(s.hub), Target: s.object(s.target), Applied: s.applied}, memory)
+	patches, err := Plan(Pair{Hub: s.object(s.hub), Target: s.object(s.target), Applied: s.applied, Routed: s.routed}, memory)
 	s.Expect(err).NotTo(HaveOccurred())
 	return patches
 }
@@ -183,7 +183,7 @@ func TestStatusComesUpAsTheHubAcceptsIt(t *testing.T) {
 	for name, c := range map[string]struct {
 		hub, target, want status
 		policy            corev1.RestartPolicy
-		behind            bool
+		behind, routed    bool
 	}{
 		"the hub's class and claims stay": {
 			hub:    status{QOSClass: corev1.PodQOSBestEffort},
@@ -210,6 +210,11 @@ func TestStatusComesUpAsTheHubAcceptsIt(t *testing.T) {
 			target: status{InitContainerStatuses: []corev1.ContainerStatus{{Name: "mesh"}}, ContainerStatuses: append([]corev1.ContainerStatus{{Name: "proxy"}}, running...)},
 			want:   status{ContainerStatuses: running},
 		},
+		"a hub that would route to addresses has none": {
+			routed: true,
+			hub:    status{PodIP: "10.0.0.9", PodIPs: []corev1.PodIP{{IP: "10.0.0.9"}}},
+			target: status{Phase: corev1.PodRunning, PodIP: "10.0.0.1", HostIP: "10.1.0.1"}, want: status{Phase: corev1.PodRunning},
+		},
 		"addresses are replaced, and agree": {
 			hub:    status{PodIP: "10.0.0.9", PodIPs: []corev1.PodIP{{IP: "10.0.0.9"}}},
 			target: status{PodIP: "10.0.0.1", PodIPs: []corev1.PodIP{{IP: "fd00::1"}, {IP: "10.0.0.2"}}, HostIP: "odd", HostIPs: []corev1.HostIP{{IP: "10.1.0.1"}}},
@@ -218,7 +223,7 @@ func TestStatusComesUpAsTheHubAcceptsIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSides(t)
-			s.hub.Status, s.target.Status, s.applied = c.hub, c.target, !c.behind
+			s.hub.Status, s.target.Status, s.applied, s.routed = c.hub, c.target, !c.behind, c.routed
 			if c.policy != "" {
 				s.hub.Spec.RestartPolicy = c.policy
 			}

@@ -153,7 +153,7 @@ func (s *step) relayStatus(ctx context.Context, pod *translate.Object, upToDate 
 		return nil
 	}
 	memory := &s.entry.memory.podStatus
-	patches, err := podstatus.Plan(podstatus.Pair{Hub: s.original, Target: pod, Applied: upToDate}, memory)
+	patches, err := podstatus.Plan(podstatus.Pair{Hub: s.original, Target: pod, Applied: upToDate, Routed: s.source.HubKind == workspace.ClusterHub}, memory)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/originals"
 	"github.com/holdfast-dev/holdfast/internal/retention"
 	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // send makes or updates the copy of an original that is wanted on the target.
@@ -287,6 +288,9 @@ func (s *step) bringStatusUp(ctx context.Context, upToDate bool) error {
 	status, ok := s.lane.kind.Up(s.original, s.existing, upToDate)
 	if !ok {
 		return nil
+	}
+	if s.source.HubKind == workspace.ClusterHub {
+		s.lane.kind.Unroute(status)
 	}
 	memory, sending, stored := s.entry.memory, status.Digest(), translate.StatusOf(s.original).Digest()
 	// The hub may prune or default what it is sent. Sending the same again would change nothing.

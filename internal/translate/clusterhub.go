@@ -3,6 +3,8 @@ package translate
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
@@ -32,5 +34,18 @@ func restoreLoadBalancerClass(spec fields, original *Object) {
 	delete(spec, "loadBalancerClass")
 	if class := Annotation(original, v1alpha1.LoadBalancerClassAnnotation); class != "" {
 		spec["loadBalancerClass"] = class
+	}
+}
+
+// Unroute keeps a cluster hub's kube-proxy from claiming the load balancer addresses
+// in a Service's status. A target could name any address there, and the hub has no endpoints for it.
+func (k *Kind) Unroute(status Status) {
+	if k.Name != "Service" || k.Definition != "" {
+		return
+	}
+	for _, ingress := range items(status, "loadBalancer", "ingress") {
+		if at[string](ingress, "ip") != "" {
+			ingress["ipMode"] = string(corev1.LoadBalancerIPModeProxy)
+		}
 	}
 }

@@ -54,6 +54,8 @@ type Hub struct {
 	shelves *shelves
 	// sweeping is the place in the budget of what Sweep writes.
 	sweeping *account
+	// routed is podstatus.Pair.Routed.
+	routed bool
 
 	mu      sync.RWMutex
 	watches map[v1alpha1.GroupResource]*kindWatch
@@ -76,7 +78,7 @@ func NewHub(clients Clients, kind workspace.HubKind, options Options) (*Hub, err
 		return nil, err
 	}
 	h := &Hub{
-		clients: clients, policy: policy, options: options, pace: newPace(options.WritesPerSecond),
+		clients: clients, policy: policy, options: options, pace: newPace(options.WritesPerSecond), routed: kind == workspace.ClusterHub,
 		shelves: newShelves(options.MaxObjects), watches: map[v1alpha1.GroupResource]*kindWatch{},
 	}
 	h.sweeping = h.pace.newAccount()

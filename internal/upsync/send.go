@@ -163,7 +163,7 @@ func (s *step) bringPodUp(ctx context.Context) error {
 	}
 	// The hub's admission may refuse a debugger, and the status must come up all the same.
 	ephemeralErr := s.patch(ctx, types.StrategicMergePatchType, mirror.EphemeralPatch(s.born, s.current.Object), "ephemeralcontainers")
-	patches, err := podstatus.Plan(podstatus.Pair{Hub: s.current.Object, Target: s.born, Applied: true}, &s.memory.pod)
+	patches, err := podstatus.Plan(podstatus.Pair{Hub: s.current.Object, Target: s.born, Applied: true, Routed: s.hub.routed}, &s.memory.pod)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,9 @@ var _ = It("lets kubectl see, scale, roll and delete a Deployment as on a cluste
 	t.app.apply(deployment("web", podSpec(shell("main", "sleep 3600", "env: [{name: VERSION, value: one}]"))))
 	first := rolledOut(1)[0]
 	address := t.copies.kubectl("get", "pod", first, "--output=jsonpath={.status.podIP}")
+	if t.app.kubectl("get", "workspace", "root", `--output=jsonpath={.metadata.annotations.workload\.kcp\.io/hub-kind}`) == "cluster" {
+		address = "<none>"
+	}
 	Eventually(t.app.poll("get", "pods", "--output=wide")).Should(MatchRegexp(`%s +1/1 +Running +0 +\S+ +%s +holdfast-`, first, address))
 
 	By("describe")

@@ -72,3 +72,19 @@ func (s *site) checkEphemeralVolume(ctx context.Context) {
 	Eventually(exists(s.read(ctx, claim))).Should(BeFalse())
 	Eventually(exists(s.copyOf(ctx, claim))).Should(BeFalse())
 }
+
+// checkAddressesStayDown needs running Pods of that name.
+func (s *site) checkAddressesStayDown(ctx context.Context, name string) {
+	Expect(podsNamed(ctx, s.cluster, s.app, name)()).To(HaveEach(HaveField("Status.PodIP", Not(BeEmpty()))))
+	Eventually(podsNamed(ctx, s.hub.Cluster, s.app, name)).Should(HaveEach(And(runOn(s), HaveField("Status.PodIPs", BeEmpty()), HaveField("Status.HostIP", ""))))
+
+	balanced := s.service("addressed")
+	balanced.Spec.Type = corev1.ServiceTypeLoadBalancer
+	s.create(ctx, balanced)
+	there := awaitCopy(ctx, s, balanced)
+	there.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: "192.0.2.7"}}
+	Expect(s.cluster.Client.Status().Update(ctx, there)).To(Succeed())
+	Eventually(s.read(ctx, balanced)).Should(HaveField("Status.LoadBalancer.Ingress", ConsistOf(
+		corev1.LoadBalancerIngress{IP: "192.0.2.7", IPMode: new(corev1.LoadBalancerIPModeProxy)})))
+	s.delete(ctx, balanced)
+}

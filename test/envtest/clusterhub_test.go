@@ -292,6 +292,8 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 
 	It("takes an ephemeral volume for no state, and leaves it to the target", func(ctx SpecContext) { east.checkEphemeralVolume(ctx) })
 
+	It("is given no address of a target's to route to", func(ctx SpecContext) { east.checkAddressesStayDown(ctx, "web") })
+
 	It("is uninstalled without touching a target", func(ctx SpecContext) {
 		copies, err := identities(webCopies(ctx, east))()
 		Expect(err).NotTo(HaveOccurred())
