@@ -22,6 +22,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/watchcache"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // podDeletionReconciler bounds the wait of the deleted Pods that their runner
@@ -173,11 +174,12 @@ func (r *podDeletionReconciler) removeUnassigned(ctx context.Context, pod *trans
 }
 
 // hasNoKubelet reports whether a Node is, or was, a target's. Its name alone could be a real one's.
-func (r *podDeletionReconciler) hasNoKubelet(ctx context.Context, name string) (bool, error) {
-	if !translate.MayBeVirtual(name) {
+// On a control plane, any Node that does not exist counts too: nothing there collects its Pods.
+func (h hub) hasNoKubelet(ctx context.Context, name string) (bool, error) {
+	if name == "" || (h.HubKind == workspace.ClusterHub && !translate.MayBeVirtual(name)) {
 		return false, nil
 	}
 	var node corev1.Node
-	err := r.Live.Get(ctx, client.ObjectKey{Name: name}, &node)
+	err := h.Live.Get(ctx, client.ObjectKey{Name: name}, &node)
 	return apierrors.IsNotFound(err) || node.Labels[v1alpha1.VirtualNodeLabel] == "true", client.IgnoreNotFound(err)
 }

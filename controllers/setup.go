@@ -67,6 +67,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		(&mirrorReconciler{hub: h}).setup(mgr),
 		setupNodes(ctx, mgr, h, runners, opts.Kubelet, nodeReports),
 		(&podDeletionReconciler{hub: h}).setup(mgr),
+		(&misboundReconciler{hub: h}).setup(mgr),
 		setupClusterHub(mgr, h),
 	)
 }

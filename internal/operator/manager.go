@@ -131,7 +131,7 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 	if source.Tokens, err = hubtoken.New(o.InCluster, o.clientset, objects); err != nil {
 		return nil, err
 	}
-	source.Originals = originals.New(ctx, objects)
+	source.Originals = originals.New(ctx, objects, source.HubKind)
 	source.Cache, source.Live = mgr.GetClient(), mgr.GetAPIReader()
 	source.Removal = removal.Detector{Live: source.Live, OperatorNamespace: o.Namespace}
 	source.Events = mgr.GetEventRecorder(v1alpha1.GroupName + "/holdfast")

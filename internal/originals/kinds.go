@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/watchcache"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // kindWatch is the watch of one kind. The store's lock guards its counts.
@@ -80,7 +81,7 @@ func (s *Store) startWatch(kind *translate.Kind) {
 		OnChange:      func(c watchcache.Change) { s.changed(kind, w, c) },
 		OnHealth:      func() { s.checkHealth(ctx, kind, w) },
 	}
-	if kind == translate.Pods {
+	if kind == translate.Pods && s.hub == workspace.ClusterHub {
 		options.Trim, options.Ignore = trimPod, hubsOwn
 	}
 	w.cache = watchcache.New(s.client.Resource(kind.GroupVersionResource), options)

@@ -14,6 +14,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/watchcache"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // An export can name any resource, and its originals get a finalizer and a status.
@@ -25,6 +26,7 @@ type Listener func(*translate.Kind, watchcache.Change)
 // Store caches the hub's objects of every kind that is sent.
 type Store struct {
 	client  dynamic.Interface
+	hub     workspace.HubKind
 	synced  chan struct{}
 	running sync.WaitGroup
 	ctx     context.Context
@@ -40,8 +42,8 @@ type Store struct {
 }
 
 // New returns a store that watches nothing until SetKinds is called.
-func New(ctx context.Context, client dynamic.Interface) *Store {
-	s := &Store{client: client, synced: make(chan struct{}), watches: map[*translate.Kind]*kindWatch{}, listeners: map[string][]*Listener{}}
+func New(ctx context.Context, client dynamic.Interface, hub workspace.HubKind) *Store {
+	s := &Store{client: client, hub: hub, synced: make(chan struct{}), watches: map[*translate.Kind]*kindWatch{}, listeners: map[string][]*Listener{}}
 	s.detached, s.deleted = lru.New(keptDepartures), lru.New(keptDepartures)
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s

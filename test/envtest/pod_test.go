@@ -154,10 +154,11 @@ var _ = Describe("A Pod written on the hub", Label("pod"), func() {
 
 		t.edit(ctx, gated, func() { gated.Spec.SchedulingGates = nil })
 		Eventually(t.read(ctx, gated)).Should(bePodInPhase(corev1.PodRunning))
+		Eventually(t.read(ctx, onRealNode)).Should(And(bePodInPhase(corev1.PodPending),
+			HaveField("Status.Reason", v1alpha1.ReasonNoSuchNode), HaveField("Status.Message", containing("worker-1", "without spec.nodeName"))))
 		t.delete(ctx, onRealNode, unplaced)
 		Eventually(exists(t.read(ctx, unplaced))).Should(BeFalse(), "no kubelet would remove it")
-		Expect(t.read(ctx, onRealNode)()).To(beDeletedWithin(corev1.DefaultTerminationGracePeriodSeconds))
-		Expect(t.hub.Client.Delete(ctx, onRealNode, client.GracePeriodSeconds(0))).To(Succeed())
+		Eventually(exists(t.read(ctx, onRealNode))).Should(BeFalse(), "nor this one")
 		Expect(east.podCreates()).To(HaveLen(2))
 	})
 
