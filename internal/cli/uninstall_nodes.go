@@ -17,6 +17,9 @@ var nodeKind = corev1.SchemeGroupVersion.WithKind("Node")
 
 // removeNodes deletes the virtual Nodes, and then the Pods that only Holdfast could have run or finished deleting.
 func (u *uninstaller) removeNodes(ctx context.Context) error {
+	if err := u.spareCopies(ctx); err != nil {
+		return err
+	}
 	var nodes corev1.NodeList
 	if err := u.hub.List(ctx, &nodes); err != nil {
 		return fmt.Errorf("listing Nodes: %w", err)

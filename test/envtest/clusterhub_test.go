@@ -310,5 +310,12 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		Eventually(webPods(ctx)).Should(HaveExactElements(runOnHub(), runOnHub()))
 		Expect(identities(webCopies(ctx, east))()).To(Equal(copies))
 		Expect(east.writes()).To(BeEmpty())
+
+		By("making orphans of those copies when the operator is started again")
+		Expect(own.StartOperator(ctx)).To(Succeed())
+		orphan := WithTransform(func(pod corev1.Pod) *corev1.Pod { return &pod }, beOrphan("TakenByHub"))
+		Eventually(webCopies(ctx, east), longTimeout).Should(HaveExactElements(orphan, orphan))
+		Expect(identities(webCopies(ctx, east))()).To(Equal(copies))
+		Eventually(east.assignment(ctx)).Should(HaveField("Spec.Tombstones", BeEmpty()))
 	})
 })
