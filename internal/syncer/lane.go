@@ -51,6 +51,7 @@ func (r *Runner) startLane(kind *translate.Kind) {
 	l.copies = watchcache.New(r.cluster.dynamic.Resource(kind.GroupVersionResource), watchcache.Options{
 		LabelSelector: r.selector(),
 		Trim:          translate.TrimCopy,
+		Pack:          true,
 		OnChange:      func(c watchcache.Change) { r.copyChanged(l, c) },
 		OnHealth:      r.healthChanged,
 	})
@@ -116,6 +117,12 @@ func (l *lane) enqueue(b *binding, name string) {
 	l.queue.add(types.NamespacedName{Namespace: b.namespace, Name: name})
 }
 
+// hurry is enqueue for a change that a watch has just seen, which need not wait for a backlog.
+func (l *lane) hurry(b *binding, name string) {
+	b.expect(objectKey{l.kind, name})
+	l.queue.hurry(types.NamespacedName{Namespace: b.namespace, Name: name})
+}
+
 // enqueueAll queues every original, copy and tombstone of a binding.
 func (r *Runner) enqueueAll(b *binding, v view) {
 	for _, l := range r.allLanes() {
@@ -147,7 +154,11 @@ func (r *Runner) copyChanged(l *lane, c watchcache.Change) {
 		if l.kind == translate.Pods {
 			b.notePodCopy(c)
 		}
-		l.enqueue(b, o.GetName())
+		if c.Listed || c.Old == nil { // A new copy is the echo of a write of ours.
+			l.enqueue(b, o.GetName())
+		} else {
+			l.hurry(b, o.GetName())
+		}
 	} else {
 		r.chores.add(namespaceChore(namespace))
 	}
@@ -173,7 +184,11 @@ func (r *Runner) originalChanged(b *binding, kind *translate.Kind, c watchcache.
 	if unserved(l.copies) {
 		b.changed() // The lane will not run to say so.
 	}
-	l.enqueue(b, o.GetName())
+	if c.Listed {
+		l.enqueue(b, o.GetName())
+	} else {
+		l.hurry(b, o.GetName())
+	}
 	// A home namespace's Secret goes once something that is sent refers to it.
 	if secrets := r.lane(translate.Secrets); secrets != nil && c.New != nil &&
 		(c.Old == nil || c.Old.GetGeneration() != c.New.GetGeneration() || translate.Detached(c.Old)) {

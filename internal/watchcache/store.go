@@ -22,14 +22,15 @@ func (s *store) Update(item any) error {
 	}
 	if s.ignores(o) {
 		if old := s.remove(o); old != nil {
-			s.opts.OnChange(Change{Old: old, Listed: true})
+			s.opts.OnChange(Change{Old: old.open(), Listed: true})
 		}
 		return nil
 	}
+	k := s.keep(o)
 	s.mu.Lock()
-	old := s.put(o)
+	old := s.put(o, k)
 	s.mu.Unlock()
-	s.opts.OnChange(Change{Old: old, New: o})
+	s.opts.OnChange(Change{Old: old.open(), New: o})
 	return nil
 }
 
@@ -49,7 +50,7 @@ func (s *store) ignores(o *unstructured.Unstructured) bool {
 }
 
 // remove drops what has the name of o, and returns it.
-func (s *store) remove(o *unstructured.Unstructured) *unstructured.Unstructured {
+func (s *store) remove(o *unstructured.Unstructured) *kept {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	old := s.objects[o.GetNamespace()][o.GetName()]
@@ -72,11 +73,11 @@ func (s *store) Replace(items []any, _ string) error {
 	var changes []Change
 	s.mu.Lock()
 	before := s.objects
-	s.objects = map[string]map[string]*unstructured.Unstructured{}
+	s.objects = map[string]map[string]*kept{}
 	for _, o := range slices.DeleteFunc(listed, s.ignores) {
-		s.put(o)
-		if old := before[o.GetNamespace()][o.GetName()]; old == nil || old.GetResourceVersion() != o.GetResourceVersion() {
-			changes = append(changes, Change{Old: old, New: o, Listed: true})
+		s.put(o, s.keep(o))
+		if old := before[o.GetNamespace()][o.GetName()]; old == nil || old.version != o.GetResourceVersion() {
+			changes = append(changes, Change{Old: old.open(), New: o, Listed: true})
 		}
 		delete(before[o.GetNamespace()], o.GetName())
 	}
@@ -84,7 +85,7 @@ func (s *store) Replace(items []any, _ string) error {
 
 	for _, namespace := range before {
 		for _, gone := range namespace {
-			changes = append(changes, Change{Old: gone, Listed: true})
+			changes = append(changes, Change{Old: gone.open(), Listed: true})
 		}
 	}
 	for _, change := range changes {
@@ -117,14 +118,14 @@ func (s *store) trim(item any) (*unstructured.Unstructured, error) {
 	return o, nil
 }
 
-// put stores o and returns what it replaces. The caller holds the lock.
-func (s *store) put(o *unstructured.Unstructured) *unstructured.Unstructured {
+// put stores k under the name of o, and returns what it replaces. The caller holds the lock.
+func (s *store) put(o *unstructured.Unstructured, k *kept) *kept {
 	namespace := s.objects[o.GetNamespace()]
 	if namespace == nil {
-		namespace = map[string]*unstructured.Unstructured{}
+		namespace = map[string]*kept{}
 		s.objects[o.GetNamespace()] = namespace
 	}
 	old := namespace[o.GetName()]
-	namespace[o.GetName()] = o
+	namespace[o.GetName()] = k
 	return old
 }
