@@ -161,7 +161,7 @@ func (r *runnerReconciler) tie(ctx context.Context, target *v1alpha1.SyncTarget,
 // clusterTaken reports whether another SyncTarget is tied to the cluster that answered, and makes that seen's problem.
 func clusterTaken(ctx context.Context, from client.Reader, target *v1alpha1.SyncTarget, seen *targetObservation) (bool, error) {
 	var others v1alpha1.SyncTargetList
-	if err := from.List(ctx, &others, client.InNamespace(target.Namespace)); err != nil {
+	if err := from.List(ctx, &others, client.InNamespace(target.Namespace), client.MatchingFields{syncer.ByCluster: string(seen.Answered)}); err != nil {
 		return false, fmt.Errorf("listing SyncTargets: %w", err)
 	}
 	for i := range others.Items {

@@ -50,6 +50,9 @@ const (
 	bySlot   = "slot"
 )
 
+// ByCluster finds the SyncTargets that are tied to a cluster, in the cache and live alike.
+const ByCluster = "status.clusterID"
+
 func slotKey(namespace string, target v1alpha1.TargetReference) string {
 	return namespace + " " + target.String()
 }
@@ -66,6 +69,11 @@ func Index(ctx context.Context, indexer client.FieldIndexer) error {
 		}); err != nil {
 			return fmt.Errorf("indexing Assignments: %w", err)
 		}
+	}
+	if err := indexer.IndexField(ctx, &v1alpha1.SyncTarget{}, ByCluster, func(o client.Object) []string {
+		return []string{string(o.(*v1alpha1.SyncTarget).Status.ClusterID)}
+	}); err != nil {
+		return fmt.Errorf("indexing SyncTargets: %w", err)
 	}
 	return indexer.IndexField(ctx, &v1alpha1.Workspace{}, ByNamespace, func(o client.Object) []string {
 		return []string{o.(*v1alpha1.Workspace).Spec.Namespace}

@@ -510,6 +510,8 @@ spec:
                 x-kubernetes-list-type: atomic
             type: object
         type: object
+    selectableFields:
+    - jsonPath: .status.clusterID
     served: true
     storage: true
     subresources:
