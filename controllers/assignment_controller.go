@@ -103,7 +103,7 @@ func (r *assignmentReconciler) Reconcile(ctx context.Context, req reconcile.Requ
 	if equality.Semantic.DeepEqual(before.Status, a.Status) {
 		return result(wake, nil)
 	}
-	if due := seen.writtenAt.Add(countsInterval); now.Before(due) && onlyCountsDiffer(before.Status, a.Status) {
+	if due := seen.writtenAt.Add(countsInterval); now.Before(due) && (onlyCountsDiffer(before.Status, a.Status) || onlyBegun(before.Status, a.Status)) {
 		return result(earlier(wake, due), nil)
 	}
 	r.remember(a, now)
@@ -117,6 +117,9 @@ func (r *assignmentReconciler) remember(a *v1alpha1.Assignment, writtenAt time.T
 	key := client.ObjectKeyFromObject(a)
 	if writtenAt.IsZero() {
 		writtenAt = r.seen[key].writtenAt
+	}
+	if writtenAt.IsZero() && a.Status.State == "" {
+		writtenAt = time.Now() // Its first status is spaced from its creation.
 	}
 	r.seen[key] = seenAssignment{a.Spec.Namespace, a.Spec.TargetRef, writtenAt}
 	return r.seen[key]
@@ -141,6 +144,12 @@ func (r *assignmentReconciler) forget(ctx context.Context, key client.ObjectKey)
 func onlyCountsDiffer(before, after v1alpha1.AssignmentStatus) bool {
 	after.Synced, after.Ready, after.Failed = before.Synced, before.Ready, before.Failed
 	return equality.Semantic.DeepEqual(before, after)
+}
+
+// onlyBegun reports whether a new Assignment has no more to say than that it is under way. Most are available a moment later.
+func onlyBegun(before, after v1alpha1.AssignmentStatus) bool {
+	return before.State == "" && !after.HoldsState && len(after.Tombstones) == 0 &&
+		(after.State == v1alpha1.AssignmentPending || after.State == v1alpha1.AssignmentSyncing)
 }
 
 func stateMessage(a *v1alpha1.Assignment, cause string) string {
