@@ -118,8 +118,8 @@ func (i *importer) hasTried() bool {
 // pruner returns what fits a built-in kind's objects to the target, or nil. A
 // custom resource is never pruned: one that does not fit should fail, visibly.
 func (i *importer) pruner(kind *translate.Kind) *apischema.Pruner {
-	if schema := i.report().Resources[kind.Ref()].Schema; schema != nil {
-		return schema.pruners[kind.Version]
+	if schema := i.report().Resources[kind.Ref()].Schema; schema != nil && schema.pruners[kind.Version] != nil {
+		return schema.pruners[kind.Version]()
 	}
 	return nil
 }

@@ -66,11 +66,10 @@ func (c *schemaCache) extract(doc *document, wanted describedKind) (*Schema, err
 	}
 	s := &Schema{Name: apischema.Name(spec), Spec: spec}
 	if IsBuiltIn(wanted.kind.Group) {
-		pruner, err := apischema.NewPruner(spec, wanted.kind.Version)
-		if err != nil {
-			return nil, fmt.Errorf("its OpenAPI cannot be used: %w", err)
-		}
-		s.pruners = map[string]*apischema.Pruner{wanted.kind.Version: pruner}
+		s.pruners = map[string]func() *apischema.Pruner{wanted.kind.Version: sync.OnceValue(func() *apischema.Pruner {
+			pruner, _ := apischema.NewPruner(spec, wanted.kind.Version) // Spec has refused what would fail here.
+			return pruner
+		})}
 	}
 	c.schemas.Add(wanted.key(doc.hash), s)
 	return s, nil

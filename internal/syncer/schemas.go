@@ -26,8 +26,9 @@ import (
 type Schema struct {
 	Name string
 	Spec v1alpha1.APIResourceSchemaSpec
-	// pruners is by version, and only built-in resources have any.
-	pruners map[string]*apischema.Pruner
+	// pruners is by version, and only built-in resources have any. A workload's
+	// takes a megabyte, so each is made when its kind is first sent.
+	pruners map[string]func() *apischema.Pruner
 }
 
 func (s *Schema) size() int {
