@@ -48,7 +48,7 @@ func (r *Runner) setLanes(kinds []*translate.Kind) (changed bool) {
 func (r *Runner) startLane(kind *translate.Kind) {
 	ctx, cancel := context.WithCancel(r.ctx)
 	l := &lane{kind: kind, queue: newQueue[types.NamespacedName](), cancel: cancel}
-	l.copies = watchcache.New(r.cluster.dynamic.Resource(kind.GroupVersionResource), watchcache.Options{
+	l.copies = watchcache.New(r.cluster.copiesOf(kind), watchcache.Options{
 		LabelSelector: r.selector(),
 		Trim:          translate.TrimCopy,
 		Pack:          true,

@@ -194,7 +194,7 @@ func (s *step) applyManifest(ctx context.Context, manifest *translate.Object) (*
 		// A write that is held up on its way, as when its replica freezes, must not undo the next owner's.
 		manifest.SetResourceVersion(s.existing.GetResourceVersion())
 	}
-	o, err := s.cluster.apply(ctx, s.lane.kind.GroupVersionResource, manifest)
+	o, err := s.cluster.applyCopy(ctx, s.lane.kind, manifest)
 	if err == nil {
 		memory.conflicts = 0
 	} else if apierrors.IsConflict(err) && s.existing != nil {

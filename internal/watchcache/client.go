@@ -16,9 +16,17 @@ type Client interface {
 }
 
 // Metadata returns a Client for a kind whose objects are too big to download just to learn that they changed.
-func Metadata(client metadata.ResourceInterface) Client { return metadataClient{client} }
+func Metadata(client metadata.ResourceInterface) Client { return MetadataAs(client, identity) }
 
-type metadataClient struct{ client metadata.ResourceInterface }
+// MetadataAs returns a Client that downloads only metadata, and gives the cache what convert makes of it.
+func MetadataAs(client metadata.ResourceInterface, convert func(*metav1.PartialObjectMetadata) *unstructured.Unstructured) Client {
+	return metadataClient{client, convert}
+}
+
+type metadataClient struct {
+	client  metadata.ResourceInterface
+	convert func(*metav1.PartialObjectMetadata) *unstructured.Unstructured
+}
 
 func (c metadataClient) List(ctx context.Context, opts metav1.ListOptions) (*unstructured.UnstructuredList, error) {
 	found, err := c.client.List(ctx, opts)
@@ -29,7 +37,7 @@ func (c metadataClient) List(ctx context.Context, opts metav1.ListOptions) (*uns
 	list.SetResourceVersion(found.ResourceVersion)
 	list.SetContinue(found.Continue)
 	for i := range found.Items {
-		list.Items = append(list.Items, *identity(&found.Items[i]))
+		list.Items = append(list.Items, *c.convert(&found.Items[i]))
 	}
 	return list, nil
 }
@@ -54,7 +62,7 @@ func (c metadataClient) Watch(ctx context.Context, opts metav1.ListOptions) (wat
 					return
 				}
 				if o, ok := event.Object.(*metav1.PartialObjectMetadata); ok {
-					event.Object = identity(o)
+					event.Object = c.convert(o)
 				}
 				select {
 				case events <- event:
