@@ -49,12 +49,18 @@ func (r *runnerReconciler) connection(ctx context.Context, tree workspace.Tree, 
 		return blocked(v1alpha1.ReasonInvalidKubeconfig,
 			"Secret %s is a mirror, which target %s could change at will. If you trust it, copy its data to a Secret of your own.", ref.Name, mark.Target)
 	}
+	// fmt prints a map in the order of its keys.
+	revision := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", ref.Key, secret.Data)))
+	// Every probe comes by here, and parsing a kubeconfig costs more than all the rest.
+	if runner := r.runners.Get(v1alpha1.TargetReference{Workspace: w.Spec.Path, Name: target.Name}); runner != nil && runner.Connection().Revision == revision {
+		conn.Config, conn.Revision = runner.Connection().Config, revision
+		return conn, syncer.Problem{}, nil
+	}
 	config, err := kubeconfig.FromSecret(secret, ref.Key)
 	if err != nil {
 		return blocked(v1alpha1.ReasonInvalidKubeconfig, "Secret %s cannot be used: %v.", ref.Name, err)
 	}
-	// fmt prints a map in the order of its keys.
-	conn.Config, conn.Revision = config, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", ref.Key, secret.Data)))
+	conn.Config, conn.Revision = config, revision
 	return conn, syncer.Problem{}, nil
 }
 

@@ -180,6 +180,9 @@ func (r *Runner) configure(settings Settings) {
 	}
 }
 
+// Connection returns what the runner was started with. The caller must not change its Config.
+func (r *Runner) Connection() Connection { return r.conn }
+
 // Target returns the SyncTarget as the runner last saw it. The caller must not change it.
 func (r *Runner) Target() *v1alpha1.SyncTarget { return r.settings.Load().Target }
 
