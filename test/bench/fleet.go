@@ -60,12 +60,16 @@ func (r *run) fleet(ctx context.Context, on *rig) error {
 	}
 
 	var enrolled time.Duration
-	if err := on.operator.profiled(ctx, "fleet-enrol", func() (err error) {
-		enrolled, err = f.enrol(ctx, 1, f.size)
-		return err
-	}); err != nil {
+	requests, err := on.during(ctx, func() error {
+		return on.operator.profiled(ctx, "fleet-enrol", func() (err error) {
+			enrolled, err = f.enrol(ctx, 1, f.size)
+			return err
+		})
+	})
+	if err != nil {
 		return err
 	}
+	r.report.say("writes on the hub %v", requests.hub.writesBut(leases))
 	r.report.record(title, "from the first SyncTarget until all are Ready, s", enrolled.Seconds(), nil)
 	if err := r.spread(ctx, f, title); err != nil {
 		return err
