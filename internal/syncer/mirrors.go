@@ -42,12 +42,12 @@ func (m mirrored) Changed() { m.observers.Target(client.ObjectKeyFromObject(m.Ta
 func (m mirrored) Placed(ctx context.Context) map[string]upsync.Placed {
 	placed := map[string]upsync.Placed{}
 	for _, b := range m.allBindings() {
-		var all v1alpha1.AssignmentList
 		a := b.view().assignment
-		if a.NamespaceTombstone() != nil || m.source.Cache.List(ctx, &all, client.MatchingFields{ByNamespace: b.namespace}, client.UnsafeDisableDeepCopy) != nil {
+		several, err := m.source.onSeveral(ctx, b.namespace)
+		if a.NamespaceTombstone() != nil || err != nil {
 			continue
 		}
-		p := upsync.Placed{Unread: !m.surroundings.namespaces.Synced(), Primary: a.Spec.Primary, Several: mirror.Several(all.Items)}
+		p := upsync.Placed{Unread: !m.surroundings.namespaces.Synced(), Primary: a.Spec.Primary, Several: several}
 		if ns := m.surroundings.locate(b.namespace); ns != nil {
 			p.TargetNamespace = ns.GetName()
 		}

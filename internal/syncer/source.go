@@ -9,6 +9,7 @@ package syncer
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
@@ -39,6 +40,9 @@ type Source struct {
 	// ClusterID identifies the hub as a cluster, which cannot be its own target.
 	ClusterID types.UID
 	HubKind   workspace.HubKind
+
+	// widespread holds the namespaces that were just found to be on many targets.
+	widespread sync.Map
 }
 
 // The cache's indexes of Assignments and Workspaces.
