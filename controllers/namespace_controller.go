@@ -13,8 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -42,7 +44,7 @@ func (r *namespaceReconciler) setup(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).For(&corev1.Namespace{}).WithOptions(controllerOptions(4)).
 		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
 			return []reconcile.Request{named("", o.(*v1alpha1.Assignment).Spec.Namespace)}
-		})).
+		}), builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnDeletions})).
 		WatchesRawSource(r.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
 			if kind == translate.Pods && c.Old != nil && c.New != nil && originals.Held(c.Old) == originals.Held(c.New) && !translate.Detached(c.New) {
 				return nil // A Pod's status changes all the time.
@@ -53,6 +55,12 @@ func (r *namespaceReconciler) setup(mgr manager.Manager) error {
 			return []reconcile.Request{named("", c.Object().GetNamespace())}
 		})).
 		Complete(r)
+}
+
+// bearsOnDeletions passes over the status of an Assignment that has no tombstone to answer.
+func bearsOnDeletions(e event.UpdateEvent) bool {
+	before, after := e.ObjectOld.(*v1alpha1.Assignment), e.ObjectNew.(*v1alpha1.Assignment)
+	return before.UID != after.UID || before.Generation != after.Generation || len(after.Spec.Tombstones) > 0
 }
 
 // holding is a hub object that has Holdfast's finalizer.
