@@ -1,4 +1,4 @@
-package agent
+package startup
 
 import (
 	"fmt"
@@ -10,11 +10,11 @@ import (
 
 const stripe = 256 << 10
 
-// ShedStartup gives back what the process touched only while it started. The
-// program links the operator and most of Kubernetes' client, whose packages
-// all initialise themselves and so map some 50 MiB that an agent never runs.
+// Shed gives back what the process touched only while it started. The
+// program links every command and most of Kubernetes' client, whose packages
+// all initialise themselves and so map tens of MiB that are never run again.
 // The kernel maps again, from the file, any page that is needed after all.
-func ShedStartup() {
+func Shed() {
 	debug.FreeOSMemory()
 	program, err := os.Executable()
 	if err != nil {
