@@ -56,7 +56,7 @@ func (r *apiExportReconciler) setup(mgr manager.Manager) error {
 	})
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	return builder.ControllerManagedBy(mgr).For(&v1alpha1.APIExport{}).WithOptions(controllerOptions(4)).
-		Watches(&v1alpha1.SyncTarget{}, sameHome).
+		Watches(&v1alpha1.SyncTarget{}, gathered(sameHome)).
 		WatchesMetadata(&v1alpha1.APIResourceSchema{}, sameHome).
 		WatchesMetadata(&apiextensionsv1.CustomResourceDefinition{}, r.wakeAll(&v1alpha1.APIExportList{})).
 		// An export that lets go of a CRD leaves it to another, and a workspace says what may be published.

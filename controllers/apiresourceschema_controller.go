@@ -30,7 +30,7 @@ func (r *schemaReconciler) setup(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).Named("apiresourceschema").WithOptions(controllerOptions(1)).
 		WatchesMetadata(&v1alpha1.APIResourceSchema{}, ownHome).
 		Watches(&v1alpha1.APIExport{}, ownHome).
-		Watches(&v1alpha1.SyncTarget{}, ownHome).
+		Watches(&v1alpha1.SyncTarget{}, gathered(ownHome)).
 		Complete(r)
 }
 

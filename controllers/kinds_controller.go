@@ -61,7 +61,7 @@ func (r *kindsReconciler) setup(mgr manager.Manager) error {
 	only := named("", kindsRecord)
 	always := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request { return []reconcile.Request{only} })
 	return builder.ControllerManagedBy(mgr).Named("kinds").WithOptions(everyReplica(1)).
-		Watches(&v1alpha1.SyncTarget{}, always).
+		Watches(&v1alpha1.SyncTarget{}, gathered(always)).
 		WatchesMetadata(&apiextensionsv1.CustomResourceDefinition{}, always).
 		WatchesRawSource(r.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
 			if o := c.Object(); kind.Resource != "configmaps" || o.GetName() != kindsRecord || o.GetNamespace() != r.Removal.OperatorNamespace {

@@ -43,8 +43,8 @@ func (r *placementReconciler) setup(mgr manager.Manager) error {
 	everyHome := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []reconcile.Request { return r.homes(ctx) })
 	return builder.ControllerManagedBy(mgr).Named("placement").WithOptions(controllerOptions(4)).
 		Watches(&v1alpha1.Placement{}, ownHome).
-		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(r.homesSharing), builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnPlan})).
-		Watches(&v1alpha1.SyncTarget{}, everyHome).
+		Watches(&v1alpha1.Assignment{}, gathered(handler.EnqueueRequestsFromMapFunc(r.homesSharing)), builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnPlan})).
+		Watches(&v1alpha1.SyncTarget{}, gathered(everyHome)).
 		Watches(&v1alpha1.Workspace{}, everyHome).
 		Watches(&v1alpha1.APIExport{}, everyHome).
 		Watches(&corev1.Namespace{}, everyHome).
