@@ -64,10 +64,14 @@ func (r *run) backlog(ctx context.Context, on *rig) error {
 	r.report.record(title, "writes for each object, on the target", onTarget.total()/n, under(1.05))
 	r.report.record(title, "writes for each object, on the hub", onHub.total()/n, under(0.05))
 	r.report.say("writes on the target %v, on the hub %v", onTarget, onHub)
+	return r.recordMemory(ctx, on, title, backlogMeasure, 90)
+}
 
-	memory, err := on.operator.memory(ctx, "backlog")
+func (r *run) recordMemory(ctx context.Context, on *rig, title string, m measure, limit float64) error {
+	held, err := on.operator.memory(ctx, string(m))
 	if err == nil {
-		r.report.record(title, "operator's memory, MiB", memory, atMost(90))
+		r.report.record(title, "operator's resident memory, MiB", held.resident, atMost(limit))
+		r.report.record(title, "of that, the program's file, MiB", held.program, nil)
 	}
 	return err
 }
@@ -77,15 +81,15 @@ type drain struct{ took, cpu time.Duration }
 
 func drainBacklog(ctx context.Context, on *rig, w *witness, b batch) (d drain, err error) {
 	err = on.operator.profiled(ctx, fmt.Sprintf("backlog-%d", b.objects), func() error {
-		before, err := on.operator.usage()
+		before, err := on.operator.cpu()
 		if err != nil {
 			return err
 		}
 		if d.took, err = w.time(ctx, b.objects, b.has, 1, func() error { return on.place(ctx, b.group) }); err != nil {
 			return err
 		}
-		after, err := on.operator.usage()
-		d.cpu = after.cpu - before.cpu
+		after, err := on.operator.cpu()
+		d.cpu = after - before
 		return err
 	})
 	return d, err

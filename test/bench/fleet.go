@@ -88,7 +88,7 @@ func (r *run) fleet(ctx context.Context, on *rig) error {
 	}
 	r.report.record(title, "not Ready at the end", float64(f.size-all.ready), atMost(0))
 	r.report.record(title, "watches of the hub, beyond those with one target", all.hubWatches-one.hubWatches, atMost(0))
-	r.report.record(title, "operator's memory for each further target, MiB", (all.memory-one.memory)/float64(f.size-1), atMost(3))
+	r.report.record(title, "operator's memory for each further target, MiB", (all.memory.resident-one.memory.resident)/float64(f.size-1), atMost(3))
 	r.report.record(title, "operator's CPU when idle, cores", load, nil)
 	return nil
 }
@@ -204,8 +204,9 @@ func (f *fleet) directWriter(ctx context.Context) (func(revision int) error, err
 
 // footprint is what a fleet costs at rest.
 type footprint struct {
-	ready              int
-	memory, hubWatches float64
+	ready      int
+	memory     memory
+	hubWatches float64
 }
 
 func (f *fleet) footprint(ctx context.Context, name string) (p footprint, err error) {

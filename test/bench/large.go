@@ -69,11 +69,7 @@ func (r *run) large(ctx context.Context, on *rig) error {
 	if err := on.settle(ctx, b.namespaces+bystander.namespaces); err != nil {
 		return err
 	}
-	memory, err := on.operator.memory(ctx, "large")
-	if err == nil {
-		r.report.record(title, "operator's memory, MiB", memory, atMost(250))
-	}
-	return err
+	return r.recordMemory(ctx, on, title, largeMeasure, 250)
 }
 
 // awaitNamespaces waits until a target has the namespaces of a batch, before which no edit could arrive.

@@ -105,26 +105,21 @@ func (o *operator) kill() {
 	}
 }
 
-// usage is what the operator holds now, and the processor time that it has had.
-type usage struct {
-	residentMiB float64
-	cpu         time.Duration
-}
-
-func (o *operator) usage() (usage, error) {
+// cpu returns the processor time that the operator has had.
+func (o *operator) cpu() (time.Duration, error) {
 	stat, err := o.proc.Stat()
 	if err != nil {
-		return usage{}, fmt.Errorf("reading the operator's process; see %s: %w", o.log, err)
+		return 0, fmt.Errorf("reading the operator's process; see %s: %w", o.log, err)
 	}
-	return usage{float64(stat.ResidentMemory()) / mebibyte, time.Duration(stat.CPUTime() * float64(time.Second))}, nil
+	return time.Duration(stat.CPUTime() * float64(time.Second)), nil
 }
 
 // load returns the share of a core that the operator uses in the coming window.
 func (o *operator) load(ctx context.Context, window time.Duration) (float64, error) {
-	before, beforeErr := o.usage()
+	before, beforeErr := o.cpu()
 	pauseErr := pause(ctx, window)
-	after, afterErr := o.usage()
-	return float64(after.cpu-before.cpu) / float64(window), errors.Join(beforeErr, pauseErr, afterErr)
+	after, afterErr := o.cpu()
+	return float64(after-before) / float64(window), errors.Join(beforeErr, pauseErr, afterErr)
 }
 
 // rest waits for the end of work that shows nowhere else, as when it finds that nothing is to be written.
@@ -156,13 +151,16 @@ func (o *operator) profiled(ctx context.Context, name string, work func() error)
 	}
 }
 
-// memory returns the operator's resident MiB, and then takes a heap profile if there is a folder for it.
-func (o *operator) memory(ctx context.Context, name string) (float64, error) {
-	used, err := o.usage()
+// memory is in MiB. resident includes program, which is the pages of the program's file.
+type memory struct{ resident, program float64 }
+
+// memory returns what the operator holds, and then takes a heap profile if there is a folder for it.
+func (o *operator) memory(ctx context.Context, name string) (memory, error) {
+	status, err := o.proc.NewStatus()
 	if err == nil && o.profiles != "" {
 		err = errors.Join(o.saveProfile(ctx, "heap", name+"-heap"), o.saveProfile(ctx, "goroutine", name+"-goroutines"))
 	}
-	return used.residentMiB, err
+	return memory{float64(status.VmRSS) / mebibyte, float64(status.RssFile) / mebibyte}, err
 }
 
 func (o *operator) saveProfile(ctx context.Context, query, name string) error {
