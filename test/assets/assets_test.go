@@ -87,6 +87,12 @@ func TestInstallsAVerifiedRelease(t *testing.T) {
 	}
 }
 
+func TestInstallsANodesProgramsAndNoOthers(t *testing.T) {
+	m := newMachine(t, nil, "curl", "sha256sum")
+	m.Expect(m.provide("node")).To(Succeed())
+	m.Expect(os.ReadDir(m.assets)).To(ConsistOf(HaveField("Name()", "kubelet"), HaveField("Name()", "kube-proxy"), HaveField("Name()", ".node.pin")))
+}
+
 func TestFetchesAgainOnlyForAnotherPinOrAMissingProgram(t *testing.T) {
 	m := newMachine(t, nil, "curl", "sha256sum")
 	fetches := func() bool {

@@ -110,6 +110,9 @@ var _ = Describe("A request for a Pod's log", Label("kubelet"), func() {
 		Expect(askKubelet(ctx, node, "kubelet-client.pem", "/containerLogs/"+t.app+"/elsewhere/main")).To(HavePrefix("403 Pod elsewhere is not bound"))
 		Expect(east.link.Requests(envtest.Match{Subresource: "log"})).To(HaveLen(1))
 
+		By("going to the real name of a mirror that could not keep it")
+		Eventually(logs).WithArguments("namesake-east").Should(HavePrefix("/api/v1/namespaces/" + there + "/pods/namesake/log?"))
+
 		By("following no redirect")
 		answer(func(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, east.link.URL()+"/moved", http.StatusFound)
