@@ -297,7 +297,10 @@ init() {
   await 60 containerd ctr -a "$CRI" version
   for tar in "$RIG"/images/*.tar; do load "$tar"; done
   start_controllers node
-  spawn node kubelet kubelet --config "$RIG/kubelet.yaml" --kubeconfig "$conf" --node-ip $NODE_IP
+  # The kubelet's collector takes a container that is about to start for a dead one. If it
+  # kept only one, it could remove the one before, and with it the log for --previous.
+  spawn node kubelet kubelet --config "$RIG/kubelet.yaml" --kubeconfig "$conf" --node-ip $NODE_IP \
+    --maximum-dead-containers-per-container 2
   spawn node kube-proxy kube-proxy --config "$RIG/kube-proxy.yaml"
   start_controllers hub
   await 120 "the node to be Ready" kubectl wait --for condition=Ready node/node --timeout 0
