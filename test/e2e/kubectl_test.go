@@ -32,6 +32,12 @@ var _ = It("lets kubectl see, scale, roll and delete a Deployment as on a cluste
 	}
 	Eventually(t.app.poll("get", "pods", "--output=wide")).Should(MatchRegexp(`%s +1/1 +Running +0 +\S+ +%s +holdfast-`, first, address))
 
+	node := t.app.kubectl("get", "pod", first, "--output=jsonpath={.spec.nodeName}")
+	heartbeat := hub.poll("get", "node", node, `--output=jsonpath={.status.conditions[?(@.type=="Ready")]}`)
+	lease := hub.in("kube-node-lease").poll("get", "lease", node, "--ignore-not-found", "--output=jsonpath={.spec.renewTime}")
+	Eventually(heartbeat).Should(ContainSubstring(`"status":"True"`))
+	firstHeartbeat, firstLease := heartbeat(), lease()
+
 	By("describe")
 	Eventually(t.app.poll("describe", "pod", first)).Should(And(MatchRegexp(`Controlled By: +ReplicaSet/web-`), MatchRegexp(`Normal +Started`)))
 	Eventually(t.app.poll("describe", "deployment", "web")).Should(And(MatchRegexp(`NewReplicaSet: +web-\w+ \(1/1`), ContainSubstring("ScalingReplicaSet")))
@@ -64,4 +70,12 @@ var _ = It("lets kubectl see, scale, roll and delete a Deployment as on a cluste
 	t.app.kubectl("delete", "deployment/web", "--cascade=foreground")
 	Expect(running()).To(BeEmpty())
 	Expect(t.app.kubectl("get", "deployments,replicasets,pods", "--output=name")).To(BeEmpty())
+
+	By("leaving the virtual Node alone all the while, with a Lease only where a controller reads it")
+	Expect(heartbeat()).To(Equal(firstHeartbeat))
+	if hub.kubectl("get", "workspace/root", `--output=jsonpath={.metadata.annotations.workload\.kcp\.io/hub-kind}`) == "cluster" {
+		Eventually(lease).Should(And(MatchRegexp(`^\d{4}-`), Not(Equal(firstLease))))
+	} else {
+		Expect(lease()).To(BeEmpty())
+	}
 })
