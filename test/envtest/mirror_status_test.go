@@ -1,6 +1,7 @@
 package envtest_test
 
 import (
+	"bytes"
 	"fmt"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -9,13 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/holdfast-dev/holdfast/internal/mirror"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
 var _ = Describe("The mirror of a Pod", Label("mirror"), func() {
-	It("follows it past a hub that prunes and defaults, and sends its gates down", func(ctx SpecContext) {
+	It("follows it past a hub that prunes, defaults and lacks its class, and sends its gates down", func(ctx SpecContext) {
 		const gate = "example.com/gate"
 		t := newTenant(ctx)
 		east := t.join(ctx, "east", env.Targets[2])
@@ -23,8 +25,14 @@ var _ = Describe("The mirror of a Pod", Label("mirror"), func() {
 			Type: corev1.LimitTypeContainer, DefaultRequest: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m")},
 		}}}})
 		east.placeForPods(ctx, func() { t.place(ctx) })
-		(&site{tenant: t, cluster: t.hub.Cluster}).admit(ctx, "pods/*", t.barePod("sample"), pruneMessage)
+		(&site{tenant: t, cluster: t.hub.Cluster}).admit(ctx, "pods/*", t.barePod("sample"), func(r admission.Request) admission.Response {
+			if bytes.Contains(r.Object.Raw, []byte(`"priorityClassName"`)) {
+				return admission.Denied("no such PriorityClass")
+			}
+			return pruneMessage(r)
+		})
 		born := t.idlePod("gated")
+		born.Spec.PriorityClassName = "system-node-critical"
 		born.Spec.ReadinessGates = []corev1.PodReadinessGate{{ConditionType: gate}}
 		born.Spec.Containers = append(born.Spec.Containers, corev1.Container{Name: "sidecar", Image: "proxy:1"})
 		east.createThere(ctx, born)
