@@ -25,11 +25,17 @@ func podSpecUp(spec fields, target v1alpha1.TargetReference) {
 // look for, and that only the target has. It reports whether there were any.
 func DropTargetsClasses(pod *Object) bool {
 	spec := at[fields](pod.Object, "spec")
-	before := len(spec)
-	for _, name := range []string{"serviceAccountName", "serviceAccount", "priorityClassName", "priority", "preemptionPolicy", "runtimeClassName", "overhead"} {
+	before := Digest(spec)
+	// A Pod that projects a token has to name an account.
+	for _, name := range []string{"serviceAccountName", "serviceAccount"} {
+		if spec[name] != nil {
+			spec[name] = translate.DefaultAccount
+		}
+	}
+	for _, name := range []string{"priorityClassName", "priority", "preemptionPolicy", "runtimeClassName", "overhead"} {
 		delete(spec, name)
 	}
-	return len(spec) < before
+	return Digest(spec) != before
 }
 
 // HasGates reports whether a Pod has readiness gates.
