@@ -131,6 +131,9 @@ var _ = Describe("A Pod written on the hub", Label("pod"), func() {
 		Consistently(func() []envtest.Request { return env.OperatorLink.Requests(hubWrites) }).Should(HaveLen(1))
 
 		By("restarting")
+		// A new runner would have to learn again, by one write, that the hub prunes the message.
+		setPodStatus(ctx, east.cluster.Client, pod, `{"reason":"Settled","message":null}`)
+		Eventually(t.read(ctx, pod)).Should(HaveField("Status.Reason", "Settled"))
 		east.link.ForgetRequests()
 		version := pod.ResourceVersion
 		whileStopped(ctx, env, func() {})
