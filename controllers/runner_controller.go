@@ -1,9 +1,11 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,7 +14,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -33,11 +34,13 @@ type runnerReconciler struct {
 	agents  *gateway.Gateway
 	schemas *schemaLibrary
 	balance balance
+	started time.Time
 	// tying spares two SyncTargets of this replica from racing for one cluster.
 	tying sync.Mutex
 }
 
 func (r *runnerReconciler) setup(mgr manager.Manager, reports *signal) error {
+	r.started = time.Now()
 	return builder.ControllerManagedBy(mgr).Named("runner").For(&v1alpha1.SyncTarget{}).WithOptions(everyReplica(8)).
 		Watches(&v1alpha1.Workspace{}, r.wakeAll(&v1alpha1.SyncTargetList{})).
 		Watches(&v1alpha1.APIExport{}, r.wakeAll(&v1alpha1.SyncTargetList{})).
@@ -84,6 +87,9 @@ func (r *runnerReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 	}
 	if mine, wake, err := r.own(ctx, before); !mine {
 		return result(wake, err)
+	}
+	if err := r.untie(ctx, before); err != nil {
+		return result(time.Time{}, err)
 	}
 	seen, err := r.run(ctx, before)
 	if err != nil {
@@ -148,14 +154,26 @@ func (r *runnerReconciler) tie(ctx context.Context, target *v1alpha1.SyncTarget,
 		}
 	}
 	target.Status.ClusterID = seen.Answered
-	if err := r.Status().Update(ctx, target); err != nil {
-		return client.IgnoreNotFound(err)
+	return client.IgnoreNotFound(r.Status().Update(ctx, target))
+}
+
+// untie frees the younger of two SyncTargets that two replicas have tied to one cluster at the same moment.
+func (r *runnerReconciler) untie(ctx context.Context, target *v1alpha1.SyncTarget) error {
+	if target.Status.ClusterID == "" {
+		return nil
 	}
-	// Another replica may have done the same meanwhile. At least one of the two sees that now, before its runner can.
-	if taken, err := clusterTaken(ctx, r.Live, target, seen); !taken {
-		return err
+	var tied v1alpha1.SyncTargetList
+	ofCluster := client.MatchingFields{syncer.ByCluster: string(target.Status.ClusterID)}
+	if err := r.List(ctx, &tied, client.InNamespace(target.Namespace), ofCluster, client.UnsafeDisableDeepCopy); err != nil {
+		return fmt.Errorf("listing SyncTargets: %w", err)
 	}
-	return r.Status().Patch(ctx, target, client.RawPatch(types.MergePatchType, []byte(`{"status":{"clusterID":null}}`)))
+	if !slices.ContainsFunc(tied.Items, func(other v1alpha1.SyncTarget) bool {
+		return other.Name != target.Name && cmp.Or(other.CreationTimestamp.Compare(target.CreationTimestamp.Time), cmp.Compare(other.Name, target.Name)) < 0
+	}) {
+		return nil
+	}
+	target.Status.ClusterID = ""
+	return client.IgnoreNotFound(r.Status().Update(ctx, target))
 }
 
 // clusterTaken reports whether another SyncTarget is tied to the cluster that answered, and makes that seen's problem.

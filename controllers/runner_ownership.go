@@ -22,6 +22,8 @@ const (
 	// balanceMemory is how long it is taken for granted that this replica has no
 	// more than its share, so that not every probe counts all the targets.
 	balanceMemory = 10 * time.Second
+	// redialTime is how long agents get to come back after a restart, before their tunnels are recorded as gone.
+	redialTime = 10 * time.Second
 )
 
 // balance is when, and among whom, this replica last had no direct target to give away.
@@ -73,7 +75,8 @@ func (r *runnerReconciler) nextOwner(ctx context.Context, target *v1alpha1.SyncT
 	self, owner := v1alpha1.TargetOwner{Replica: r.Replica.Name()}, target.Status.Owner
 	switch {
 	case !ownership.Direct(target):
-		return ownership.OfAgent(target, roster, self.Replica, r.agents.Reaches(client.ObjectKeyFromObject(target))), nil
+		expected := owner.Replica == self.Replica && owner.Tunnel && time.Since(r.started) < redialTime
+		return ownership.OfAgent(target, roster, self.Replica, expected || r.agents.Reaches(client.ObjectKeyFromObject(target))), nil
 	case owner.Replica != self.Replica && roster.Has(owner.Replica):
 		return owner, nil
 	case len(roster) == 1 || (owner.Replica == self.Replica && r.balance.holds(roster)):

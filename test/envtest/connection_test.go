@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"bytes"
+	"fmt"
 	"runtime/pprof"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/test/envtest"
@@ -172,6 +175,12 @@ var _ = Describe("The connection to a target", Label("connection"), func() {
 		Eventually(self.status(ctx)).Should(beUnready(v1alpha1.ReasonTargetIsHub))
 		Eventually(t.assignments(ctx)).Should(ConsistOf(HaveField("Spec.TargetRef", east.ref())))
 		Expect(append(twin.writes(), self.writes()...)).To(BeEmpty())
+
+		By("undoing a tie that another replica made at the same moment")
+		tie := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"status":{"clusterID":%q}}`, east.target.Status.ClusterID))
+		Expect(env.Hub.Client.Status().Patch(ctx, twin.target, tie)).To(Succeed())
+		Eventually(twin.status(ctx)).Should(And(HaveField("Status.ClusterID", BeEmpty()), beUnready(v1alpha1.ReasonDuplicateTarget, "east")))
+		Expect(east.status(ctx)()).To(beReady())
 
 		t.delete(ctx, east.target)
 		Eventually(twin.status(ctx)).Should(beReady())
