@@ -1,6 +1,6 @@
 package v1alpha1
 
-// APIServerAnnotation, on a pod template, its workload or its namespace, chooses the
+// APIServerAnnotation on a pod template, its workload or its namespace chooses the
 // APIServer that a pod's in-cluster config leads to. The one nearest to the pod counts.
 const APIServerAnnotation = GroupName + "/api-server"
 

@@ -94,7 +94,7 @@ func TestUpgradedStreamsPassInBothDirections(t *testing.T) {
 		go func() { _, _ = io.WriteString(response.Body.(io.Writer), payload) }()
 		echoed, err := io.ReadAll(response.Body)
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(string(echoed) == payload).To(BeTrue(), "%s echoed %d bytes", protocol, len(echoed))
+		g.Expect(string(echoed)).To(Equal(payload), protocol)
 		g.Expect(response.Body.Close()).To(Succeed())
 	}
 }

@@ -8,6 +8,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/mirror"
 	"github.com/holdfast-dev/holdfast/internal/targetrights"
 )
 
@@ -39,7 +40,5 @@ func Mirrored(target *v1alpha1.SyncTarget) []v1alpha1.GroupResource {
 	if listed := target.Spec.Upsync.Resources; listed != nil {
 		return listed
 	}
-	return []v1alpha1.GroupResource{
-		{Resource: "pods"}, {Group: "apps", Resource: "replicasets"}, {Group: "batch", Resource: "jobs"}, {Resource: "events"}, {Resource: "secrets"},
-	}
+	return mirror.DefaultResources()
 }

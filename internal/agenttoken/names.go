@@ -7,7 +7,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
-// EndpointConfigMap, in the operator's namespace, tells where agents connect, under ServerKey and CAKey.
+// EndpointConfigMap is in the operator's namespace, and tells where agents connect, under ServerKey and CAKey.
 const EndpointConfigMap = "holdfast-agent-endpoint"
 
 // The keys of an agent's Secret.

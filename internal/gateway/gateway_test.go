@@ -65,9 +65,9 @@ func TestJudge(t *testing.T) {
 	target, untied, direct := targetWith("old", "new"), targetWith("new"), targetWith("new")
 	untied.Status.ClusterID, direct.Spec.Connection.KubeconfigSecretRef = "", &v1alpha1.SecretKeyReference{}
 
-	g.Expect(judge(key, target, tunnel.Hello{Token: "old", Cluster: "tied"})).To(BeNil())
-	g.Expect(judge(key, target, tunnel.Hello{Token: "new"})).To(BeNil())
-	g.Expect(judge(key, untied, tunnel.Hello{Token: "new", Cluster: "other"})).To(BeNil())
+	g.Expect(judge(key, target, tunnel.Hello{Token: "old", Cluster: "tied"})).To(BeZero())
+	g.Expect(judge(key, target, tunnel.Hello{Token: "new"})).To(BeZero())
+	g.Expect(judge(key, untied, tunnel.Hello{Token: "new", Cluster: "other"})).To(BeZero())
 	g.Expect(judge(key, target, tunnel.Hello{Token: "new", Cluster: "other"})).To(MatchError(ContainSubstring("workload reset east")))
 
 	missing := judge(key, &v1alpha1.SyncTarget{}, tunnel.Hello{Token: "new"})

@@ -51,6 +51,15 @@ func (k *Kind) Ref() v1alpha1.GroupResource { return v1alpha1.GroupResource(k.Gr
 // GroupKind names the kind as an owner reference does.
 func (k *Kind) GroupKind() schema.GroupKind { return schema.GroupKind{Group: k.Group, Kind: k.Name} }
 
+// DefaultResources returns the resources that are mirrored by default.
+func DefaultResources() []v1alpha1.GroupResource {
+	resources := make([]v1alpha1.GroupResource, len(defaults))
+	for i, kind := range defaults {
+		resources[i] = kind.Ref()
+	}
+	return resources
+}
+
 // DefaultKind returns the kind of a resource that is mirrored by default, or nil.
 func DefaultKind(resource v1alpha1.GroupResource) *Kind {
 	if i := slices.IndexFunc(defaults, func(k *Kind) bool { return k.Ref() == resource }); i >= 0 {

@@ -103,7 +103,8 @@ func TestWhoGetsAToken(t *testing.T) {
 			}
 			g.Expect(err).NotTo(HaveOccurred())
 			spec := at[fields](deployments.template(sent.object), "spec")
-			g.Expect(namedAccount(spec) != "").To(Equal(c.keepsAccount))
+			keepsAccount := namedAccount(spec) != ""
+			g.Expect(keepsAccount).To(Equal(c.keepsAccount))
 			g.Expect(spec["automountServiceAccountToken"] == nil).To(Equal(c.keepsAccount))
 			if c.account == "" {
 				g.Expect(sent.Grants()).To(BeEmpty())

@@ -35,7 +35,8 @@ func TestAClusterHubsClaimIsDivertedAndSentAsWritten(t *testing.T) {
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(ClassOf(sent.object)).To(Equal(c.sent))
 			g.Expect(VolumeOf(sent.object)).To(BeEmpty())
-			g.Expect(sent.Warning != "").To(Equal(c.volume != fresh))
+			warned := sent.Warning != ""
+			g.Expect(warned).To(Equal(c.volume != fresh))
 		})
 	}
 }

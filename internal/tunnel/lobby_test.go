@@ -32,7 +32,8 @@ func TestAFullLobbyDropsTheOldestOfTheBusiestAddress(t *testing.T) {
 				g.Expect(l.enter(guests[i])).To(BeNil())
 			}
 			newcomer, _ := newGuest(t, l, "new")
-			g.Expect(l.enter(newcomer) == guests[test.dropped]).To(BeTrue())
+			dropped := l.enter(newcomer) == guests[test.dropped]
+			g.Expect(dropped).To(BeTrue())
 			for _, leaving := range append(guests, newcomer) {
 				leaving.admit()
 			}

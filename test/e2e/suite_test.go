@@ -100,9 +100,9 @@ func (c cluster) kubectl(args ...string) string {
 	return output(c.command("kubectl", args...))
 }
 
-func (c cluster) holdfast(args ...string) string {
+func (c cluster) holdfast(args ...string) {
 	GinkgoHelper()
-	return output(c.command(setting("E2E_HOLDFAST"), args...))
+	output(c.command(setting("E2E_HOLDFAST"), args...))
 }
 
 // feed is kubectl with a standard input.

@@ -68,7 +68,7 @@ var _ = Describe("Moving a placement", Label("failover"), func() {
 	})
 
 	It("makes before it breaks, clears the old target when it returns, and does not move back", func(ctx SpecContext) {
-		nightly, running := t.cronJob("nightly"), t.endlessJob("running")
+		nightly, running := t.cronJob("backup"), t.endlessJob("running")
 		second := t.addNamespace(ctx)
 		placement, _ := onEast(ctx, []client.Object{nightly, running})
 		held := holdBackWest()
