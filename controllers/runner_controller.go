@@ -97,6 +97,7 @@ func (r *runnerReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 	}
 
 	if before.Status.ClusterID == "" && seen.Answered != "" && seen.Answered != r.ClusterID {
+		before = before.DeepCopy() // The runner has the other.
 		if err := r.tie(ctx, before, &seen); err != nil {
 			return result(time.Time{}, err)
 		}
