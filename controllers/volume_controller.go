@@ -41,7 +41,7 @@ func (r *volumeReconciler) setup(mgr manager.Manager) error {
 
 func (r *volumeReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	volume := &corev1.PersistentVolume{}
-	if err := r.Get(ctx, req.NamespacedName, volume); err != nil || !inert(volume) || volume.Spec.ClaimRef == nil || !r.awaitOriginals(ctx) {
+	if err := r.Get(ctx, req.NamespacedName, volume); err != nil || !translate.IsInertVolume(volume) || volume.Spec.ClaimRef == nil || !r.awaitOriginals(ctx) {
 		return result(time.Time{}, client.IgnoreNotFound(err))
 	}
 	ref := volume.Spec.ClaimRef

@@ -47,9 +47,20 @@ func (u *uninstaller) removeStandIns(ctx context.Context, namespaced []schema.Gr
 			return ctx.Err()
 		}
 	}
+	read := func(o *metav1.PartialObjectMetadata, whole client.Object) bool {
+		err := u.hub.Get(ctx, client.ObjectKeyFromObject(o), whole)
+		errs = append(errs, client.IgnoreNotFound(err))
+		return err == nil
+	}
 	const inert = "inert object(s)"
-	sweep(volumeKind, v1alpha1.InertLabel, inert, func(o *metav1.PartialObjectMetadata) bool { return translate.IsInertName(o.Name) })
-	sweep(classKind, v1alpha1.InertLabel, inert, func(o *metav1.PartialObjectMetadata) bool { return o.Labels[v1alpha1.InertLabel] == "true" })
+	sweep(volumeKind, v1alpha1.InertLabel, inert, func(o *metav1.PartialObjectMetadata) bool {
+		var volume corev1.PersistentVolume
+		return read(o, &volume) && translate.IsInertVolume(&volume)
+	})
+	sweep(classKind, v1alpha1.InertLabel, inert, func(o *metav1.PartialObjectMetadata) bool {
+		var class storagev1.StorageClass
+		return read(o, &class) && class.Provisioner == v1alpha1.InertDriver
+	})
 	return errors.Join(errs...)
 }
 

@@ -71,7 +71,7 @@ func (s *step) ensureVolume(ctx context.Context, want *corev1.PersistentVolume) 
 		return false, err
 	}
 	claim := want.Spec.ClaimRef
-	if ref := volume.Spec.ClaimRef; volume.Labels[v1alpha1.InertLabel] == "" || (ref != nil && (ref.Namespace != claim.Namespace || ref.Name != claim.Name)) {
+	if ref := volume.Spec.ClaimRef; !translate.IsInertVolume(volume) || (ref != nil && (ref.Namespace != claim.Namespace || ref.Name != claim.Name)) {
 		return false, nil
 	}
 

@@ -88,3 +88,8 @@ func DivertClaim(claim *corev1.PersistentVolumeClaim, unique types.UID) {
 		claim.Spec.StorageClassName = new(v1alpha1.TargetDefaultClass)
 	}
 }
+
+// IsInertVolume reports whether a volume is one of Holdfast's. A real one can have the label, if it was written from such a one's manifest.
+func IsInertVolume(volume *corev1.PersistentVolume) bool {
+	return volume.Labels[v1alpha1.InertLabel] != "" && volume.Spec.CSI != nil && volume.Spec.CSI.Driver == v1alpha1.InertDriver
+}

@@ -104,7 +104,14 @@ var _ = Describe("A bound claim", Label("volume"), func() {
 		Expect(t.events(ctx, claim)()).NotTo(ContainElement(Or(HavePrefix("FieldNotSent"), HavePrefix("SyncFailed"))))
 		Expect(t.read(ctx, unbound)()).To(And(HaveField("Status.Phase", corev1.ClaimPending), HaveField("Spec.VolumeName", "")))
 
+		By("sparing a real volume that was written from its manifest")
+		lookalike := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: uniqueName("real"), Labels: volume.Labels}, Spec: *volume.Spec.DeepCopy()}
+		lookalike.Spec.CSI.Driver = "disks.example.com"
+		t.create(ctx, lookalike)
+		DeferCleanup(func(ctx SpecContext) { t.delete(ctx, lookalike) })
+
 		t.delete(ctx, claim)
 		Eventually(exists(t.read(ctx, volume))).Should(BeFalse())
+		Expect(t.read(ctx, lookalike)()).To(HaveField("DeletionTimestamp", BeNil()))
 	})
 })
