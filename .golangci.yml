@@ -22,6 +22,7 @@ linters:
         decisions:
           files:
           - '**/internal/apischema/**'
+          - '**/internal/convert/**'
           - '**/internal/diagnosis/**'
           - '**/internal/heartbeat/**'
           - '**/internal/overview/**'

@@ -50,6 +50,7 @@ func NewCommand() *cobra.Command {
 		newWorkloadCommand(),
 		newStatusCommand(),
 		newWhyCommand(),
+		newConvertCommand(),
 		newUninstallCommand(),
 		newDemoCommand(),
 	)
