@@ -123,9 +123,11 @@ func (o *operator) load(ctx context.Context, window time.Duration) (float64, err
 }
 
 // rest waits for the end of work that shows nowhere else, as when it finds that nothing is to be written.
+// The probes of a large fleet never let it rest, so it waits only so long.
 func (o *operator) rest(ctx context.Context) error {
-	for {
-		if load, err := o.load(ctx, restWindow); err != nil || load < restingShare {
+	const longest = 4 * time.Second
+	for began := time.Now(); ; {
+		if load, err := o.load(ctx, restWindow); err != nil || load < restingShare || time.Since(began) > longest {
 			return err
 		}
 	}
