@@ -53,7 +53,7 @@ func emptyList(kind string) envtest.Fault {
 			<-r.Context().Done()
 		default:
 			version := "v1"
-			if kind != "ConfigMap" && kind != "Namespace" {
+			if kind != "ConfigMap" && kind != "Namespace" && kind != "Pod" {
 				version = v1alpha1.GroupVersion.String()
 			}
 			_ = json.NewEncoder(w).Encode(metav1.List{

@@ -1,7 +1,6 @@
 package envtest_test
 
 import (
-	"encoding/json"
 	"net/http"
 	"time"
 
@@ -17,20 +16,6 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
-
-// noPods answers as a server whose cache has lost its Pods would.
-func noPods(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "application/json")
-	switch query := r.URL.Query(); {
-	case query.Has("sendInitialEvents"):
-		w.WriteHeader(http.StatusUnprocessableEntity)
-	case query.Has("watch"):
-		w.(http.Flusher).Flush()
-		<-r.Context().Done()
-	default:
-		_ = json.NewEncoder(w).Encode(corev1.PodList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PodList"}, ListMeta: metav1.ListMeta{ResourceVersion: "1"}})
-	}
-}
 
 var _ = Describe("Deleting mirrors", Label("mirror"), func() {
 	It("deletes the real Pod for a user, and never for the garbage collector", func(ctx SpecContext) {
@@ -202,7 +187,7 @@ var _ = Describe("Deleting mirrors", Label("mirror"), func() {
 		Consistently(allWrites).Should(BeEmpty())
 
 		By("answering that there are none, while one has really gone")
-		inject(east.link, lists, envtest.AnswerWith(http.HandlerFunc(noPods)))
+		inject(east.link, lists, emptyList("Pod"))
 		whileStopped(ctx, env, func() { Expect(east.cluster.Client.Delete(ctx, gone)).To(Succeed()) })
 		Eventually(t.hubPods(ctx)).Should(HaveLen(2))
 		Eventually(func() int {
