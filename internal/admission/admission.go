@@ -48,7 +48,7 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 		return fmt.Errorf("asking the hub for the operator's user name: %w", err)
 	}
 
-	keeper := &keeper{client: live, namespace: namespace, endpoint: address, hubKind: opts.HubKind, log: mgr.GetLogger().WithName("webhooks")}
+	keeper := &keeper{client: live, namespace: namespace, endpoint: address, supplied: opts.CertificateSecret, hubKind: opts.HubKind, log: mgr.GetLogger().WithName("webhooks")}
 	if err := keeper.prepare(ctx); err != nil {
 		return err
 	}

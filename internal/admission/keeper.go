@@ -5,6 +5,7 @@ package admission
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"fmt"
@@ -44,8 +45,10 @@ type keeper struct {
 	client    client.WithWatch
 	namespace string
 	endpoint  endpoint
-	hubKind   workspace.HubKind
-	log       logr.Logger
+	// supplied names a Secret that is only read, in place of the operator's own.
+	supplied string
+	hubKind  workspace.HubKind
+	log      logr.Logger
 
 	// trusted is set only once the hub has been given its CAs.
 	trusted atomic.Pointer[certificates]
@@ -92,7 +95,7 @@ func (k *keeper) Start(ctx context.Context) error {
 	var watches sync.WaitGroup
 	defer watches.Wait()
 	for _, informer := range []cache.Controller{
-		k.informer(&corev1.Secret{}, &corev1.SecretList{}, k.namespace, SecretName, schedule),
+		k.informer(&corev1.Secret{}, &corev1.SecretList{}, k.namespace, cmp.Or(k.supplied, SecretName), schedule),
 		k.informer(&registrationv1.MutatingWebhookConfiguration{}, &registrationv1.MutatingWebhookConfigurationList{}, "", ConfigurationName, schedule),
 		k.informer(&registrationv1.ValidatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfigurationList{}, "", ConfigurationName, schedule),
 		k.informer(&registrationv1.ValidatingAdmissionPolicy{}, &registrationv1.ValidatingAdmissionPolicyList{}, "", NodePolicyName, schedule),
@@ -148,11 +151,7 @@ func (k *keeper) informer(object client.Object, list client.ObjectList, namespac
 func (k *keeper) sync(ctx context.Context) error {
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	return retry.OnError(retry.DefaultBackoff, lostRace, func() error {
-		stored, err := k.ensureSecret(ctx)
-		if err != nil {
-			return fmt.Errorf("keeping the webhooks' certificates in Secret %s/%s: %w", k.namespace, SecretName, err)
-		}
-		caBundle, err := stored.caBundle()
+		stored, caBundle, err := k.certificates(ctx)
 		if err != nil {
 			return err
 		}
@@ -171,6 +170,23 @@ func (k *keeper) sync(ctx context.Context) error {
 		k.trusted.Store(&stored)
 		return ensureNodePolicy(ctx, k.client, k.hubKind, k.namespace)
 	})
+}
+
+// certificates returns what to serve, and the authorities that the hub must trust for it.
+func (k *keeper) certificates(ctx context.Context) (certificates, []byte, error) {
+	if k.supplied != "" {
+		stored, caBundle, err := k.readSupplied(ctx)
+		if err != nil {
+			err = fmt.Errorf("reading the webhooks' certificate from Secret %s/%s: %w", k.namespace, k.supplied, err)
+		}
+		return stored, caBundle, err
+	}
+	stored, err := k.ensureSecret(ctx)
+	if err != nil {
+		return stored, nil, fmt.Errorf("keeping the webhooks' certificates in Secret %s/%s: %w", k.namespace, SecretName, err)
+	}
+	caBundle, err := stored.caBundle()
+	return stored, caBundle, err
 }
 
 func (k *keeper) ensureSecret(ctx context.Context) (certificates, error) {

@@ -37,6 +37,9 @@ type Options struct {
 	// Service, as NAME or NAME:PORT, is the Service in the operator's namespace
 	// through which the hub reaches the webhooks. The default port is 443.
 	Service string
+	// CertificateSecret names a Secret in the operator's namespace that someone else keeps, with
+	// tls.crt, tls.key and ca.crt. Empty has the operator issue its own.
+	CertificateSecret string
 	// HubKind decides which webhooks and policies the hub gets. It has no flag here: the operator settles it.
 	HubKind workspace.HubKind
 }
@@ -46,6 +49,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.BindAddress, "webhook-bind-address", DefaultBindAddress, "Host and port on which the webhooks listen")
 	flags.StringVar(&o.URL, "webhook-url", "", "Address at which the hub reaches the webhooks (default: https:// and the bind address)")
 	flags.StringVar(&o.Service, "webhook-service", "", "Service in the operator's namespace, as NAME or NAME:PORT, through which the hub reaches the webhooks")
+	flags.StringVar(&o.CertificateSecret, "webhook-certificate-secret", "",
+		"Secret in the operator's namespace with the webhooks' tls.crt, tls.key and ca.crt, as cert-manager keeps one (default: the operator issues its own)")
 }
 
 // endpoint is how the hub reaches the webhooks: by url, or else by service.

@@ -166,6 +166,50 @@ var _ = Describe("The webhook server", Label("admission"), Ordered, ContinueOnFa
 		Expect(admission.Ready(ctx, hub)).To(Succeed())
 	})
 
+	It("serves a certificate that another keeps, follows its renewal, and ignores a bad one", func(ctx SpecContext) {
+		issued := func(host string) (map[string][]byte, *x509.Certificate) {
+			GinkgoHelper()
+			chainPEM, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
+			Expect(err).NotTo(HaveOccurred())
+			chain, err := cert.ParseCertsPEM(chainPEM)
+			Expect(err).NotTo(HaveOccurred())
+			ca, err := cert.EncodeCertificates(chain[1])
+			Expect(err).NotTo(HaveOccurred())
+			return map[string][]byte{corev1.TLSCertKey: chainPEM, corev1.TLSPrivateKeyKey: key, "ca.crt": ca}, chain[0]
+		}
+		options := admission.Options{BindAddress: address, CertificateSecret: "supplied"}
+		setUp := func() error {
+			mgr, err := manager.New(operatorConfig, manager.Options{Scheme: hub.Scheme(), Logger: GinkgoLogr, Metrics: server.Options{BindAddress: "0"}})
+			Expect(err).NotTo(HaveOccurred())
+			return admission.Setup(ctx, mgr, install.Namespace, options)
+		}
+		Expect(setUp()).To(MatchError(ContainSubstring(`secrets "supplied" not found`)))
+
+		misnamed, _ := issued("elsewhere.example")
+		supplied := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: install.Namespace, Name: "supplied"}, Data: misnamed}
+		Expect(hub.Create(ctx, supplied)).To(Succeed())
+		Expect(setUp()).To(MatchError(ContainSubstring("the hub would refuse tls.crt")))
+
+		var leaf *x509.Certificate
+		supplied.Data, leaf = issued("127.0.0.1")
+		Expect(hub.Update(ctx, supplied)).To(Succeed())
+		serve(ctx, options)
+		Expect(served(ctx, address)).To(Equal(leaf))
+
+		supplied.Data, leaf = issued("127.0.0.1")
+		Expect(hub.Update(ctx, supplied)).To(Succeed())
+		Eventually(func() error {
+			return InterceptGomegaFailure(func() { Expect(served(ctx, address)).To(Equal(leaf)) })
+		}).Should(Succeed())
+		Eventually(admission.Ready).WithArguments(ctx, hub).Should(Succeed())
+
+		own.OperatorLink.ForgetRequests()
+		supplied.Data = misnamed
+		Expect(hub.Update(ctx, supplied)).To(Succeed())
+		Consistently(served).WithArguments(ctx, address).Should(Equal(leaf))
+		Expect(writes()()).To(BeEmpty())
+	})
+
 	It("shares its certificate with a second replica", func(ctx SpecContext) {
 		serve(ctx, admission.Options{BindAddress: address})
 		own.OperatorLink.ForgetRequests()
