@@ -5,6 +5,7 @@ package localhub
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 )
@@ -58,6 +59,16 @@ type Config struct {
 	// ExternalHostname is the name by which other machines reach the API server,
 	// which then listens on every interface.
 	ExternalHostname string
+	// Aliases are further names and addresses for the API server's certificate.
+	Aliases []string
+	// APIPort replaces the port that the folder keeps for the API server, unless it is 0.
+	APIPort int
+	// KubeletIP is where a hub's operator serves logs and exec. Empty means loopback.
+	KubeletIP string
+	// LeaderElect has the controllers of all clusters that share an etcd elect one to run.
+	LeaderElect bool
+	// Log, if set, takes the programs' output in place of files in the folder.
+	Log *os.File
 	// ExternalEtcd, if it has servers, is used in place of an etcd child.
 	ExternalEtcd ExternalEtcd
 	// AdminToken is the token that a new cluster's administrator gets. Empty means a random one.
@@ -114,6 +125,11 @@ func (c Config) programs() []string {
 func (c *Cluster) claimPorts() (err error) {
 	if c.ports, err = readPorts(c.config.Dir); err != nil {
 		return err
+	}
+	if c.config.APIPort != 0 {
+		if err := c.ports.move("apiserver", c.config.bindAddress(), c.config.APIPort); err != nil {
+			return err
+		}
 	}
 	if c.apiPort, err = c.ports.claim("apiserver", c.config.bindAddress()); err != nil || !c.config.ownsEtcd() {
 		return err

@@ -3,6 +3,7 @@ package localhub
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,7 +38,7 @@ func (c *Cluster) StartControllers(ctx context.Context) error {
 	if err := c.writeKubeconfig(kubeconfig, c.AdminConfig().Host, controllerUser); err != nil {
 		return err
 	}
-	if err := c.run(&c.controllers, ControllerManager, append(slices.Concat(componentArgs(kubeconfig), c.config.Controllers.timerArgs()),
+	if err := c.run(&c.controllers, ControllerManager, append(slices.Concat(c.config.componentArgs(kubeconfig), c.config.Controllers.timerArgs()),
 		"--controllers="+strings.Join(controllerNames[c.config.Controllers], ","),
 		"--root-ca-file="+c.path("pki/ca.crt"),
 		"--service-account-private-key-file="+c.path("pki/service-accounts.key"),
@@ -64,6 +65,9 @@ func (c *Cluster) StartControllers(ctx context.Context) error {
 }
 
 // componentArgs are the flags that the controller manager and the scheduler share.
-func componentArgs(kubeconfig string) []string {
-	return []string{"--kubeconfig=" + kubeconfig, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000"}
+func (c Config) componentArgs(kubeconfig string) []string {
+	return []string{
+		"--kubeconfig=" + kubeconfig, "--leader-elect=" + strconv.FormatBool(c.LeaderElect),
+		"--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000",
+	}
 }

@@ -22,6 +22,10 @@ const (
 	controllerUser = "system:kube-controller-manager"
 )
 
+// RootCredentials names the files under a hub's pki/ from which all others are issued.
+// Hubs that have the same ones pass for each other.
+var RootCredentials = []string{"ca.pem", "kubelet-ca.pem", "service-accounts.key", "tokens.csv"}
+
 // credentials are what a cluster keeps under pki/.
 type credentials struct {
 	ca, etcdCA    *authority
@@ -33,7 +37,7 @@ func (c *Cluster) loadCredentials() (err error) {
 	if c.ca, err = loadAuthority(c.path("pki/ca"), "holdfast-"+c.config.Name); err != nil {
 		return err
 	}
-	hosts := slices.Compact([]string{"localhost", loopback, c.hostname()})
+	hosts := slices.Compact(append([]string{"localhost", loopback, c.hostname()}, c.config.Aliases...))
 	if c.serving, err = c.ca.issue(c.path("pki/apiserver.pem"), hosts...); err != nil {
 		return err
 	}
@@ -106,6 +110,11 @@ func (c *Cluster) Kubeconfig(server, token string) ([]byte, error) {
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
 		CurrentContext: name,
 	})
+}
+
+// AdminKubeconfig returns the administrator's kubeconfig, for one of the cluster's addresses.
+func (c *Cluster) AdminKubeconfig(server string) ([]byte, error) {
+	return c.Kubeconfig(server, c.tokens[adminUser])
 }
 
 // WriteAdminKubeconfig writes the administrator's kubeconfig to path.

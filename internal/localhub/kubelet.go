@@ -1,6 +1,7 @@
 package localhub
 
 import (
+	"cmp"
 	"crypto/x509/pkix"
 
 	"github.com/holdfast-dev/holdfast/internal/kubelet"
@@ -13,7 +14,7 @@ const (
 	kubeletClient  = "pki/kubelet-client.pem"
 )
 
-// KubeletOptions make an operator that listens on a port of 127.0.0.1 the kubelet of this hub's virtual Nodes.
+// KubeletOptions make an operator that listens on a port of KubeletIP the kubelet of this hub's virtual Nodes.
 func (c *Cluster) KubeletOptions(address string) kubelet.Options {
 	return kubelet.Options{BindAddress: address, ClientCAFile: c.path(kubeletCA + ".crt"), CertFile: c.path(kubeletServing), KeyFile: c.path(kubeletServing)}
 }
@@ -28,7 +29,7 @@ func (c *Cluster) loadKubeletCredentials() error {
 	if err != nil {
 		return err
 	}
-	if _, err := ca.issue(c.path(kubeletServing), "localhost", loopback); err != nil {
+	if _, err := ca.issue(c.path(kubeletServing), "localhost", cmp.Or(c.config.KubeletIP, loopback)); err != nil {
 		return err
 	}
 	_, err = ca.issueTo(pkix.Name{CommonName: APIServer, Organization: []string{"system:masters"}}, c.path(kubeletClient), APIServer)

@@ -98,10 +98,28 @@ func (f *portFile) claim(purpose, host string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	return port, f.keep(purpose, port)
+}
+
+// move keeps a port that the user chose, unless it cannot be had.
+func (f *portFile) move(purpose, host string, port int) error {
+	for other, kept := range f.ports {
+		if kept == port && other != purpose {
+			return fmt.Errorf("port %d is kept for %s: choose another, or change it in %s", port, other, f.path)
+		}
+	}
+	if err := tryListen(address(host, port)); err != nil {
+		return fmt.Errorf("port %d (%s) is not free: %w", port, purpose, err)
+	}
+	handedOut.LoadOrStore(port, true)
+	return f.keep(purpose, port)
+}
+
+func (f *portFile) keep(purpose string, port int) error {
 	f.ports[purpose] = port
 	content, err := json.MarshalIndent(f.ports, "", "  ")
 	if err != nil {
-		return 0, err
+		return err
 	}
-	return port, WriteFile(f.path, append(content, '\n'))
+	return WriteFile(f.path, append(content, '\n'))
 }

@@ -34,15 +34,18 @@ func (c *Cluster) run(group *[]*program, name string, args ...string) error {
 	if err != nil {
 		return err
 	}
-	p := &program{title: name + " of " + c.config.Name, log: c.path("logs/" + name + ".log"), grace: stopGrace}
+	p := &program{title: name + " of " + c.config.Name, grace: stopGrace}
 	if c.config.Durability == Disposable && name != Etcd {
 		p.grace = 0
 	}
-	log, err := OpenLog(p.log)
-	if err != nil {
-		return err
+	log := c.config.Log
+	if log == nil {
+		if log, err = OpenLog(c.path("logs/" + name + ".log")); err != nil {
+			return err
+		}
+		defer func() { _ = log.Close() }() // The child has its own descriptor.
 	}
-	defer func() { _ = log.Close() }() // The child has its own descriptor.
+	p.log = log.Name()
 
 	cmd := exec.Command(path, args...)
 	cmd.Stdout, cmd.Stderr = log, log
@@ -59,6 +62,14 @@ func (c *Cluster) run(group *[]*program, name string, args ...string) error {
 		}
 	}()
 	return nil
+}
+
+// Logs says where the programs' output goes.
+func (c *Cluster) Logs() string {
+	if c.config.Log != nil {
+		return c.config.Log.Name()
+	}
+	return c.path("logs")
 }
 
 func (p *program) stop() {
@@ -90,7 +101,7 @@ func (c *Cluster) await(ctx context.Context, what string, probe func(context.Con
 		}
 		select {
 		case <-ctx.Done():
-			return fmt.Errorf("waiting for %s of %s, whose logs are in %s: %w", what, c.config.Name, c.path("logs"), err)
+			return fmt.Errorf("waiting for %s of %s, whose logs are in %s: %w", what, c.config.Name, c.Logs(), err)
 		case <-time.After(pollInterval):
 		}
 	}

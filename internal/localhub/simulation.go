@@ -48,7 +48,7 @@ func (c *Cluster) startSimulation(ctx context.Context, admin kubernetes.Interfac
 	if err := WriteFile(c.path("kwok.yaml"), config); err != nil {
 		return err
 	}
-	if err := c.run(&c.controllers, Scheduler, componentArgs(kubeconfig)...); err != nil {
+	if err := c.run(&c.controllers, Scheduler, c.config.componentArgs(kubeconfig)...); err != nil {
 		return err
 	}
 	return c.run(&c.controllers, Kwok, append(args, "--kubeconfig="+kubeconfig, "--config="+c.path("kwok.yaml"), "--cidr=10.244.0.0/16")...)

@@ -54,6 +54,7 @@ func (s *stack) openDemoTarget(name string) (*demoTarget, error) {
 		Assets:      s.Assets,
 		Role:        localhub.RoleTarget,
 		Controllers: localhub.Workloads,
+		Log:         s.Log,
 		OnExit:      s.fail,
 	})
 	if err != nil {
@@ -88,7 +89,7 @@ func (t *demoTarget) stop() {
 // the user's to edit or delete. Its Secret is written again only if the link has
 // got another port or other credentials.
 func (t *demoTarget) join(ctx context.Context, hubConfig *rest.Config) error {
-	kubeconfig, err := t.cluster.Kubeconfig(t.link.URL(), t.cluster.AdminConfig().BearerToken)
+	kubeconfig, err := t.cluster.AdminKubeconfig(t.link.URL())
 	if err != nil {
 		return err
 	}

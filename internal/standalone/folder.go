@@ -52,10 +52,7 @@ func (f Folder) AdminKubeconfig() string { return f.path("admin.kubeconfig") }
 // TargetKubeconfig is the path of the kubeconfig that reaches a demo target past its link.
 func (f Folder) TargetKubeconfig(name string) string { return f.path(name + ".kubeconfig") }
 
-// HubLogs is the folder with the logs of the hub's programs and of the operator.
-func (f Folder) HubLogs() string { return f.path("hub", "logs") }
-
-func (f Folder) operatorLog() string { return filepath.Join(f.HubLogs(), "operator.log") }
+func (f Folder) operatorLog() string { return f.path("hub", "logs", "operator.log") }
 
 func (f Folder) targetDir(name string) string { return f.path("targets", name) }
 

@@ -3,11 +3,11 @@
 package standalone
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -26,6 +26,14 @@ type Options struct {
 	DemoTargets      int
 	ExternalHostname string
 	ExternalEtcd     localhub.ExternalEtcd
+	// HubPort is the API server's, unless it is 0.
+	HubPort int
+	// KubeletIP is where the operator serves logs and exec. Empty means loopback.
+	KubeletIP string
+	// Log, if set, takes every log in place of files in the folder.
+	Log *os.File
+	// Secrets are kept in the cluster whose pod this is.
+	Secrets Secrets
 	// Operator's webhooks get a port that the folder keeps, unless they have an address.
 	Operator operator.Options
 	// NewLogger makes the operator's logger over its log file.
@@ -33,7 +41,7 @@ type Options struct {
 	// OnStarting is called once nothing is known to stand in the way, OnReady
 	// when all runs, and OnStopping when ctx has ended.
 	OnStarting, OnStopping func()
-	OnReady                func(hubURL string, demoTargets []string)
+	OnReady                func(hub *localhub.Cluster, demoTargets []string)
 }
 
 // stack is everything that one Run starts.
@@ -41,9 +49,12 @@ type stack struct {
 	Options
 	hub     *localhub.Cluster
 	targets []*demoTarget
+	host    *hostCluster
+	// operatorLog says where the operator's log goes.
+	operatorLog string
 	// fail ends the run with an error.
 	fail context.CancelCauseFunc
-	// background holds the operator and the links' switches.
+	// background holds the operator, the links' switches and the keeper of the kubeconfig's Secret.
 	background sync.WaitGroup
 }
 
@@ -64,14 +75,17 @@ func Run(ctx context.Context, options Options) error {
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	s := &stack{Options: options, fail: fail}
-	if err := s.open(); err != nil {
+	if err := s.open(ctx); err != nil {
 		return err
 	}
-	log, err := localhub.OpenLog(s.Folder.operatorLog())
-	if err != nil {
-		return err
+	log := s.Log
+	if log == nil {
+		if log, err = localhub.OpenLog(s.Folder.operatorLog()); err != nil {
+			return err
+		}
+		defer func() { _ = log.Close() }() // Nothing is buffered.
 	}
-	defer func() { _ = log.Close() }() // Nothing is buffered.
+	s.operatorLog = log.Name()
 
 	s.OnStarting()
 	if err := s.start(logr.NewContext(running, s.NewLogger(log))); err != nil {
@@ -94,29 +108,23 @@ func (o Options) etcdKind() etcdKind {
 }
 
 // open finds every program and claims every port before anything starts.
-func (s *stack) open() (err error) {
-	if s.hub, err = localhub.Open(localhub.Config{
-		Name:             "hub",
-		Dir:              s.Folder.path("hub"),
-		Assets:           s.Assets,
-		Role:             localhub.RoleHub,
-		Controllers:      localhub.Housekeeping,
-		ExternalHostname: s.ExternalHostname,
-		ExternalEtcd:     s.ExternalEtcd,
-		OnExit:           s.fail,
-	}); err != nil {
-		return err
-	}
-	if s.Operator.Webhooks.BindAddress == "" {
-		if s.Operator.Webhooks.BindAddress, err = s.hub.ClaimAddress("webhooks"); err != nil {
+func (s *stack) open(ctx context.Context) (err error) {
+	if s.Secrets != (Secrets{}) {
+		if s.host, err = findHost(); err != nil {
 			return err
 		}
 	}
-	kubeletAddress, err := s.hub.ClaimAddress("kubelet")
+	if s.Secrets.Credentials == "" {
+		err = s.openHub()
+	} else {
+		err = s.host.shareCredentials(ctx, s.Secrets.Credentials, s.Folder.path("hub", "pki"), s.openHub)
+	}
 	if err != nil {
 		return err
 	}
-	s.Operator.Kubelet = s.hub.KubeletOptions(kubeletAddress)
+	if err := s.addressOperator(); err != nil {
+		return err
+	}
 	if err := s.addressAgents(); err != nil {
 		return err
 	}
@@ -130,6 +138,25 @@ func (s *stack) open() (err error) {
 	return nil
 }
 
+func (s *stack) openHub() (err error) {
+	s.hub, err = localhub.Open(localhub.Config{
+		Name:             "hub",
+		Dir:              s.Folder.path("hub"),
+		Assets:           s.Assets,
+		Role:             localhub.RoleHub,
+		Controllers:      localhub.Housekeeping,
+		ExternalHostname: s.ExternalHostname,
+		Aliases:          s.aliases(),
+		APIPort:          s.HubPort,
+		KubeletIP:        s.KubeletIP,
+		ExternalEtcd:     s.ExternalEtcd,
+		LeaderElect:      s.Operator.LeaderElect && s.Secrets.Credentials != "",
+		Log:              s.Log,
+		OnExit:           s.fail,
+	})
+	return err
+}
+
 func (s *stack) start(ctx context.Context) error {
 	servers, serversCtx := errgroup.WithContext(ctx)
 	servers.Go(func() error { return s.startHub(serversCtx) })
@@ -138,6 +165,9 @@ func (s *stack) start(ctx context.Context) error {
 	}
 	// The operator comes last, so that a restart is not an outage of the targets.
 	if err := servers.Wait(); err != nil {
+		return err
+	}
+	if err := s.offerKubeconfig(ctx); err != nil {
 		return err
 	}
 	if err := s.startOperator(ctx); err != nil {
@@ -151,7 +181,7 @@ func (s *stack) start(ctx context.Context) error {
 		s.background.Go(func() { s.fail(target.followSwitch(ctx)) })
 		names = append(names, target.name)
 	}
-	s.OnReady(s.hub.URL(), names)
+	s.OnReady(s.hub, names)
 	return nil
 }
 
@@ -179,7 +209,6 @@ func (s *stack) startOperator(ctx context.Context) error {
 	}
 	config.BearerToken = token
 
-	s.Operator.InCluster.HubURL = cmp.Or(s.Operator.InCluster.HubURL, s.hub.URL())
 	ready := make(chan struct{})
 	s.Operator.OnReady = func() { close(ready) }
 	s.background.Go(func() {
@@ -187,7 +216,7 @@ func (s *stack) startOperator(ctx context.Context) error {
 		if err == nil {
 			err = errors.New("it gave no reason")
 		}
-		s.fail(fmt.Errorf("the operator stopped (%w): see %s", err, s.Folder.operatorLog()))
+		s.fail(fmt.Errorf("the operator stopped (%w): see %s", err, s.operatorLog))
 	})
 	select {
 	case <-ready:

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -129,15 +130,22 @@ var _ = Describe("holdfast start", func() {
 
 		// Any other name would have the hub listen beyond loopback; localhub's own tests cover those.
 		data := newFolder()
-		session := data.start("--etcd-servers="+etcd, "--external-hostname=localhost")
+		_, port, _ := strings.Cut(address(), "127.0.0.1:")
+		session := data.start("--etcd-servers="+etcd, "--external-hostname=localhost", "--hub-port="+port, "--hub-url=https://hub.example.com", "--log-to-stderr")
 		Expect(data.children()).To(ConsistOf("kube-apiserver", "kube-controller-manager"))
-		Expect(data.read("admin.kubeconfig")).To(ContainSubstring("server: https://localhost:"))
-		data.kubectl("admin", "get", "workspace/root")
+		Expect(data.read("admin.kubeconfig")).To(ContainSubstring("server: https://localhost:" + port))
+		data.kubectl("admin", "get", "workspace/root", "--tls-server-name=hub.example.com")
+		Expect(session.Err).To(gbytes.Say("Serving securely(?s).*Registered the webhooks"))
+		Expect(data.path("hub/logs")).NotTo(BeAnExistingFile())
 
 		Eventually(session.Terminate()).Should(gexec.Exit(0))
 		Expect(session).To(gbytes.Say("Stopping"))
 		Expect(data.children()).To(BeEmpty())
 		Expect(refusal("start", data.flag())).To(ContainSubstring("give --etcd-servers"))
+	})
+
+	It("offers no kubeconfig to a cluster that it does not run in", func() {
+		Expect(refusal("start", newFolder().flag(), "--kubeconfig-secret=hub")).To(ContainSubstring("only in a pod"))
 	})
 
 	It("names a missing program before it starts any", func() {
@@ -169,6 +177,9 @@ var _ = Describe("holdfast start", func() {
 		Entry(nil, "--external-hostname=https://localhost", "without a scheme or port"),
 		Entry(nil, "--etcd-servers=no-scheme", "must be a URL"),
 		Entry(nil, "--etcd-cafile=ca.crt", "need --etcd-servers"),
+		Entry(nil, "--hub-port=70000", "from 1 to 65535"),
+		Entry(nil, "--kubelet-advertise-address=0.0.0.0", "one IP address"),
+		Entry(nil, "--credentials-secret=hub", "needs --etcd-servers"),
 		Entry(nil, "--withdraw-delay=-1s", "must not be negative"),
 		Entry(nil, "--hub-kind=cluster", "run `holdfast operator`"),
 	)
