@@ -6,3 +6,4 @@ resources:
 - role.yaml
 - role_binding.yaml
 - agent_endpoint_role.yaml
+- workspace_roles.yaml
