@@ -1,10 +1,12 @@
-# An ordinary application. Nothing in it knows about Holdfast.
+# An ordinary application.
 apiVersion: v1
 kind: Namespace
 metadata:
   name: shop
   labels:
     app: shop
+    # Only a cluster hub needs this. On a control plane, a namespace without it is root's too.
+    workload.kcp.io/workspace: root
 ---
 apiVersion: v1
 kind: ConfigMap

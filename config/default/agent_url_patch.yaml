@@ -1,0 +1,2 @@
+- {op: add, path: /spec/template/spec/containers/0/args/-, value: '--agent-url=https://agents.example.com'}
+- {op: add, path: /spec/template/spec/containers/0/args/-, value: '--agent-bind-address=:8443'}

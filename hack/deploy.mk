@@ -1,0 +1,46 @@
+# Targets that act on the hub of the current kubeconfig.
+
+# Flags for `make run`.
+ARGS ?=
+KUBECTL ?= $(shell command -v kubectl || echo bin/assets/kubectl)
+HOLDFAST ?= go run .
+INSTALLER ?= dist/install.yaml
+
+bin/assets/kubectl:
+	@ASSETS_DIR=bin/assets hack/assets.sh kubernetes
+
+.PHONY: kubectl
+kubectl: $(filter bin/assets/kubectl,$(KUBECTL))
+
+.PHONY: install
+install: kubectl ## Apply the CRDs and RBAC to the hub of the current kubeconfig.
+	$(KUBECTL) apply --server-side -k config/crd
+	$(KUBECTL) apply --server-side -k config/rbac
+
+.PHONY: run
+run: build ## Run the operator against that hub.
+	bin/holdfast operator $(ARGS)
+
+.PHONY: build-installer
+build-installer: kubectl ## Write config/default, with the image IMG, to dist/install.yaml.
+	@mkdir -p '$(dir $(INSTALLER))'
+	manifest=$$($(KUBECTL) kustomize config/default) && sed 's|image: holdfast:latest$$|image: $(IMG)|' <<<"$$manifest" >'$(INSTALLER)'
+
+.PHONY: deploy
+deploy: build-installer ## Run the operator in that hub, from the image IMG.
+	$(KUBECTL) apply --server-side -f '$(INSTALLER)'
+	$(KUBECTL) --namespace holdfast-system rollout status deployment/holdfast-operator --timeout=5m
+
+.PHONY: undeploy
+undeploy: kubectl ## Remove the operator, and then all that `uninstall` does.
+	$(KUBECTL) delete -k config/manager --ignore-not-found --cascade=foreground
+	@$(MAKE) --no-print-directory uninstall
+	$(KUBECTL) delete -k config/default --ignore-not-found
+
+.PHONY: uninstall
+uninstall: kubectl ## Remove finalizers, webhooks, RBAC, and the CRDs with their objects. Copies keep running.
+	$(HOLDFAST) uninstall
+	@$(KUBECTL) get workspace root 2>/dev/null \
+		--output='jsonpath=To adopt the copies later, give the operator --hub-id={.metadata.annotations.workload\.kcp\.io/hub-id}{"\n"}' || true
+	$(KUBECTL) delete -k config/crd --ignore-not-found
+	$(KUBECTL) delete -k config/rbac --ignore-not-found
