@@ -7,8 +7,6 @@ GINKGOFLAGS ?= --procs=2
 TRANSPORT_LABELS := sync,namespace,drift,status,job,connection,deletion,heartbeat,failover,withdrawal,waiting,restore
 # Ginkgo's flags for the end-to-end suite.
 E2EFLAGS ?=
-# Flags for `make run`.
-ARGS ?=
 # For `make chaos`: full or short, a seed (0 picks one), and flags that override both.
 SIZE ?= full
 SEED ?= 0
@@ -19,6 +17,7 @@ CHAOS_short := -objects=200 -faults=50 -rounds=2
 BENCHFLAGS ?=
 
 ASSETS := $(CURDIR)/bin/assets
+CHART := charts/holdfast
 CONTROLLER_GEN := bin/tools/controller-gen
 GINKGO := bin/tools/ginkgo
 GOLANGCI_LINT := bin/tools/golangci-lint
@@ -45,8 +44,12 @@ generate: $(CONTROLLER_GEN) ## Generate the API's deep-copy methods.
 	$(CONTROLLER_GEN) object paths=./api/...
 
 .PHONY: manifests
-manifests: $(CONTROLLER_GEN) ## Generate the CRDs, the operator's RBAC and the webhook configurations.
+manifests: $(CONTROLLER_GEN) ## Generate the CRDs, the operator's RBAC and the webhook configurations, for the chart too.
 	$(CONTROLLER_GEN) crd rbac:roleName=holdfast-operator webhook paths=./... output:crd:artifacts:config=config/crd/bases
+	@# A packaged chart cannot reach out of its folder, and Helm makes the namespace.
+	rm -rf $(CHART)/generated && mkdir -p $(CHART)/generated
+	cp -R config/crd/bases $(CHART)/generated/crd
+	cp -R config/rbac $(CHART)/generated/rbac && rm $(CHART)/generated/rbac/{kustomization,namespace}.yaml
 
 .PHONY: verify
 verify: $(CONTROLLER_GEN) ## Fail on stale generated files or an untidy go.mod.
@@ -64,6 +67,7 @@ vet: ## Run go vet.
 # packages'. It mostly waits, so it gains from several processes even on two cores.
 .PHONY: test
 test: assets ## Run all tests, with the race detector.
+	@ASSETS_DIR='$(ASSETS)' hack/assets.sh helm
 	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -timeout 20m $$(go list ./... | grep -v /test/envtest)
 	@$(MAKE) --no-print-directory test-envtest
 
@@ -95,14 +99,7 @@ bench: build assets ## Measure speed, requests and memory against direct writes.
 bench-tunnel: assets ## Compare the tunnel with a direct connection, and weigh an idle agent.
 	KUBEBUILDER_ASSETS='$(ASSETS)' go test ./test/bench/tunnel -run '^$$' -bench Tunnel -benchtime 20x
 
-.PHONY: install
-install: assets ## Apply the CRDs and RBAC to the hub of the current kubeconfig.
-	'$(ASSETS)/kubectl' apply --server-side -k config/crd
-	'$(ASSETS)/kubectl' apply --server-side -k config/rbac
-
-.PHONY: run
-run: build ## Run the operator against the hub of the current kubeconfig.
-	bin/holdfast operator $(ARGS)
+include hack/deploy.mk
 
 bin/tools/%: hack/tools/%/go.mod
 	go build -C hack/tools/$* -o '$(CURDIR)/$@' tool

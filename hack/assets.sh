@@ -3,6 +3,7 @@
 #
 #   hack/assets.sh [kubernetes] [etcd] [kwok]      (default: these three)
 #   hack/assets.sh skew                            an older API server, for tests, in skew/
+#   hack/assets.sh helm                            Helm, for the chart's tests
 #   hack/assets.sh node                            kubelet and kube-proxy, for hack/realnode.sh
 #
 #   ASSETS_DIR              where they go (default: bin/assets)
@@ -14,7 +15,7 @@ set -euo pipefail
 kubernetes_version=1.34.3
 kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
 conda_packages=(kubernetes-server kubernetes-client)
-readonly skew_version=1.31.4
+readonly skew_version=1.31.4 helm_version=4.2.0
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 mkdir -p "${ASSETS_DIR:=$root/bin/assets}"
@@ -89,13 +90,28 @@ stage_node() (
   stage_kubernetes
 )
 
+stage_helm() {
+  local conda
+  if conda=$(first_of micromamba mamba conda); then
+    conda_create "$conda" "kubernetes-helm=$helm_version" || die "$conda could not install Helm $helm_version"
+    cp "$stage/conda/bin/helm" "$stage"
+  else
+    say "building Helm, which can take a few minutes"
+    GOBIN=$stage go install "helm.sh/helm/v4/cmd/helm@v$helm_version"
+  fi
+}
+
+# conda_create CONDA PACKAGE... fills $stage/conda.
+conda_create() {
+  rm -rf "$stage/conda"
+  say "fetching ${*:2} from conda-forge with $1"
+  "$1" create --yes --quiet --prefix "$stage/conda" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
 from_conda() {
   local conda=$1 program
   [[ -n $conda ]] || die "install micromamba, mamba or conda, or set KUBERNETES_SOURCE=release"
-  rm -rf "$stage/conda"
-  say "fetching Kubernetes $kubernetes_version from conda-forge with $conda"
-  "$conda" create --yes --quiet --prefix "$stage/conda" --override-channels --channel conda-forge \
-    "${conda_packages[@]/%/=$kubernetes_version}" >&2 ||
+  conda_create "$conda" "${conda_packages[@]/%/=$kubernetes_version}" ||
     die "$conda could not install Kubernetes $kubernetes_version: on Linux, KUBERNETES_SOURCE=release takes the official release"
   for program in "${kubernetes_programs[@]}"; do
     cp "$stage/conda/bin/$program" "$stage/$program"
@@ -156,8 +172,9 @@ for group in "$@"; do
     kubernetes) provide kubernetes "$kubernetes_version" "${kubernetes_programs[@]}" ;;
     etcd) provide etcd "$(module_pin etcd)" etcd etcdutl ;;
     kwok) provide kwok "$(module_pin kwok)" kwok ;;
+    helm) provide helm "$helm_version" helm ;;
     skew) provide_skew ;;
     node) provide node "$kubernetes_version" kubelet kube-proxy ;;
-    *) die "unknown group '$group': choose from kubernetes, etcd, kwok, skew and node" ;;
+    *) die "unknown group '$group': choose from kubernetes, etcd, kwok, helm, skew and node" ;;
   esac
 done

@@ -15,7 +15,7 @@ ln -s "$PWD/bin" "$copy/bin"
 make --no-print-directory --silent -C "$copy" --assume-old=bin/tools/controller-gen generate manifests
 
 status=0
-for dir in api config; do
+for dir in api config charts; do
   diff -ru "$dir" "$copy/$dir" || { echo "verify: $dir is stale: run 'make generate manifests'" >&2; status=1; }
 done
 go mod tidy -diff || { echo "verify: go.mod is untidy: run 'go mod tidy'" >&2; status=1; }

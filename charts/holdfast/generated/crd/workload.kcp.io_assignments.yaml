@@ -1,0 +1,386 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: assignments.workload.kcp.io
+spec:
+  group: workload.kcp.io
+  names:
+    categories:
+    - holdfast
+    kind: Assignment
+    listKind: AssignmentList
+    plural: assignments
+    singular: assignment
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.namespace
+      name: Hub Namespace
+      type: string
+    - jsonPath: .spec.targetRef.name
+      name: Target
+      type: string
+    - jsonPath: .status.state
+      name: State
+      type: string
+    - jsonPath: .status.synced
+      name: Synced
+      type: integer
+    - jsonPath: .status.ready
+      name: Ready
+      type: integer
+    - jsonPath: .status.failed
+      name: Failed
+      type: integer
+    - jsonPath: .status.targetNamespace
+      name: Target Namespace
+      priority: 1
+      type: string
+    - jsonPath: .spec.primary
+      name: Primary
+      priority: 1
+      type: boolean
+    - jsonPath: .spec.withdrawal.reason
+      name: Withdrawal
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Assignment is one namespace on one target. Only the operator
+          creates or changes one.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: AssignmentSpec is what the scheduler wants of one namespace
+              on one target.
+            properties:
+              namespace:
+                description: Namespace is the hub namespace.
+                maxLength: 63
+                minLength: 1
+                type: string
+                x-kubernetes-validations:
+                - message: namespace is immutable
+                  rule: self == oldSelf
+              placements:
+                description: Placements names the Placements that put the namespace
+                  there.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: set
+              primary:
+                description: |-
+                  Primary marks the one Assignment of the namespace whose target gives the
+                  originals their status, and runs new Jobs.
+                type: boolean
+              standby:
+                description: |-
+                  Standby marks the new side of a move that can still be called off. Its
+                  CronJobs stay suspended.
+                type: boolean
+              targetRef:
+                description: TargetRef is the target.
+                properties:
+                  name:
+                    description: Name is the name of the SyncTarget.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  workspace:
+                    description: Workspace is the path of the workspace that holds
+                      the SyncTarget.
+                    maxLength: 512
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                - workspace
+                type: object
+                x-kubernetes-validations:
+                - message: targetRef is immutable
+                  rule: self == oldSelf
+              tombstones:
+                items:
+                  description: |-
+                    Tombstone records that a user deleted a stateful original, a Pod, or the
+                    namespace itself, until the target has followed.
+                  properties:
+                    deletedAt:
+                      description: DeletedAt starts the wait of the hub object for
+                        the target.
+                      format: date-time
+                      type: string
+                    group:
+                      default: ""
+                      description: Group is the API group, empty for the core group.
+                      maxLength: 253
+                      type: string
+                    leaveRunning:
+                      description: LeaveRunning is true for a Pod that the hub deleted
+                        by itself. Its copy becomes an orphan.
+                      type: boolean
+                    name:
+                      maxLength: 253
+                      type: string
+                    resource:
+                      description: Resource is the lower-case plural, such as "deployments".
+                      maxLength: 63
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    uid:
+                      description: UID is the UID of what was deleted on the hub.
+                      type: string
+                  required:
+                  - deletedAt
+                  - name
+                  - resource
+                  - uid
+                  type: object
+                maxItems: 2000
+                type: array
+                x-kubernetes-list-map-keys:
+                - uid
+                x-kubernetes-list-type: map
+              withdrawal:
+                description: Withdrawal takes a namespace off a target.
+                properties:
+                  committed:
+                    description: |-
+                      Committed is true once the withdrawal can no longer be called off. Until
+                      then the namespace is synced as before.
+                    type: boolean
+                  leaveRunning:
+                    description: LeaveRunning is true if the Assignment ends with
+                      every copy left in place.
+                    type: boolean
+                  move:
+                    description: Move is set on a cluster hub while Pods are replaced,
+                      which comes before the commit.
+                    enum:
+                    - HandedOver
+                    - Evicting
+                    type: string
+                  reason:
+                    description: WithdrawalReason is why a namespace leaves a target.
+                    enum:
+                    - Unplaced
+                    - TargetDeselected
+                    - Surplus
+                    - Drained
+                    - TargetDeleted
+                    - Expired
+                    type: string
+                  replaced:
+                    description: Replaced is true if the namespace must be available
+                      elsewhere first.
+                    type: boolean
+                  requestedAt:
+                    description: RequestedAt starts the withdraw delay.
+                    format: date-time
+                    type: string
+                required:
+                - reason
+                - requestedAt
+                type: object
+            required:
+            - namespace
+            - targetRef
+            type: object
+            x-kubernetes-validations:
+            - message: a committed withdrawal cannot be changed
+              rule: '!has(oldSelf.withdrawal) || !has(oldSelf.withdrawal.committed)
+                || !oldSelf.withdrawal.committed || (has(self.withdrawal) && self.withdrawal
+                == oldSelf.withdrawal)'
+          status:
+            default:
+              observedGeneration: -1
+            description: AssignmentStatus is what the target's runner has done.
+            properties:
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              failed:
+                description: Failed is the number of objects that could not be synced.
+                format: int32
+                type: integer
+              failures:
+                description: Failures lists the first of them.
+                items:
+                  description: Failure is an object that could not be synced.
+                  properties:
+                    group:
+                      default: ""
+                      description: Group is the API group, empty for the core group.
+                      maxLength: 253
+                      type: string
+                    message:
+                      type: string
+                    name:
+                      type: string
+                    resource:
+                      description: Resource is the lower-case plural, such as "deployments".
+                      maxLength: 63
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - message
+                  - name
+                  - resource
+                  type: object
+                maxItems: 10
+                type: array
+                x-kubernetes-list-type: atomic
+              holdsState:
+                description: |-
+                  HoldsState is true if the target was last seen with a stateful copy, or a
+                  volume claim of its own, in the namespace.
+                type: boolean
+              observedGeneration:
+                format: int64
+                type: integer
+              ready:
+                description: Ready is the number of those that are also current, if
+                  they are workloads.
+                format: int32
+                type: integer
+              state:
+                description: AssignmentState sums up an Assignment. It is also the
+                  reason of its Ready condition.
+                enum:
+                - Pending
+                - Syncing
+                - Available
+                - Failing
+                - Paused
+                - Unreachable
+                - Withdrawing
+                - Withdrawn
+                type: string
+              synced:
+                description: Synced is the number of originals whose copies are up
+                  to date.
+                format: int32
+                type: integer
+              targetNamespace:
+                description: TargetNamespace is the namespace's name on the target.
+                type: string
+              tombstones:
+                items:
+                  description: TombstoneStatus is the runner's answer to a Tombstone.
+                  properties:
+                    state:
+                      description: TombstoneState is how far the target has followed
+                        a deletion.
+                      enum:
+                      - Deleting
+                      - Done
+                      type: string
+                    uid:
+                      description: |-
+                        UID is a type that holds unique ID values, including UUIDs.  Because we
+                        don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                        intent and helps make sure that UIDs and names do not get conflated.
+                      type: string
+                  required:
+                  - state
+                  - uid
+                  type: object
+                maxItems: 2000
+                type: array
+                x-kubernetes-list-map-keys:
+                - uid
+                x-kubernetes-list-type: map
+            type: object
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .spec.namespace
+    - jsonPath: .spec.targetRef.name
+    served: true
+    storage: true
+    subresources:
+      status: {}

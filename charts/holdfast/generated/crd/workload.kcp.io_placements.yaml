@@ -1,0 +1,368 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: placements.workload.kcp.io
+spec:
+  group: workload.kcp.io
+  names:
+    categories:
+    - holdfast
+    kind: Placement
+    listKind: PlacementList
+    plural: placements
+    singular: placement
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.namespaces
+      name: Namespaces
+      type: integer
+    - jsonPath: .status.chosen
+      name: Chosen
+      type: integer
+    - jsonPath: .status.available
+      name: Available
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Placement sends some of a workspace's namespaces, together, to
+          targets.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: PlacementSpec selects namespaces, and the targets that they
+              may go to.
+            properties:
+              apiExports:
+                description: APIExports limits the choice to targets that accept all
+                  of their resources.
+                items:
+                  description: APIExportReference names an APIExport.
+                  properties:
+                    export:
+                      default: kubernetes
+                      description: Export is the name of the APIExport.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    path:
+                      description: |-
+                        Path is the workspace that holds the export. Empty means the workspace of
+                        the object that refers to it.
+                      type: string
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+              locationSelectors:
+                description: |-
+                  LocationSelectors select SyncTargets by label; one match is enough. Absent
+                  means all.
+                items:
+                  description: |-
+                    A label selector is a label query over a set of resources. The result of matchLabels and
+                    matchExpressions are ANDed. An empty label selector matches all objects. A null
+                    label selector matches no objects.
+                  properties:
+                    matchExpressions:
+                      description: matchExpressions is a list of label selector requirements.
+                        The requirements are ANDed.
+                      items:
+                        description: |-
+                          A label selector requirement is a selector that contains values, a key, and an operator that
+                          relates the key and values.
+                        properties:
+                          key:
+                            description: key is the label key that the selector applies
+                              to.
+                            type: string
+                          operator:
+                            description: |-
+                              operator represents a key's relationship to a set of values.
+                              Valid operators are In, NotIn, Exists and DoesNotExist.
+                            type: string
+                          values:
+                            description: |-
+                              values is an array of string values. If the operator is In or NotIn,
+                              the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                              the values array must be empty. This array is replaced during a strategic
+                              merge patch.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        required:
+                        - key
+                        - operator
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    matchLabels:
+                      additionalProperties:
+                        type: string
+                      description: |-
+                        matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                        map is equivalent to an element of matchExpressions, whose key field is "key", the
+                        operator is "In", and the values array contains only "value". The requirements are ANDed.
+                      type: object
+                  type: object
+                  x-kubernetes-map-type: atomic
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+              locationWorkspace:
+                description: |-
+                  LocationWorkspace is the path of the workspace whose targets are used.
+                  Empty means the Placement's own.
+                type: string
+              namespaceSelector:
+                description: NamespaceSelector selects among the workspace's namespaces.
+                  Absent means all.
+                properties:
+                  matchExpressions:
+                    description: matchExpressions is a list of label selector requirements.
+                      The requirements are ANDed.
+                    items:
+                      description: |-
+                        A label selector requirement is a selector that contains values, a key, and an operator that
+                        relates the key and values.
+                      properties:
+                        key:
+                          description: key is the label key that the selector applies
+                            to.
+                          type: string
+                        operator:
+                          description: |-
+                            operator represents a key's relationship to a set of values.
+                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                          type: string
+                        values:
+                          description: |-
+                            values is an array of string values. If the operator is In or NotIn,
+                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                            the values array must be empty. This array is replaced during a strategic
+                            merge patch.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+              scheduling:
+                default: {}
+                description: Scheduling is how many targets are wanted.
+                properties:
+                  count:
+                    description: Count is the number of targets with type Count. Unset
+                      means one.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
+                  type:
+                    default: Count
+                    description: Type is Count, for a number of targets, or All, for
+                      every eligible one.
+                    enum:
+                    - Count
+                    - All
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: count is not allowed with type All
+                  rule: self.type == 'Count' || !has(self.count)
+              statefulPolicy:
+                default: Stay
+                description: |-
+                  StatefulPolicy says whether the placement may start afresh on another
+                  target while it holds state. No data moves.
+                enum:
+                - Stay
+                - Recreate
+                type: string
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: PlacementStatus is where a Placement's namespaces are.
+            properties:
+              available:
+                description: |-
+                  Available is the number of chosen targets on which every selected
+                  namespace is available.
+                format: int32
+                type: integer
+              chosen:
+                description: Chosen is the number of chosen targets.
+                format: int32
+                type: integer
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              namespaces:
+                description: Namespaces is the number of selected namespaces.
+                format: int32
+                type: integer
+              observedGeneration:
+                format: int64
+                type: integer
+              rejected:
+                description: Rejected counts the other targets by reason, when there
+                  are too few.
+                items:
+                  description: RejectedTargets counts the targets that could not be
+                    chosen for one reason.
+                  properties:
+                    count:
+                      format: int32
+                      type: integer
+                    reason:
+                      type: string
+                  required:
+                  - count
+                  - reason
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - reason
+                x-kubernetes-list-type: map
+              targets:
+                description: Targets lists the chosen targets of a placement of type
+                  Count.
+                items:
+                  description: ChosenTarget is a target that a Placement has chosen.
+                  properties:
+                    holdsState:
+                      description: HoldsState is true if one of the placement's namespaces
+                        holds state there.
+                      type: boolean
+                    name:
+                      description: Name is the name of the SyncTarget.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    workspace:
+                      description: Workspace is the path of the workspace that holds
+                        the SyncTarget.
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  - workspace
+                  type: object
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

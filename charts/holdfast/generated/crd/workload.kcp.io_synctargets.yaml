@@ -1,0 +1,518 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: synctargets.workload.kcp.io
+spec:
+  group: workload.kcp.io
+  names:
+    categories:
+    - holdfast
+    kind: SyncTarget
+    listKind: SyncTargetList
+    plural: synctargets
+    singular: synctarget
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="HeartbeatHealthy")].reason
+      name: Heartbeat
+      type: string
+    - jsonPath: .status.kubernetesVersion
+      name: Version
+      type: string
+    - jsonPath: .status.orphans.count
+      name: Orphans
+      type: integer
+    - jsonPath: .spec.unschedulable
+      name: Cordoned
+      priority: 1
+      type: boolean
+    - jsonPath: .status.owner.replica
+      name: Owner
+      priority: 1
+      type: string
+    - jsonPath: .status.graceDeadline
+      name: Grace Deadline
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: SyncTarget is one physical cluster.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: SyncTargetSpec describes a physical cluster. An empty spec
+              is valid.
+            properties:
+              cells:
+                additionalProperties:
+                  type: string
+                description: Cells is kept for kcp's manifests, and has no effect.
+                maxProperties: 64
+                type: object
+              connection:
+                description: Connection is how the operator reaches the target.
+                properties:
+                  agentTokenHashes:
+                    description: |-
+                      AgentTokenHashes lists the tokens that the target's agent may connect with,
+                      each as "sha256:" and 64 hexadecimal digits. Removing one cuts its agent off.
+                    items:
+                      maxLength: 71
+                      pattern: ^sha256:[0-9a-f]{64}$
+                      type: string
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: set
+                  kubeconfigSecretRef:
+                    description: |-
+                      KubeconfigSecretRef names the target's kubeconfig. It must hold all that it
+                      needs: no exec, auth-provider, proxy-url or file path.
+                    properties:
+                      key:
+                        description: Key holds the kubeconfig. The default is "kubeconfig",
+                          else "value".
+                        maxLength: 253
+                        type: string
+                      name:
+                        description: Name is the name of the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  type:
+                    description: Type is Kubeconfig if kubeconfigSecretRef is set,
+                      and Agent by default.
+                    enum:
+                    - Agent
+                    - Kubeconfig
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: kubeconfigSecretRef is required with type Kubeconfig, and
+                    not allowed with type Agent
+                  rule: '!has(self.type) || (self.type == ''Kubeconfig'') == has(self.kubeconfigSecretRef)'
+                - message: agentTokenHashes is not allowed with type Kubeconfig
+                  rule: '!has(self.kubeconfigSecretRef) || !has(self.agentTokenHashes)
+                    || size(self.agentTokenHashes) == 0'
+              evictAfter:
+                description: 'EvictAfter drains the target: from that time on, placements
+                  move away.'
+                format: date-time
+                type: string
+              evictionPolicy:
+                default: AfterGracePeriod
+                description: EvictionPolicy says whether placements fail over once
+                  the target is Expired.
+                enum:
+                - AfterGracePeriod
+                - Never
+                type: string
+              heartbeat:
+                default: {}
+                description: Heartbeat is how long the target may be silent.
+                properties:
+                  gracePeriod:
+                    default: 10m
+                    description: |-
+                      GracePeriod is the further silence after which the target is Expired. It
+                      also bounds how long a deletion on the hub waits for the target.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of at least 0s
+                      rule: duration(self) >= duration('0s')
+                  timeout:
+                    default: 40s
+                    description: |-
+                      Timeout is the silence after which the target is Lost. It is probed four
+                      times per timeout.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of at least 2s
+                      rule: duration(self) >= duration('2s')
+                type: object
+              namespaceNames:
+                default: Keep
+                description: |-
+                  NamespaceNames says whether a namespace keeps its name on the target where
+                  that is free, or always gets "<name>-<hash>". A name is chosen once.
+                enum:
+                - Keep
+                - Hashed
+                type: string
+              paused:
+                description: Paused stops all writes to the target. Heartbeat and
+                  status go on.
+                type: boolean
+              podSecurity:
+                default: baseline
+                description: |-
+                  PodSecurity is the level enforced on the namespaces made on the target. A
+                  hub namespace's own label may only tighten it.
+                enum:
+                - privileged
+                - baseline
+                - restricted
+                type: string
+              supportedAPIExports:
+                default:
+                - export: kubernetes
+                description: SupportedAPIExports lists the exports whose resources
+                  this target takes.
+                items:
+                  description: APIExportReference names an APIExport.
+                  properties:
+                    export:
+                      default: kubernetes
+                      description: Export is the name of the APIExport.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    path:
+                      description: |-
+                        Path is the workspace that holds the export. Empty means the workspace of
+                        the object that refers to it.
+                      type: string
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+              unschedulable:
+                description: 'Unschedulable cordons the target: it takes nothing new,
+                  and nothing moves.'
+                type: boolean
+              upsync:
+                description: Upsync is what is mirrored from the target to the hub.
+                properties:
+                  maxObjects:
+                    description: MaxObjects is how many mirrors the target may have.
+                      The default is 5000.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  resources:
+                    description: |-
+                      Resources lists the kinds whose objects, if born in a placed namespace on the
+                      target, appear on the hub. Unset means pods, replicasets, jobs, events and the
+                      Secrets that a copy owns. An empty list means none.
+                    items:
+                      description: GroupResource names a resource, whatever its version.
+                      properties:
+                        group:
+                          default: ""
+                          description: Group is the API group, empty for the core
+                            group.
+                          maxLength: 253
+                          type: string
+                        resource:
+                          description: Resource is the lower-case plural, such as
+                            "deployments".
+                          maxLength: 63
+                          pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - resource
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                    x-kubernetes-validations:
+                    - message: RBAC, ServiceAccounts and Holdfast's own kinds are
+                        never mirrored
+                      rule: self.all(r, !(r.group in ['rbac.authorization.k8s.io',
+                        'workload.kcp.io']) && !(size(r.group) == 0 && r.resource
+                        == 'serviceaccounts'))
+                type: object
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: SyncTargetStatus is what the operator knows of a target.
+            properties:
+              allocatable:
+                additionalProperties:
+                  anyOf:
+                  - type: integer
+                  - type: string
+                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                  x-kubernetes-int-or-string: true
+                description: Allocatable is the sum over the target's nodes.
+                type: object
+              capacity:
+                additionalProperties:
+                  anyOf:
+                  - type: integer
+                  - type: string
+                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                  x-kubernetes-int-or-string: true
+                description: Capacity is the sum over the target's nodes.
+                type: object
+              clusterID:
+                description: |-
+                  ClusterID is the UID of the kube-system namespace of the first cluster that
+                  answered. No other cluster is written to until it is reset.
+                type: string
+              conditions:
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              exports:
+                description: Exports is what spec.supportedAPIExports resolved to.
+                items:
+                  description: APIExportReference names an APIExport.
+                  properties:
+                    export:
+                      default: kubernetes
+                      description: Export is the name of the APIExport.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    path:
+                      description: |-
+                        Path is the workspace that holds the export. Empty means the workspace of
+                        the object that refers to it.
+                      type: string
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+              graceDeadline:
+                description: GraceDeadline is when a lost target expires.
+                format: date-time
+                type: string
+              kubernetesVersion:
+                type: string
+              lastSyncerHeartbeatTime:
+                description: |-
+                  LastSyncerHeartbeatTime is when the target last answered. It is written at
+                  each change of state, and every five minutes.
+                format: date-time
+                type: string
+              observedGeneration:
+                format: int64
+                type: integer
+              orphans:
+                default:
+                  count: 0
+                description: Orphans counts the orphans of a target.
+                properties:
+                  count:
+                    format: int32
+                    type: integer
+                  namespaces:
+                    description: |-
+                      Namespaces lists hub namespaces that are not assigned to this target, but
+                      whose locators it holds. Their placements prefer this target.
+                    items:
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  sample:
+                    description: Sample lists the first orphans. One prune request
+                      deletes these.
+                    items:
+                      description: Orphan is a copy that Holdfast stopped managing
+                        and left running.
+                      properties:
+                        group:
+                          default: ""
+                          description: Group is the API group, empty for the core
+                            group.
+                          maxLength: 253
+                          type: string
+                        name:
+                          type: string
+                        namespace:
+                          description: Namespace is the copy's namespace on the target.
+                          type: string
+                        reason:
+                          description: Reason says why the copy became an orphan.
+                          type: string
+                        resource:
+                          description: Resource is the lower-case plural, such as
+                            "deployments".
+                          maxLength: 63
+                          pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        uid:
+                          description: |-
+                            UID is a type that holds unique ID values, including UUIDs.  Because we
+                            don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                            intent and helps make sure that UIDs and names do not get conflated.
+                          type: string
+                      required:
+                      - name
+                      - namespace
+                      - reason
+                      - resource
+                      - uid
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
+              owner:
+                description: Owner is the one operator replica that probes and writes
+                  to the target.
+                properties:
+                  replica:
+                    description: Replica is the name of the replica's Lease, in the
+                      operator's namespace.
+                    maxLength: 253
+                    type: string
+                  tunnel:
+                    description: Tunnel is true while the target's agent is connected
+                      to that replica.
+                    type: boolean
+                required:
+                - replica
+                type: object
+              syncedResources:
+                description: SyncedResources has the state of each resource of those
+                  exports.
+                items:
+                  description: SyncedResource is the state of one exported resource
+                    on a target.
+                  properties:
+                    group:
+                      default: ""
+                      description: Group is the API group, empty for the core group.
+                      maxLength: 253
+                      type: string
+                    message:
+                      description: Message says why the resource is not sent.
+                      type: string
+                    resource:
+                      description: Resource is the lower-case plural, such as "deployments".
+                      maxLength: 63
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    schema:
+                      description: |-
+                        Schema names the APIResourceSchema that holds the target's own schema. It
+                        is set for the resources of the exports of the target's own workspace.
+                      type: string
+                    state:
+                      description: ResourceState is whether a target takes a resource.
+                      enum:
+                      - Pending
+                      - Accepted
+                      - Incompatible
+                      type: string
+                    versions:
+                      description: Versions lists the versions that are sent.
+                      items:
+                        type: string
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - resource
+                  - state
+                  type: object
+                maxItems: 16384
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        type: object
+    selectableFields:
+    - jsonPath: .status.clusterID
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,60 @@
+# Ready roles for tenants, which nothing is bound to. docs/security.md says where to bind them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: holdfast-workspace-admin
+  annotations:
+    kubernetes.io/description: Adds targets to a workspace and places it. Bind it in each of the workspace's namespaces.
+rules:
+- apiGroups: [workload.kcp.io]
+  resources: [synctargets, placements, apiexports]
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection, bind]
+# For `workload reset`.
+- apiGroups: [workload.kcp.io]
+  resources: [synctargets/status]
+  verbs: [patch]
+- apiGroups: [workload.kcp.io]
+  resources: [assignments, apiresourceschemas]
+  verbs: [get, list, watch]
+# For targets' kubeconfigs, and because a Placement sends Secrets away.
+- apiGroups: ['']
+  resources: [secrets]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: ['']
+  resources: [namespaces, pods, events]
+  verbs: [get, list, watch]
+- apiGroups: [apps]
+  resources: [replicasets]
+  verbs: [get, list, watch]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: holdfast-workspace-user
+  annotations:
+    kubernetes.io/description: Sees where a workspace runs and why, but no Secret. Bind it in the workspace's home.
+rules:
+- apiGroups: [workload.kcp.io]
+  resources: [synctargets, placements, apiexports, assignments, apiresourceschemas]
+  verbs: [get, list, watch]
+- apiGroups: ['']
+  resources: [namespaces, events]
+  verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: holdfast-workspace-browser
+  annotations:
+    kubernetes.io/description: Sees the tree of workspaces, as the command line must. Bind it for the whole hub.
+rules:
+- apiGroups: [workload.kcp.io]
+  resources: [workspaces]
+  verbs: [get, list, watch]
+# For `status` and `why`, to notice a stopped operator.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [list]
