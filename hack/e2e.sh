@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Runs the end-to-end suite, test/e2e. Its arguments go to ginkgo.
 #
-# With no kubeconfig it starts the rig of hack/realnode.sh, and runs the suite
-# against a hub of each kind. To use your own hub and target, set:
+# With no kubeconfig it starts the rig of hack/realnode.sh, runs the suite against
+# a hub of each kind, and then installs Holdfast in every way. To use your own hub
+# and target, without those installs, set:
 #
 #   E2E_HUB_KUBECONFIG       an administrator's, for a hub whose operator is running
 #   E2E_TARGET_KUBECONFIG    an administrator's, at an address that the hub can reach
@@ -15,42 +16,36 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 out=$PWD/bin/e2e
 export ASSETS_DIR=${ASSETS_DIR:-$PWD/bin/assets}
-ginkgo=("$PWD/bin/tools/ginkgo" --procs=3 --timeout=15m --fail-on-empty "$@" "$out/e2e.test")
+# A user's filter may leave nothing of one part.
+(($#)) || set -- --fail-on-empty
+using=("$PWD/bin/tools/ginkgo" --procs=3 --timeout=15m --skip-file=install_ "$@" "$out/e2e.test")
+installing=("$PWD/bin/tools/ginkgo" --procs=2 --timeout=20m --focus-file=install_ "$@" "$out/e2e.test")
 programs=("E2E_HOLDFAST=$out/holdfast" "E2E_CONTROLLER=$out/controller")
 
 say() { echo "e2e: $*" >&2; }
 die() { say "$@"; exit 1; }
 
-# build_static PROGRAM PACKAGE. Turning cgo off would do, but misses the whole build cache.
-build_static() {
-  if [[ $(uname -s) == Linux ]]; then
-    # The linker warns of name lookups through libc, which these programs do not make.
-    local said
-    said=$(go build -ldflags '-s -w -linkmode external -extldflags -static' -o "$out/$1" "$2" 2>&1) || die "$said"
-  else
-    CGO_ENABLED=0 GOOS=linux go build -o "$out/$1" "$2"
-  fi
-}
-
-build_suite() {
-  build_static controller ./test/e2e/controller
+# The programs are built as the image's is, so that they share its build cache.
+build() {
+  CGO_ENABLED=0 go build -trimpath -o "$out/holdfast" .
+  CGO_ENABLED=0 GOOS=linux go build -trimpath -o "$out/controller" ./test/e2e/controller
   go test -c -tags e2e -o "$out/e2e.test" ./test/e2e
 }
 
 if [[ -n ${E2E_HUB_KUBECONFIG:-}${E2E_TARGET_KUBECONFIG:-} ]]; then
   [[ -f ${E2E_HUB_KUBECONFIG:-} && -f ${E2E_TARGET_KUBECONFIG:-} ]] ||
     die "E2E_HUB_KUBECONFIG and E2E_TARGET_KUBECONFIG must both name a file, or both be unset"
-  go build -o "$out/holdfast" .
-  build_suite
+  build
   # The suite runs in its own folder.
   exec env PATH="$ASSETS_DIR:$PATH" "${programs[@]}" \
-    E2E_HUB_KUBECONFIG="$(realpath "$E2E_HUB_KUBECONFIG")" E2E_TARGET_KUBECONFIG="$(realpath "$E2E_TARGET_KUBECONFIG")" "${ginkgo[@]}"
+    E2E_HUB_KUBECONFIG="$(realpath "$E2E_HUB_KUBECONFIG")" E2E_TARGET_KUBECONFIG="$(realpath "$E2E_TARGET_KUBECONFIG")" "${using[@]}"
 fi
 
 rig=$PWD/hack/realnode.sh
 "$rig" check || die "FAILED: NO END-TO-END TEST HAS RUN. This machine cannot run the rig, so set E2E_HUB_KUBECONFIG and E2E_TARGET_KUBECONFIG: see docs/e2e.md"
-build_static holdfast .
-build_suite
+build
+hack/assets.sh helm
+make --no-print-directory image IMAGE_DIR="$out" IMG=localhost/holdfast:old HUB_IMG=localhost/holdfast-hub:old
 
 scratch=$(mktemp -d)
 export RIG=$scratch/rig
@@ -65,7 +60,7 @@ stop() {
 trap stop EXIT
 trap 'exit 1' INT TERM
 "$rig" up
-"$rig" image "$out/holdfast" localhost/holdfast:e2e
+for name in holdfast holdfast-hub; do "$rig" image "$out/$name.tar" "localhost/$name":{old,new}; done
 hub_address=$("$rig" address)
 
 # await_hub NAME TEXT
@@ -80,8 +75,8 @@ await_hub() {
 # suite HUB_KUBECONFIG [VARIABLE=VALUE...]
 suite() {
   "$rig" run env "${programs[@]}" E2E_HUB_KUBECONFIG="$1" E2E_TARGET_KUBECONFIG="$RIG/node.kubeconfig" \
-    E2E_AGENT_IMAGE=localhost/holdfast:e2e E2E_IMAGE=localhost/busybox:first E2E_SECOND_IMAGE=localhost/busybox:second \
-    "${@:2}" "${ginkgo[@]}"
+    E2E_AGENT_IMAGE=localhost/holdfast:old E2E_IMAGE=localhost/busybox:first E2E_SECOND_IMAGE=localhost/busybox:second \
+    "${@:2}" "${using[@]}"
 }
 
 on_control_plane() {
@@ -115,4 +110,8 @@ failed=()
 wait $first || failed+=(control-plane)
 wait $second || failed+=(cluster)
 tail -n +1 "$RIG"/log/suite-*.log
+
+say "installing Holdfast in the node's cluster"
+"$rig" run env "${programs[@]}" E2E_CHECKOUT="$PWD" E2E_{HUB,TARGET}_KUBECONFIG="$RIG/node.kubeconfig" E2E_IMAGE=localhost/busybox:first \
+  "${installing[@]}" || failed+=(install)
 ((${#failed[@]} == 0)) || die "FAILED on: ${failed[*]}. The servers' logs are in bin/e2e/logs"

@@ -8,7 +8,7 @@
 #   realnode.sh run CMD...             run CMD in the node's network, which reaches both
 #   realnode.sh beside NAME CMD...     start CMD on the other machine, logging to log/NAME.log
 #   realnode.sh address                print the other machine's address
-#   realnode.sh image PROGRAM TAG      import an image that runs a static program
+#   realnode.sh image TAR NAME ALIAS   import the image NAME from an archive, also as ALIAS
 #   realnode.sh down                   stop everything, and delete the state folder
 #
 #   RIG          the state folder, with node.kubeconfig, hub.kubeconfig and log/
@@ -333,13 +333,8 @@ beside() { enter --mount --pid nsenter --net=/run/netns/hub "${@:2}" </dev/null 
 load() { ctr -a "$CRI" -n k8s.io images import "$1" >/dev/null; }
 
 image() {
-  local root
-  root=$(mktemp -d -p "$RIG/tmp")
-  chmod 755 "$root"
-  install -D -m 755 "${1:?program}" "$root/bin/${1##*/}"
-  make_image "$root" "${2:?tag}" "[\"/bin/${1##*/}\"]" "$root.tar"
-  load "$root.tar"
-  rm -r "$root" "$root.tar"
+  load "${1:?archive}"
+  ctr -a "$CRI" -n k8s.io images tag "${@:2}" >/dev/null
 }
 
 up() {

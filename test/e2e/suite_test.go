@@ -19,9 +19,11 @@ import (
 
 const (
 	// timeout covers a pod's start on a busy machine, and a kubelet's minute between refreshes of a volume.
-	timeout      = 2 * time.Minute
-	quietPeriod  = 3 * time.Second
-	pollInterval = 500 * time.Millisecond
+	timeout = 2 * time.Minute
+	// commandTimeout covers a rolling update, of several such starts.
+	commandTimeout = 4 * time.Minute
+	quietPeriod    = 3 * time.Second
+	pollInterval   = 500 * time.Millisecond
 )
 
 var (
@@ -83,7 +85,7 @@ func finish(cmd *exec.Cmd) *gexec.Session {
 	session, err := gexec.Start(cmd, nil, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())
 	defer session.Kill()
-	Eventually(session.Exited).Should(BeClosed(), "%s did not end, and printed:\n%s", cmd, session.Out.Contents())
+	Eventually(session.Exited, commandTimeout+time.Second).Should(BeClosed(), "%s did not end, and printed:\n%s", cmd, session.Out.Contents())
 	return session
 }
 

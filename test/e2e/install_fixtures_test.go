@@ -1,0 +1,164 @@
+//go:build e2e
+
+package e2e_test
+
+import (
+	"crypto/tls"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+// The files install_*_test.go run only on the rig, whose node cluster they install into.
+// Each image there has both tags, so an upgrade replaces every pod.
+const (
+	operatorImage = "localhost/holdfast"
+	hubImage      = "localhost/holdfast-hub"
+	oldTag        = "old"
+	newTag        = "new"
+)
+
+// hostAddress is the node's, at which the specs and all pods reach a NodePort.
+func hostAddress() string {
+	GinkgoHelper()
+	return target.kubectl("get", "node", "node", `--output=jsonpath={.status.addresses[?(@.type=="InternalIP")].address}`)
+}
+
+// release is the chart, installed in a namespace of the node cluster.
+type release struct{ cluster }
+
+// installChart has the namespace refuse any pod that is not restricted.
+func installChart(namespace string, values ...string) release {
+	GinkgoHelper()
+	r := release{target.in(namespace)}
+	r.apply(fmt.Sprintf("apiVersion: v1\nkind: Namespace\nmetadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: restricted}}", namespace))
+	DeferCleanup(r.report)
+	r.helm("install", "holdfast", chart(), "--set=image.tag="+oldTag, "--set="+strings.Join(values, ","))
+	return r
+}
+
+func chart() string { return filepath.Join(setting("E2E_CHECKOUT"), "charts", "holdfast") }
+
+func (r release) helm(args ...string) {
+	GinkgoHelper()
+	output(r.command("helm", append(args, "--wait", "--timeout="+commandTimeout.String())...))
+}
+
+// upgrade returns once only pods of the new image are left, none of which has crashed.
+func (r release) upgrade() {
+	GinkgoHelper()
+	r.helm("upgrade", "holdfast", chart(), "--reuse-values", "--set=image.tag="+newTag)
+	Eventually(r.poll("get", "pods", `--output=jsonpath={range .items[*]}{.spec.containers[0].image} {.status.containerStatuses[0].ready} {.status.containerStatuses[0].restartCount}{"\n"}{end}`)).
+		Should(MatchRegexp(`^(\S+:%s true 0\n)+$`, newTag))
+}
+
+func (r release) report() {
+	if CurrentSpecReport().Failed() {
+		GinkgoWriter.Println(r.poll("get", "pods,events", "--output=wide")())
+		for pod := range strings.FieldsSeq(r.kubectl("get", "pods", "--output=name")) {
+			GinkgoWriter.Println(r.poll("logs", pod, "--tail=60")(), r.poll("logs", pod, "--tail=20", "--previous")())
+		}
+	}
+}
+
+func (r release) podAddresses() []string {
+	GinkgoHelper()
+	return strings.Fields(r.kubectl("get", "pods", "--output=jsonpath={.items[*].status.podIP}"))
+}
+
+// expectGuardedMetrics scrapes every replica with accounts of the node cluster.
+func (r release) expectGuardedMetrics() {
+	GinkgoHelper()
+	r.kubectl("create", "serviceaccount", "scraper")
+	role := "scraper-" + r.namespace
+	r.kubectl("create", "clusterrole", role, "--verb=get", "--non-resource-url=/metrics")
+	r.kubectl("create", "clusterrolebinding", role, "--clusterrole="+role, "--serviceaccount="+r.namespace+":scraper")
+	addresses := r.podAddresses()
+	Expect(addresses).NotTo(BeEmpty())
+	for _, address := range addresses {
+		Expect(scrape(address, "")).To(HavePrefix("401"))
+		Expect(scrape(address, r.kubectl("create", "token", "default"))).To(HavePrefix("403"))
+		Expect(scrape(address, r.kubectl("create", "token", "scraper"))).To(And(HavePrefix("200"), ContainSubstring("\nholdfast_")))
+	}
+}
+
+// scrape returns the answer's status and body.
+func scrape(address, token string) (string, error) {
+	request, err := http.NewRequest(http.MethodGet, "https://"+net.JoinHostPort(address, "8080")+"/metrics", nil)
+	if err != nil {
+		return "", err
+	}
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
+	}
+	// Without cert-manager the certificate signs itself, as the ServiceMonitor expects.
+	client := http.Client{Timeout: timeout, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}}
+	response, err := client.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, err := io.ReadAll(response.Body)
+	return response.Status + "\n" + string(body), err
+}
+
+// workload is a Deployment called web, in a namespace that has the same name on the hub and the target.
+type workload struct {
+	app, copies cluster
+	// started identifies the containers that the target ran first.
+	started string
+}
+
+// runWorkload is the main job, for a hub whose root workspace has a target.
+func runWorkload(hub, target cluster, namespace string) workload {
+	GinkgoHelper()
+	w := workload{app: hub.in(namespace), copies: target.in(namespace)}
+	hub.holdfast("ws", "add", namespace)
+	hub.holdfast("bind", "compute", "root", "--namespace-selector=kubernetes.io/metadata.name="+namespace, "--timeout="+timeout.String())
+	w.app.apply(deployment("web", podSpec(shell("main", "echo serving; sleep 3600"))))
+	w.rollOut()
+	w.started = w.copies.containers()
+	Expect(w.started).To(ContainSubstring(" Running "))
+	return w
+}
+
+func (w workload) rollOut() {
+	GinkgoHelper()
+	w.app.kubectl("rollout", "status", "deployment/web", "--timeout="+timeout.String())
+}
+
+// containers has a line for each pod, which changes if the pod is deleted, replaced or restarted.
+func (c cluster) containers() string {
+	GinkgoHelper()
+	return c.kubectl("get", "pods", `--output=jsonpath={range .items[*]}{.metadata.uid} {.status.phase} {.metadata.deletionTimestamp} `+
+		`{.status.containerStatuses[0].restartCount} {.status.containerStatuses[0].state.running.startedAt}{"\n"}{end}`)
+}
+
+// expectUndisturbed also scales, to show that the hub is in charge.
+func (w workload) expectUndisturbed(replicas int) {
+	GinkgoHelper()
+	w.app.kubectl("scale", "deployment/web", fmt.Sprint("--replicas=", replicas))
+	w.rollOut()
+	Expect(w.copies.pods("web")()).To(HaveLen(replicas))
+	Expect(w.copies.containers()).To(ContainSubstring(w.started))
+}
+
+func writeTemp(name, content string) string {
+	GinkgoHelper()
+	path := filepath.Join(GinkgoT().TempDir(), name)
+	Expect(os.WriteFile(path, []byte(content), 0o600)).To(Succeed())
+	return path
+}
+
+// secretValue returns one key of a Secret.
+func (c cluster) secretValue(name, key string) string {
+	GinkgoHelper()
+	return c.kubectl("get", "secret", name, fmt.Sprintf("--output=go-template={{index .data %q | base64decode}}", key))
+}
