@@ -30,6 +30,8 @@ build-installer: kubectl ## Write config/default, with the image IMG, to dist/in
 deploy: build-installer ## Run the operator in that hub, from the image IMG.
 	$(KUBECTL) apply --server-side -f '$(INSTALLER)'
 	$(KUBECTL) --namespace holdfast-system rollout status deployment/holdfast-operator --timeout=5m
+	@# The operator makes the built-in workspaces through its own webhooks, and so only now.
+	$(KUBECTL) --namespace holdfast-compute wait --for=create apiexports.workload.kcp.io/kubernetes --timeout=1m
 
 .PHONY: undeploy
 undeploy: kubectl ## Remove the operator, and then all that `uninstall` does.

@@ -51,6 +51,7 @@ func NewCommand() *cobra.Command {
 		newStatusCommand(),
 		newWhyCommand(),
 		newConvertCommand(),
+		newWaitCommand(),
 		newUninstallCommand(),
 		newDemoCommand(),
 	)

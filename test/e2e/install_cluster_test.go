@@ -9,6 +9,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/localhub"
@@ -56,6 +57,7 @@ var _ = Describe("Installing in an ordinary cluster", Label("install"), Ordered,
 		r := installChart("holdfast-system", "image.repository="+operatorImage, "hubURL=https://"+hostAddress()+":6443",
 			"agents.url=https://"+hostAddress()+":30443", "agents.service.type=NodePort", "agents.service.nodePort=30443")
 		Expect(r.kubectl("get", "poddisruptionbudget/holdfast-operator", "--output=jsonpath={.status.expectedPods}")).To(Equal("2"))
+		Expect(hub.kubectl("get", "workspaces", "--output=name")).To(ContainSubstring("/root"))
 
 		By("enrolling the target, whose agent runs beside it since its pods are simulated")
 		manifest := filepath.Join(GinkgoT().TempDir(), "agent.yaml")
@@ -79,6 +81,9 @@ var _ = Describe("Installing in an ordinary cluster", Label("install"), Ordered,
 		Expect(finalizers()).To(ContainSubstring(v1alpha1.SyncFinalizer))
 		r.helm("uninstall", "holdfast")
 		expectNoTrace()
+		refused := finish(hub.command(setting("E2E_HOLDFAST"), "wait", "--timeout=1s"))
+		Expect(refused).To(gexec.Exit(1))
+		Expect(string(refused.Err.Contents())).To(ContainSubstring("does not call the webhooks"))
 		Expect(hub.kubectl("get", "synctargets,placements", "--output=name")).To(And(ContainSubstring("synctarget"), ContainSubstring("placement")))
 		Consistently(w.copies.containers).Should(Equal(running))
 

@@ -20,6 +20,21 @@ securityContext:
   capabilities: {drop: [ALL]}
 {{- end }}
 
+{{/* The pod template of a hook. Takes (list $ COMMAND SERVICE_ACCOUNT). */}}
+{{- define "holdfast.commandPod" -}}
+{{- $root := index . 0 -}}
+spec:
+  serviceAccountName: {{ index . 2 }}
+  restartPolicy: OnFailure
+  {{- include "holdfast.podSettings" $root | nindent 2 }}
+  containers:
+  - name: holdfast
+    args: [{{ index . 1 }}]
+    {{- include "holdfast.containerSettings" $root | nindent 4 }}
+    resources:
+      requests: {cpu: 50m, memory: 64Mi}
+{{- end }}
+
 {{/* The pod template of either mode. Takes the root, and as "own" what the mode adds to it. */}}
 {{- define "holdfast.podTemplate" -}}
 {{- $own := .own }}

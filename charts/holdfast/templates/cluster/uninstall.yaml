@@ -39,16 +39,6 @@ metadata:
   {{- include "holdfast.metadata" (list . "holdfast-uninstall" "uninstall") | nindent 2 }}
   {{- include "holdfast.hook" 2 | nindent 2 }}
 spec:
-  template:
-    spec:
-      serviceAccountName: holdfast-uninstall
-      # The command refuses for as long as a replica is still stopping.
-      restartPolicy: OnFailure
-      {{- include "holdfast.podSettings" . | nindent 6 }}
-      containers:
-      - name: uninstall
-        args: [uninstall]
-        {{- include "holdfast.containerSettings" . | nindent 8 }}
-        resources:
-          requests: {cpu: 50m, memory: 64Mi}
+  # The command refuses, and is run again, for as long as a replica is still stopping.
+  template: {{- include "holdfast.commandPod" (list . "uninstall" "holdfast-uninstall") | nindent 4 }}
 {{- end }}
