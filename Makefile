@@ -1,7 +1,7 @@
 SHELL := bash
 .DEFAULT_GOAL := help
 
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 # Flags for the behaviour suite. Each of its processes runs four clusters.
 GINKGOFLAGS ?= --procs=2
 TRANSPORT_LABELS := sync,namespace,drift,status,job,connection,deletion,heartbeat,failover,withdrawal,waiting,restore
@@ -17,6 +17,7 @@ CHAOS_short := -objects=200 -faults=50 -rounds=2
 BENCHFLAGS ?=
 
 ASSETS := $(CURDIR)/bin/assets
+LDFLAGS = -X github.com/holdfast-dev/holdfast/internal/cli.version=$(VERSION)
 CHART := charts/holdfast
 CONTROLLER_GEN := bin/tools/controller-gen
 GINKGO := bin/tools/ginkgo
@@ -24,11 +25,11 @@ GOLANGCI_LINT := bin/tools/golangci-lint
 
 .PHONY: help
 help: ## List the targets.
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: build
 build: ## Build bin/holdfast, and link it as the plugin bin/kubectl-holdfast.
-	go build -ldflags '-X github.com/holdfast-dev/holdfast/internal/cli.version=$(VERSION)' -o bin/holdfast .
+	go build -ldflags '$(LDFLAGS)' -o bin/holdfast .
 	@ln -sf holdfast bin/kubectl-holdfast
 
 .PHONY: assets
@@ -58,10 +59,12 @@ verify: $(CONTROLLER_GEN) ## Fail on stale generated files or an untidy go.mod.
 .PHONY: lint
 lint: $(GOLANGCI_LINT) ## Run golangci-lint, over the tests too.
 	$(GOLANGCI_LINT) run ./...
+	cd hack/image && ../../$(GOLANGCI_LINT) run ./...
 
 .PHONY: vet
 vet: ## Run go vet.
 	go vet -tags e2e ./...
+	go vet -C hack/image ./...
 
 # The behaviour suite runs by itself, since its servers would starve the other
 # packages'. It mostly waits, so it gains from several processes even on two cores.
@@ -69,6 +72,7 @@ vet: ## Run go vet.
 test: assets ## Run all tests, with the race detector.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh helm
 	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -timeout 20m $$(go list ./... | grep -v /test/envtest)
+	go test -C hack/image ./...
 	@$(MAKE) --no-print-directory test-envtest
 
 .PHONY: test-envtest
@@ -99,7 +103,7 @@ bench: build assets ## Measure speed, requests and memory against direct writes.
 bench-tunnel: assets ## Compare the tunnel with a direct connection, and weigh an idle agent.
 	KUBEBUILDER_ASSETS='$(ASSETS)' go test ./test/bench/tunnel -run '^$$' -bench Tunnel -benchtime 20x
 
-include hack/deploy.mk
+include hack/release.mk hack/deploy.mk
 
 bin/tools/%: hack/tools/%/go.mod
 	go build -C hack/tools/$* -o '$(CURDIR)/$@' tool

@@ -4,7 +4,7 @@
 ARGS ?=
 KUBECTL ?= $(shell command -v kubectl || echo bin/assets/kubectl)
 HOLDFAST ?= go run .
-INSTALLER ?= dist/install.yaml
+INSTALLER ?= $(DIST)/install.yaml
 
 bin/assets/kubectl:
 	@ASSETS_DIR=bin/assets hack/assets.sh kubernetes

@@ -25,9 +25,12 @@ programs=("E2E_HOLDFAST=$out/holdfast" "E2E_CONTROLLER=$out/controller")
 say() { echo "e2e: $*" >&2; }
 die() { say "$@"; exit 1; }
 
-# The programs are built as the image's is, so that they share its build cache.
+# The suite runs the holdfast of a release's archive. The controller is built in the same way, to share its build cache.
 build() {
-  CGO_ENABLED=0 go build -trimpath -o "$out/holdfast" .
+  local platform
+  platform=$(go env GOHOSTOS)/$(go env GOHOSTARCH)
+  make --silent archives VERSION=e2e DIST="$out" PLATFORMS="$platform"
+  tar -C "$out" --strip-components=1 -xzf "$out/holdfast_e2e_${platform/\//_}.tar.gz"
   CGO_ENABLED=0 GOOS=linux go build -trimpath -o "$out/controller" ./test/e2e/controller
   go test -c -tags e2e -o "$out/e2e.test" ./test/e2e
 }
@@ -45,7 +48,7 @@ rig=$PWD/hack/realnode.sh
 "$rig" check || die "FAILED: NO END-TO-END TEST HAS RUN. This machine cannot run the rig, so set E2E_HUB_KUBECONFIG and E2E_TARGET_KUBECONFIG: see docs/e2e.md"
 build
 hack/assets.sh helm
-make --no-print-directory image IMAGE_DIR="$out" IMG=localhost/holdfast:old HUB_IMG=localhost/holdfast-hub:old
+make --silent image VERSION=e2e ASSETS="$ASSETS_DIR" IMAGE_DIR="$out" IMG=localhost/holdfast:old HUB_IMG=localhost/holdfast-hub:old
 
 scratch=$(mktemp -d)
 export RIG=$scratch/rig
