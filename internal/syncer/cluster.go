@@ -25,6 +25,7 @@ import (
 	"k8s.io/client-go/util/connrotation"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/redact"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
@@ -56,6 +57,7 @@ func (r *Runner) newCluster() (*cluster, error) {
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	// The lanes bound what is in flight, and the target's 429s do the rest.
 	config.QPS = -1
+	config.Wrap(redact.Transport)
 	config.Wrap(r.source.Replica.Fence)
 
 	vouching := &vouchingDialer{config: rest.CopyConfig(config), link: r.link, patience: func() (context.Context, context.CancelFunc) {
