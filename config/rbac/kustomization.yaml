@@ -7,3 +7,4 @@ resources:
 - role_binding.yaml
 - agent_endpoint_role.yaml
 - workspace_roles.yaml
+- metrics_reader_role.yaml

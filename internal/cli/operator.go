@@ -18,6 +18,9 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
+// maxVerbosity is the last level at which client-go logs no bodies.
+const maxVerbosity = 7
+
 // operatorFlags are the flags that `operator` and `start` share.
 type operatorFlags struct {
 	options   operator.Options
@@ -33,12 +36,12 @@ func (f *operatorFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&o.HubID, "hub-id", "", "Id that a rebuilt hub had before, so that it knows its copies on the targets")
 	flags.DurationVar(&o.WithdrawDelay, "withdraw-delay", operator.DefaultWithdrawDelay, "How long copies stay after their Placement lets go of them")
 	flags.BoolVar(&o.LeaderElect, "leader-elect", o.LeaderElect, "Run as one of several replicas, which share the targets and elect a leader; false says that this is the only one")
-	flags.StringVar(&o.MetricsAddress, "metrics-bind-address", "", "Host and port on which to serve metrics (default: none)")
+	o.Metrics.AddFlags(flags)
 	flags.StringVar(&o.ProbeAddress, "health-probe-bind-address", "", "Host and port on which to serve /healthz and /readyz (default: none)")
 	o.InCluster.AddFlags(flags)
 	flags.StringVar(&o.PprofAddress, "pprof-bind-address", "", "Host and port on which to serve Go's profiles, without authentication (default: none)")
 	o.Upsync.AddFlags(flags)
-	flags.IntVarP(&f.verbosity, "v", "v", 0, "Highest level that is logged")
+	flags.IntVarP(&f.verbosity, "v", "v", 0, "Highest level that is logged, up to 7")
 }
 
 func (f *operatorFlags) validate() error {
@@ -50,12 +53,15 @@ func (f *operatorFlags) validate() error {
 	case f.verbosity < 0:
 		return errors.New("-v must not be negative")
 	}
-	return errors.Join(f.options.Kubelet.Validate(), f.options.InCluster.Validate(), f.options.Upsync.Validate(), f.options.Agents.Validate())
+	return errors.Join(f.options.Kubelet.Validate(), f.options.InCluster.Validate(), f.options.Upsync.Validate(), f.options.Agents.Validate(), f.options.Metrics.Validate())
 }
 
 // logTo returns a logger that writes to w, and sends the libraries' logs there too.
 func (f *operatorFlags) logTo(w io.Writer) logr.Logger {
-	logger := logr.FromSlogHandler(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.Level(-f.verbosity)}))
+	logger := logr.FromSlogHandler(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.Level(-min(f.verbosity, maxVerbosity))}))
+	if f.verbosity > maxVerbosity {
+		logger.Info("Higher levels would log the data of Secrets, and are left out", "v", maxVerbosity)
+	}
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
 	return logger

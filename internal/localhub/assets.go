@@ -43,7 +43,7 @@ func (a Assets) Find(program string) (string, error) {
 		}
 		where = "$KUBEBUILDER_ASSETS, assets/ beside this binary, or PATH"
 	}
-	return "", fmt.Errorf("%s is not in %s: `make assets` puts it in bin/assets", program, where)
+	return "", fmt.Errorf("%s is not in %s: unpack a release's holdfast-assets archive, or run `make assets` in a checkout and give its bin/assets to --assets-dir", program, where)
 }
 
 func (a Assets) folders() []string {

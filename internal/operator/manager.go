@@ -28,6 +28,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/gateway"
 	"github.com/holdfast-dev/holdfast/internal/history"
 	"github.com/holdfast-dev/holdfast/internal/hubtoken"
+	"github.com/holdfast-dev/holdfast/internal/metrics"
 	"github.com/holdfast-dev/holdfast/internal/originals"
 	"github.com/holdfast-dev/holdfast/internal/removal"
 	"github.com/holdfast-dev/holdfast/internal/replica"
@@ -78,7 +79,14 @@ func (o *operator) runOnce(parent context.Context) error {
 	if err := controllers.Setup(ctx, mgr, controllers.Options{Source: source, Agents: agents, HubID: o.hubID, WithdrawDelay: o.WithdrawDelay, Kubelet: o.Kubelet}); err != nil {
 		return err
 	}
+	if o.Metrics.Enabled() {
+		if err := mgr.Add(&metrics.Fleet{Cache: mgr.GetCache(), Mirrors: source.Mirrors.Usage}); err != nil {
+			return err
+		}
+	}
 	o.started = true
+	o.readiness.Store(mgr.ready)
+	defer o.readiness.Store(nil)
 	background.Go(func() { stop(o.monitor(ctx, source.HubKind)) })
 	background.Go(func() { o.announceReady(ctx, mgr) })
 	err = mgr.Start(ctx)
@@ -98,19 +106,18 @@ func leave(ctx context.Context, source *syncer.Source) {
 	}
 }
 
-func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manager.Manager, error) {
+func (o *operator) newManager(ctx context.Context, source *syncer.Source) (*probedManager, error) {
 	fenced := rest.CopyConfig(o.config)
 	fenced.Wrap(source.Replica.Fence)
-	mgr, err := manager.New(fenced, manager.Options{
+	plain, err := manager.New(fenced, manager.Options{
 		Scheme:      o.scheme,
 		Logger:      log.FromContext(ctx),
 		BaseContext: func() context.Context { return context.WithoutCancel(ctx) },
 		Cache:       cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
 		// Each new manager has controllers of the same names.
-		Controller:             config.Controller{SkipNameValidation: new(true)},
-		Metrics:                server.Options{BindAddress: cmp.Or(o.MetricsAddress, "0")},
-		HealthProbeBindAddress: o.ProbeAddress,
-		PprofBindAddress:       o.PprofAddress,
+		Controller:       config.Controller{SkipNameValidation: new(true)},
+		Metrics:          server.Options{BindAddress: "0"},
+		PprofBindAddress: o.PprofAddress,
 
 		LeaderElection:                o.LeaderElect,
 		LeaderElectionID:              LeaseName,
@@ -124,6 +131,7 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 	if err != nil {
 		return nil, err
 	}
+	mgr := &probedManager{Manager: plain, ready: &healthz.Handler{Checks: map[string]healthz.Checker{}}}
 	objects, err := dynamic.NewForConfigAndClient(o.config, mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
@@ -144,7 +152,7 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (manag
 
 	if err := errors.Join(
 		mgr.Add(source.Originals), mgr.Add(source.Mirrors), mgr.Add(source.History), mgr.Add(source.Tokens),
-		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("targets", source.Replica.CheckReady),
+		mgr.AddReadyzCheck("targets", source.Replica.CheckReady),
 	); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/uuid"
@@ -17,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/redact"
 	"github.com/holdfast-dev/holdfast/internal/replica"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
@@ -38,7 +40,8 @@ type operator struct {
 	// hubID is the id for a hub that has none: the flag's, else the last one seen.
 	hubID string
 
-	ready sync.Once
+	ready     sync.Once
+	readiness readiness
 	// started is true once a manager has been started, which shows that the set-up is right.
 	started bool
 }
@@ -54,6 +57,14 @@ func Run(ctx context.Context, hub *rest.Config, opts Options) error {
 	if err != nil {
 		return err
 	}
+	group, ctx := errgroup.WithContext(ctx)
+	o.serveEndpoints(ctx, group)
+	group.Go(func() error { return o.keepRunning(ctx) })
+	return group.Wait()
+}
+
+// keepRunning returns nil only when ctx has ended.
+func (o *operator) keepRunning(ctx context.Context) error {
 	var reported string
 	for {
 		err := o.runOnce(ctx)
@@ -85,6 +96,7 @@ func newOperator(hub *rest.Config, opts Options) (*operator, error) {
 	}
 	// The hub's priority and fairness does better than a limit of our own would.
 	o.config.QPS = -1
+	o.config.Wrap(redact.Transport)
 	o.config.UserAgent = translate.FieldManager
 	kinds := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, v1alpha1.AddToScheme)
 	if err := kinds.AddToScheme(o.scheme); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/gateway"
 	"github.com/holdfast-dev/holdfast/internal/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/kubelet"
+	"github.com/holdfast-dev/holdfast/internal/metrics"
 	"github.com/holdfast-dev/holdfast/internal/upsync"
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
@@ -29,8 +30,10 @@ type Options struct {
 	WithdrawDelay time.Duration
 	// LeaderElect lets the operator be one of several replicas. Without it, it must be the only one.
 	LeaderElect bool
-	// MetricsAddress and ProbeAddress are where to listen; empty means nowhere.
-	MetricsAddress, ProbeAddress string
+	// Metrics says where those are served.
+	Metrics metrics.Options
+	// ProbeAddress is where to serve /healthz and /readyz; empty means nowhere.
+	ProbeAddress string
 	// InCluster says how pods on targets reach the hub.
 	InCluster hubtoken.Options
 	// PprofAddress is where to serve Go's profiles; empty means nowhere.

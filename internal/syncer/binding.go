@@ -54,6 +54,8 @@ type entry struct {
 	outcome
 	// queued and running say that the outcome is about to be replaced.
 	queued, running bool
+	// changedAt is when the oldest change was seen that no step has taken up.
+	changedAt time.Time
 	// deleted holds originals of this name that were seen to be deleted.
 	deleted []types.UID
 	survey  *retention.Survey
@@ -214,7 +216,9 @@ func (b *binding) begin(key objectKey) (view, entry) {
 	defer b.mu.Unlock()
 	e := b.entry(key)
 	e.queued, e.running = false, true
-	return b.now, *e
+	taken := *e
+	e.changedAt = time.Time{}
+	return b.now, taken
 }
 
 // finish ends a step that began with the entry before.

@@ -4,24 +4,16 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"github.com/holdfast-dev/holdfast/internal/metrics"
 	"github.com/holdfast-dev/holdfast/internal/retention"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
-
-var deletes = prometheus.NewCounterVec(prometheus.CounterOpts{
-	Name: "holdfast_target_deletes_total",
-	Help: "Objects deleted on targets, by the reason of the verdict.",
-}, []string{"reason"})
-
-func init() { metrics.Registry.MustRegister(deletes) }
 
 // delete is deleteWithin for an object that keeps its own grace period.
 func (r *Runner) delete(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object) error {
@@ -52,7 +44,7 @@ func (r *Runner) deleteWithin(ctx context.Context, verdict retention.Verdict, re
 	} else if err != nil {
 		return fmt.Errorf("deleting %s: %w", what, err)
 	}
-	deletes.WithLabelValues(string(verdict.Reason())).Inc()
+	metrics.Deleted(verdict.Reason())
 	r.source.Events.Eventf(r.Target(), o, corev1.EventTypeNormal, "Deleted", "Delete", "Deleted %s: %s.", what, verdict.Reason())
 	log.FromContext(ctx).Info("Deleted on the target", "object", what, "reason", verdict.Reason())
 	return nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -187,6 +188,9 @@ func (r *Runner) originalChanged(b *binding, kind *translate.Kind, c watchcache.
 	if c.Listed {
 		l.enqueue(b, o.GetName())
 	} else {
+		if c.New != nil {
+			b.noteChange(objectKey{kind, o.GetName()}, time.Now())
+		}
 		l.hurry(b, o.GetName())
 	}
 	// A home namespace's Secret goes once something that is sent refers to it.

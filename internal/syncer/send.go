@@ -230,6 +230,7 @@ func (s *step) wroteCopy(o *translate.Object) error {
 	if s.see(o); s.existing == nil {
 		return errors.New("the target's admission removed Holdfast's label or annotation from the copy")
 	}
+	s.changedCopy = true
 	s.entry.memory.wroteCopy, s.entry.memory.fields = wrote(o), translate.FieldsDigest(o)
 	return nil
 }

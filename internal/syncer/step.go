@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/metrics"
 	"github.com/holdfast-dev/holdfast/internal/podstatus"
 	"github.com/holdfast-dev/holdfast/internal/retention"
 	"github.com/holdfast-dev/holdfast/internal/translate"
@@ -84,6 +85,8 @@ type step struct {
 	// original is nil if the hub has none, and existing if the target has no copy of ours.
 	original, existing *translate.Object
 	origin             translate.Origin
+	// changedCopy is true once the target has taken a write.
+	changedCopy bool
 }
 
 // syncObject brings one copy, and its original's status, up to date.
@@ -101,10 +104,12 @@ func (r *Runner) syncObject(ctx context.Context, l *lane, name types.NamespacedN
 	if memory.wroteCopy.aheadOf(s.existing) || (s.original != nil && memory.wroteOriginal.aheadOf(s.original)) {
 		// Not finish, which would forget a deletion that this step has not acted on.
 		b.locked(func() { b.entry(key).running = false })
+		s.measure(true)
 		return errAgain
 	}
 
 	reached, err := s.run(ctx)
+	s.measure(err != nil || reached == waiting)
 	result := outcome{progress: reached, statefulCopy: s.existing != nil && s.origin.Stateful}
 	switch {
 	case err == nil || errors.Is(err, errPaused):
@@ -113,6 +118,7 @@ func (r *Runner) syncObject(ctx context.Context, l *lane, name types.NamespacedN
 	default:
 		result.failure, result.unauthorized = describe(err), unauthorized(err)
 		s.reportFailure(ctx, result.failure)
+		metrics.SyncFailed(causeOf(err))
 		if _, broken := errors.AsType[*url.Error](err); broken {
 			r.link.probeNow()
 		}

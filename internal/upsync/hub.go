@@ -205,6 +205,13 @@ func (h *Hub) kindOf(resource v1alpha1.GroupResource) (*mirror.Kind, error) {
 	}
 }
 
+// Usage returns how many mirrors the hub has, and may have.
+func (h *Hub) Usage() (held, limit int) {
+	h.shelves.mu.RLock()
+	defer h.shelves.mu.RUnlock()
+	return h.shelves.total, h.shelves.capacity
+}
+
 // YieldToStatus takes from the mirrors' budget a write of an original's status, which itself never waits.
 func (h *Hub) YieldToStatus() { h.pace.yield() }
 

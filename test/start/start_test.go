@@ -118,25 +118,31 @@ var _ = Describe("holdfast start", func() {
 	})
 
 	It("takes an external etcd and an external host name", func() {
-		address := func() string {
-			address, err := localhub.FreeAddress()
-			Expect(err).NotTo(HaveOccurred())
-			return "http://" + address
-		}
-		etcd, peer := address(), address()
-		launch(asset(localhub.Etcd), "--data-dir="+GinkgoT().TempDir(), "--log-level=error", "--unsafe-no-fsync",
+		etcd, peer := "http://"+freeAddress(), "http://"+freeAddress()
+		store := launch(asset(localhub.Etcd), "--data-dir="+GinkgoT().TempDir(), "--log-level=error", "--unsafe-no-fsync",
 			"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 			"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
 
 		// Any other name would have the hub listen beyond loopback; localhub's own tests cover those.
 		data := newFolder()
-		_, port, _ := strings.Cut(address(), "127.0.0.1:")
-		session := data.start("--etcd-servers="+etcd, "--external-hostname=localhost", "--hub-port="+port, "--hub-url=https://hub.example.com", "--log-to-stderr")
+		_, port, _ := strings.Cut(freeAddress(), ":")
+		probes, plain := freeAddress(), freeAddress()
+		session := data.start("--etcd-servers="+etcd, "--external-hostname=localhost", "--hub-port="+port, "--hub-url=https://hub.example.com",
+			"--log-to-stderr", "--health-probe-bind-address="+probes, "--metrics-bind-address="+plain)
 		Expect(data.children()).To(ConsistOf("kube-apiserver", "kube-controller-manager"))
 		Expect(data.read("admin.kubeconfig")).To(ContainSubstring("server: https://localhost:" + port))
 		data.kubectl("admin", "get", "workspace/root", "--tls-server-name=hub.example.com")
 		Expect(session.Err).To(gbytes.Say("Serving securely(?s).*Registered the webhooks"))
 		Expect(data.path("hub/logs")).NotTo(BeAnExistingFile())
+
+		By("staying alive, and saying that it is not ready, while the hub does not answer")
+		Eventually(fetch).WithArguments("http://"+probes+"/readyz", "").Should(HavePrefix("200"))
+		store.Signal(syscall.SIGSTOP)
+		Eventually(fetch).WithArguments("http://"+probes+"/readyz", "").Should(HavePrefix("500"))
+		Expect(fetch("http://"+probes+"/healthz", "")).To(HavePrefix("200"))
+		Expect(fetch("http://"+plain+"/metrics", "")).To(ContainSubstring("holdfast_sync_delay_seconds"))
+		store.Signal(syscall.SIGCONT)
+		Eventually(fetch).WithArguments("http://"+probes+"/readyz", "").Should(HavePrefix("200"))
 
 		Eventually(session.Terminate()).Should(gexec.Exit(0))
 		Expect(session).To(gbytes.Say("Stopping"))
@@ -177,6 +183,9 @@ var _ = Describe("holdfast start", func() {
 		Entry(nil, "--external-hostname=https://localhost", "without a scheme or port"),
 		Entry(nil, "--etcd-servers=no-scheme", "must be a URL"),
 		Entry(nil, "--etcd-cafile=ca.crt", "need --etcd-servers"),
+		Entry(nil, "--metrics-secure", "needs --metrics-bind-address"),
+		Entry(nil, "--metrics-cert-dir=certs", "need --metrics-secure"),
+		Entry(nil, "--metrics-reviewer=nobody", "must be hub or host"),
 		Entry(nil, "--hub-port=70000", "from 1 to 65535"),
 		Entry(nil, "--kubelet-advertise-address=0.0.0.0", "one IP address"),
 		Entry(nil, "--credentials-secret=hub", "needs --etcd-servers"),
