@@ -109,6 +109,14 @@ func (s *Store) List(kind *translate.Kind, namespace string) []*translate.Object
 	return nil
 }
 
+// Count returns the number of a kind's cached originals, in all namespaces.
+func (s *Store) Count(kind *translate.Kind) int {
+	if w := s.watch(kind); w != nil {
+		return w.cache.Len()
+	}
+	return 0
+}
+
 // HasStateful reports whether a namespace has a stateful original in the cache.
 func (s *Store) HasStateful(namespace string) bool {
 	s.mu.RLock()

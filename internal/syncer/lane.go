@@ -53,6 +53,7 @@ func (r *Runner) startLane(kind *translate.Kind) {
 		LabelSelector: r.selector(),
 		Trim:          translate.TrimCopy,
 		Pack:          true,
+		Limit:         r.limitOf(kind),
 		OnChange:      func(c watchcache.Change) { r.copyChanged(l, c) },
 		OnHealth:      r.healthChanged,
 	})

@@ -21,12 +21,12 @@ type surroundings struct {
 func (r *Runner) newSurroundings() *surroundings {
 	bystanders := func(kind *translate.Kind, onChange func(watchcache.Change)) *watchcache.Cache {
 		return watchcache.New(r.cluster.dynamic.Resource(kind.GroupVersionResource),
-			watchcache.Options{Trim: translate.TrimBystander, OnChange: onChange, OnHealth: r.healthChanged})
+			watchcache.Options{Trim: translate.TrimBystander, Limit: r.limitOf(kind), OnChange: onChange, OnHealth: r.healthChanged})
 	}
 	return &surroundings{
 		owner: r.conn.Owner,
 		namespaces: watchcache.New(r.cluster.dynamic.Resource(namespacesResource), watchcache.Options{
-			LabelSelector: r.selector(), Trim: translate.TrimCopy, OnChange: r.namespaceChanged, OnHealth: r.healthChanged,
+			LabelSelector: r.selector(), Trim: translate.TrimCopy, Limit: strangersLimit, OnChange: r.namespaceChanged, OnHealth: r.healthChanged,
 		}),
 		claims:      bystanders(translate.Claims, r.claimChanged),
 		autoscalers: bystanders(translate.Autoscalers, r.autoscalerChanged),

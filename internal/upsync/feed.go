@@ -71,6 +71,7 @@ func (m *Mirrors) startFeed(ctx context.Context, running *sync.WaitGroup, at fee
 	ctx, f.stop = context.WithCancel(ctx)
 	f.cache = watchcache.New(m.client.Resource(f.kind.GroupVersionResource).Namespace(f.targetNamespace), watchcache.Options{
 		Trim:     func(o *mirror.Object) { m.trim(f, o) },
+		Limit:    func() int { return m.maxWhole() + maxNames },
 		OnChange: func(c watchcache.Change) { m.realChanged(f, c) },
 		OnHealth: func() {
 			if f.cache.Synced() && !f.queued.Load() {
@@ -115,16 +116,24 @@ func (m *Mirrors) followDeployments(f *feed) (stop func()) {
 	})
 }
 
-// trim bounds what a target can make the operator hold: about twice its budget, and the names of the rest.
+// maxNames is how many objects one feed may hold beyond maxWhole.
+const maxNames = 20_000
+
+// maxWhole is how many real objects are cached with their content, in all feeds together: twice the budget.
+func (m *Mirrors) maxWhole() int {
+	return 2 * min(m.target.SyncTarget().MaxMirrors(), m.hub.options.MaxObjects)
+}
+
+// trim leaves only the names of the objects beyond maxWhole.
 func (m *Mirrors) trim(f *feed, o *mirror.Object) {
 	if o.GetNamespace() != f.targetNamespace {
 		mirror.Omit(o, mirror.Excluded)
 	}
 	f.kind.TrimReal(o, m.owner)
-	name, limit := o.GetName(), min(m.target.SyncTarget().MaxMirrors(), m.hub.options.MaxObjects)
+	name := o.GetName()
 	switch {
 	case mirror.OmissionOf(o) != "" || f.whole[name]:
-	case m.whole.Load() >= 2*int64(limit) && len(m.hub.shelves.find(m.ref, f.key(name))) == 0:
+	case m.whole.Load() >= int64(m.maxWhole()) && len(m.hub.shelves.find(m.ref, f.key(name))) == 0:
 		mirror.Omit(o, mirror.Crowded)
 	default:
 		f.whole[name] = true

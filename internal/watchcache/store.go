@@ -26,6 +26,9 @@ func (s *store) Update(item any) error {
 		}
 		return nil
 	}
+	if c := (*Cache)(s); !c.fits(c.sizeWith(o.GetNamespace(), o.GetName())) {
+		return nil
+	}
 	k := s.keep(o)
 	s.mu.Lock()
 	old := s.put(o, k)
@@ -54,6 +57,9 @@ func (s *store) remove(o *unstructured.Unstructured) *kept {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	old := s.objects[o.GetNamespace()][o.GetName()]
+	if old != nil {
+		s.size--
+	}
 	delete(s.objects[o.GetNamespace()], o.GetName())
 	if len(s.objects[o.GetNamespace()]) == 0 {
 		delete(s.objects, o.GetNamespace())
@@ -62,6 +68,9 @@ func (s *store) remove(o *unstructured.Unstructured) *kept {
 }
 
 func (s *store) Replace(items []any, _ string) error {
+	if !(*Cache)(s).fits(len(items)) {
+		return nil
+	}
 	listed := make([]*unstructured.Unstructured, len(items))
 	for i, item := range items {
 		var err error
@@ -73,7 +82,7 @@ func (s *store) Replace(items []any, _ string) error {
 	var changes []Change
 	s.mu.Lock()
 	before := s.objects
-	s.objects = map[string]map[string]*kept{}
+	s.objects, s.size, s.overflow.err = map[string]map[string]*kept{}, 0, nil
 	for _, o := range slices.DeleteFunc(listed, s.ignores) {
 		s.put(o, s.keep(o))
 		if old := before[o.GetNamespace()][o.GetName()]; old == nil || old.version != o.GetResourceVersion() {
@@ -104,9 +113,12 @@ func (s *store) Replace(items []any, _ string) error {
 
 func (s *store) Resync() error { return nil }
 
-// Transformer lets the reflector trim a streamed list as it arrives.
+// Transformer lets the reflector trim and count a streamed list as it arrives.
 func (s *store) Transformer() cache.TransformFunc {
-	return func(item any) (any, error) { return s.trim(item) }
+	return func(item any) (any, error) {
+		(*Cache)(s).arrive(1)
+		return s.trim(item)
+	}
 }
 
 func (s *store) trim(item any) (*unstructured.Unstructured, error) {
@@ -126,6 +138,9 @@ func (s *store) put(o *unstructured.Unstructured, k *kept) *kept {
 		s.objects[o.GetNamespace()] = namespace
 	}
 	old := namespace[o.GetName()]
+	if old == nil {
+		s.size++
+	}
 	namespace[o.GetName()] = k
 	return old
 }

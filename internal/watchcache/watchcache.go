@@ -6,6 +6,7 @@
 package watchcache
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -47,6 +48,9 @@ type Options struct {
 	// Pack keeps objects as JSON, in a fifth of the memory, and decodes one at each
 	// read. It suits a cache whose objects are read when they change, and seldom listed.
 	Pack bool
+	// Limit, if set, returns how many objects may be kept. With more, the cache
+	// stays as it is, and fails with ErrTooMany until a later list fits.
+	Limit func() int
 	// OnChange is called, in order, after each change is visible.
 	OnChange func(Change)
 	// OnHealth is called when Synced or Err may have changed.
@@ -57,9 +61,13 @@ type Options struct {
 type Cache struct {
 	client Client
 	opts   Options
+	// retry is the wait after an overflow.
+	retry time.Duration
 
 	mu              sync.RWMutex
 	objects         map[string]map[string]*kept
+	size            int
+	overflow        overflow
 	synced, watched bool
 	filled          chan struct{}
 	err             error
@@ -69,11 +77,25 @@ type Cache struct {
 
 // New returns a cache that is empty until it runs.
 func New(client Client, opts Options) *Cache {
-	return &Cache{client: client, opts: opts, filled: make(chan struct{}), objects: map[string]map[string]*kept{}}
+	return &Cache{client: client, opts: opts, retry: overflowRetry, filled: make(chan struct{}), objects: map[string]map[string]*kept{}}
 }
 
 // Run keeps the cache up to date until ctx ends.
 func (c *Cache) Run(ctx context.Context) {
+	for {
+		c.follow(ctx)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(c.retry):
+		}
+	}
+}
+
+// follow returns when ctx ends or the cache overflows.
+func (c *Cache) follow(ctx context.Context) {
+	ctx, cancel := c.attempt(ctx)
+	defer cancel()
 	// Err reports what the reflector would log at each of its attempts.
 	quiet := logr.Discard()
 	c.mu.Lock()
@@ -92,16 +114,25 @@ func (c *Cache) Run(ctx context.Context) {
 func (c *Cache) list(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
 	opts.LabelSelector = c.opts.LabelSelector
 	c.unwatched()
+	if opts.Continue == "" && c.beginList() {
+		// A server may answer a list of any version in one piece, and from before what the cache holds.
+		opts.ResourceVersion = ""
+	}
 	list, err := c.client.List(ctx, opts)
 	if err != nil {
 		c.setHealth(err)
+		return nil, err
 	}
-	return list, err
+	if !c.arrive(len(list.Items)) {
+		return nil, ErrTooMany
+	}
+	return list, nil
 }
 
 func (c *Cache) watch(ctx context.Context, opts metav1.ListOptions) (watch.Interface, error) {
 	opts.LabelSelector = c.opts.LabelSelector
 	c.unwatched()
+	c.beginList()
 	w, err := c.client.Watch(ctx, opts)
 	switch {
 	case err != nil && opts.SendInitialEvents != nil:
@@ -143,11 +174,11 @@ func (c *Cache) Synced() bool {
 // Filled is closed once the cache is Synced.
 func (c *Cache) Filled() <-chan struct{} { return c.filled }
 
-// LastErr returns the error of the last request, if it failed.
+// LastErr returns the error of the last request, if it failed, or else of an overflow.
 func (c *Cache) LastErr() error {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return c.err
+	return cmp.Or(c.err, c.overflow.err)
 }
 
 // Started reports whether the cache has been filled, and has had a watch.
@@ -158,14 +189,22 @@ func (c *Cache) Started() bool {
 }
 
 // Err returns why the cache is not being kept up to date: the last request
-// failed, or there has been no watch for longer than patience.
+// failed, it has overflowed, or there has been no watch for longer than patience.
 func (c *Cache) Err(patience time.Duration) error {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	if c.err == nil && !c.unwatchedSince.IsZero() && time.Since(c.unwatchedSince) > patience {
+	err := cmp.Or(c.err, c.overflow.err)
+	if err == nil && !c.unwatchedSince.IsZero() && time.Since(c.unwatchedSince) > patience {
 		return fmt.Errorf("no answer within %s", patience)
 	}
-	return c.err
+	return err
+}
+
+// Len returns the number of objects, in all namespaces.
+func (c *Cache) Len() int {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.size
 }
 
 // Get returns an object, or nil.
