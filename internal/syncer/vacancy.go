@@ -121,8 +121,8 @@ func incidental(kind string, o *metav1.PartialObjectMetadata, namespaced map[sch
 	switch {
 	case o.DeletionTimestamp != nil:
 		return true
-	case kind == translate.Claims.Name:
-		return false
+	case kind == translate.Claims.Name && !translate.IsEphemeral(o):
+		return false // Its data may be wanted, whoever owns it.
 	case kind == "ServiceAccount" && o.Name == "default", kind == "ConfigMap" && o.Name == translate.RootCAName:
 		return true
 	case kind == "Secret" && o.Annotations[corev1.ServiceAccountNameKey] == "default" && strings.HasPrefix(o.Name, "default-"):

@@ -24,7 +24,7 @@ func claimDown(c *Copy, original *Object, _ Destination) error {
 
 // IsEphemeral reports whether a cluster made a claim for a Pod's ephemeral volume, whose data ends with the Pod.
 // The hub's is not sent: the target makes its own, and would not start the Pod if a copy had taken the name.
-func IsEphemeral(claim *Object) bool {
+func IsEphemeral(claim metav1.Object) bool {
 	owner := metav1.GetControllerOf(claim)
 	return owner != nil && owner.APIVersion == "v1" && owner.Kind == "Pod" && strings.HasPrefix(claim.GetName(), owner.Name+"-") &&
 		owner.BlockOwnerDeletion != nil && *owner.BlockOwnerDeletion
