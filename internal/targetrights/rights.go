@@ -43,7 +43,6 @@ var insight = []Right{
 // podControl carries to a target's Pod what is done to its original or its mirror on the hub.
 var podControl = []Right{
 	{"", "pods", []string{"delete"}},
-	{"", "pods/eviction", []string{"create"}},
 	{"", "pods/status", []string{"patch"}},
 	{"", "pods/ephemeralcontainers", []string{"patch"}},
 	{"", "pods/log", []string{"get"}},
