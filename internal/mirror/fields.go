@@ -20,24 +20,6 @@ type fields = map[string]any
 
 const ourPrefix = v1alpha1.GroupName + "/"
 
-// at returns the value at path, uncopied, or T's zero value if there is no T there.
-func at[T any](from fields, path ...string) T {
-	value, _, _ := unstructured.NestedFieldNoCopy(from, path...)
-	typed, _ := value.(T)
-	return typed
-}
-
-// items returns the objects of the list at path, uncopied.
-func items(from fields, path ...string) []fields {
-	var objects []fields
-	for _, item := range at[[]any](from, path...) {
-		if object, ok := item.(fields); ok {
-			objects = append(objects, object)
-		}
-	}
-	return objects
-}
-
 // withoutOurs returns a new map that lacks Holdfast's keys, so that a target can set none of them on the hub.
 func withoutOurs(from map[string]string) map[string]string {
 	kept := map[string]string{}

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 	"github.com/holdfast-dev/holdfast/internal/podstatus"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
@@ -15,7 +16,7 @@ import (
 func podSpecUp(spec fields, target v1alpha1.TargetReference) {
 	spec["nodeName"] = translate.NodeName(target)
 	// The first toleration that matches a taint counts, so this one keeps the hub from ever evicting the mirror.
-	spec["tolerations"] = append([]any{fields{"operator": string(corev1.TolerationOpExists)}}, at[[]any](spec, "tolerations")...)
+	spec["tolerations"] = append([]any{fields{"operator": string(corev1.TolerationOpExists)}}, nested.At[[]any](spec, "tolerations")...)
 	// The hub refuses both in a new Pod that has a node.
 	delete(spec, "schedulingGates")
 	delete(spec, "ephemeralContainers")
@@ -24,7 +25,7 @@ func podSpecUp(spec fields, target v1alpha1.TargetReference) {
 // DropTargetsClasses takes from a Pod's manifest the account and the classes that a hub's admission may
 // look for, and that only the target has. It reports whether there were any.
 func DropTargetsClasses(pod *Object) bool {
-	spec := at[fields](pod.Object, "spec")
+	spec := nested.At[fields](pod.Object, "spec")
 	before := Digest(spec)
 	// A Pod that projects a token has to name an account.
 	for _, name := range []string{"serviceAccountName", "serviceAccount"} {
@@ -39,11 +40,13 @@ func DropTargetsClasses(pod *Object) bool {
 }
 
 // HasGates reports whether a Pod has readiness gates.
-func HasGates(pod *Object) bool { return len(at[[]any](pod.Object, "spec", "readinessGates")) > 0 }
+func HasGates(pod *Object) bool {
+	return len(nested.At[[]any](pod.Object, "spec", "readinessGates")) > 0
+}
 
 // Finished reports whether a Pod has an outcome.
 func Finished(pod *Object) bool {
-	return podstatus.Finished(corev1.PodPhase(at[string](pod.Object, "status", "phase")))
+	return podstatus.Finished(corev1.PodPhase(nested.At[string](pod.Object, "status", "phase")))
 }
 
 // disruptions leaves out the eviction API's reason, since a user asks for that.
@@ -51,15 +54,15 @@ var disruptions = []string{"DeletionByPodGC", "DeletionByTaintManager", "Deletio
 
 // Disrupted reports whether one of the hub's own controllers has said that it deletes a Pod.
 func Disrupted(pod *Object) bool {
-	return slices.ContainsFunc(items(pod.Object, "status", "conditions"), func(c fields) bool {
-		return c["type"] == string(corev1.DisruptionTarget) && c["status"] == string(corev1.ConditionTrue) && slices.Contains(disruptions, at[string](c, "reason"))
+	return slices.ContainsFunc(nested.Items(pod.Object, "status", "conditions"), func(c fields) bool {
+		return c["type"] == string(corev1.DisruptionTarget) && c["status"] == string(corev1.ConditionTrue) && slices.Contains(disruptions, nested.At[string](c, "reason"))
 	})
 }
 
 // EphemeralPatch returns the strategic merge patch, for that subresource, of the ephemeral containers that a mirror lacks, or nil.
 func EphemeralPatch(born, existing *Object) []byte {
-	missing := slices.DeleteFunc(items(born.Object, "spec", "ephemeralContainers"), func(c fields) bool {
-		return indexOf(items(existing.Object, "spec", "ephemeralContainers"), "name", at[string](c, "name")) >= 0
+	missing := slices.DeleteFunc(nested.Items(born.Object, "spec", "ephemeralContainers"), func(c fields) bool {
+		return indexOf(nested.Items(existing.Object, "spec", "ephemeralContainers"), "name", nested.At[string](c, "name")) >= 0
 	})
 	if len(missing) == 0 {
 		return nil
@@ -68,7 +71,7 @@ func EphemeralPatch(born, existing *Object) []byte {
 }
 
 func indexOf(list []fields, key, value string) int {
-	return slices.IndexFunc(list, func(item fields) bool { return at[string](item, key) == value })
+	return slices.IndexFunc(list, func(item fields) bool { return nested.At[string](item, key) == value })
 }
 
 // relayedGates returns the conditions of a real Pod that were set on the hub.
@@ -77,7 +80,7 @@ func relayedGates(born *Object) []fields {
 	if json.Unmarshal([]byte(translate.Annotation(born, podstatus.RelayedAnnotation)), &relayed) != nil {
 		return nil
 	}
-	return slices.DeleteFunc(items(born.Object, "status", "conditions"), func(c fields) bool { return relayed[at[string](c, "type")] == nil })
+	return slices.DeleteFunc(nested.Items(born.Object, "status", "conditions"), func(c fields) bool { return relayed[nested.At[string](c, "type")] == nil })
 }
 
 // GatesPatch returns the strategic merge patch for pods/status that ends a mark's AwaitsGates. Without it, a mirror
@@ -86,7 +89,7 @@ func GatesPatch(born, existing *Object, mark translate.MirrorMark) []byte {
 	mark.AwaitsGates = false
 	conditions := []fields{}
 	for _, c := range relayedGates(born) {
-		if indexOf(items(existing.Object, "status", "conditions"), "type", at[string](c, "type")) < 0 {
+		if indexOf(nested.Items(existing.Object, "status", "conditions"), "type", nested.At[string](c, "type")) < 0 {
 			conditions = append(conditions, c)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
@@ -24,14 +25,14 @@ type Reference struct {
 
 // References returns an event's subject, or any other object's owners.
 func (k *Kind) References(o *Object) []Reference {
-	named := items(o.Object, "metadata", "ownerReferences")
+	named := nested.Items(o.Object, "metadata", "ownerReferences")
 	if k == Events {
-		named = []fields{at[fields](o.Object, "involvedObject")}
+		named = []fields{nested.At[fields](o.Object, "involvedObject")}
 	}
 	references := make([]Reference, len(named))
 	for i, ref := range named {
-		kind := schema.FromAPIVersionAndKind(at[string](ref, "apiVersion"), at[string](ref, "kind"))
-		references[i] = Reference{kind.GroupKind(), at[string](ref, "name"), types.UID(at[string](ref, "uid"))}
+		kind := schema.FromAPIVersionAndKind(nested.At[string](ref, "apiVersion"), nested.At[string](ref, "kind"))
+		references[i] = Reference{kind.GroupKind(), nested.At[string](ref, "name"), types.UID(nested.At[string](ref, "uid"))}
 	}
 	return references
 }
@@ -89,7 +90,7 @@ func (k *Kind) Up(born *Object, in Setting) *Mirror {
 		case hubs.Original && k == Pods:
 			followJob(labels, owner.UID, hubs.GetUID())
 		case hubs.Original && k == ReplicaSets && hubs.GetKind() == "Deployment":
-			restoreRevision(at[fields](o.Object, "spec", "template"), hubs.Object)
+			restoreRevision(nested.At[fields](o.Object, "spec", "template"), hubs.Object)
 			maps.Copy(annotations, switches(hubs.Object))
 			// kubectl takes the ReplicaSets that a Deployment controls for its history, and each target numbers its own.
 			if !in.Primary {
@@ -115,8 +116,8 @@ func (k *Kind) Up(born *Object, in Setting) *Mirror {
 // restoreRevision makes a ReplicaSet's template read as its user wrote it, since "kubectl rollout undo" writes it back
 // to the Deployment. Without in-cluster config the target never learned the pods' identity, so that stays as it is now.
 func restoreRevision(template fields, deployment *Object) {
-	spec, written := at[fields](template, "spec"), at[fields](deployment.Object, "spec", "template", "spec")
-	if spec == nil || at[string](template, "metadata", "annotations", v1alpha1.InClusterAnnotation) != "" {
+	spec, written := nested.At[fields](template, "spec"), nested.At[fields](deployment.Object, "spec", "template", "spec")
+	if spec == nil || nested.At[string](template, "metadata", "annotations", v1alpha1.InClusterAnnotation) != "" {
 		translate.RestoreTemplate(template)
 		return
 	}
@@ -147,7 +148,7 @@ func followJob(labels map[string]string, onTarget, onHub types.UID) {
 }
 
 func (k *Kind) contentUp(o *Object, in Setting) {
-	switch spec := at[fields](o.Object, "spec"); {
+	switch spec := nested.At[fields](o.Object, "spec"); {
 	case k == Pods && spec != nil:
 		podSpecUp(spec, in.target())
 	case k == Jobs && spec != nil:
@@ -155,11 +156,11 @@ func (k *Kind) contentUp(o *Object, in Setting) {
 		spec["manualSelector"], spec["managedBy"] = true, v1alpha1.MirrorLabel
 		delete(spec, "ttlSecondsAfterFinished")
 	case k == Events:
-		subject := at[fields](o.Object, "involvedObject")
-		if hubs, found := in.Counterparts[types.UID(at[string](subject, "uid"))]; found {
+		subject := nested.At[fields](o.Object, "involvedObject")
+		if hubs, found := in.Counterparts[types.UID(nested.At[string](subject, "uid"))]; found {
 			o.Object["involvedObject"] = fields{
 				"apiVersion": hubs.GetAPIVersion(), "kind": hubs.GetKind(), "namespace": in.Namespace,
-				"name": hubs.GetName(), "uid": string(hubs.GetUID()), "fieldPath": at[string](subject, "fieldPath"),
+				"name": hubs.GetName(), "uid": string(hubs.GetUID()), "fieldPath": nested.At[string](subject, "fieldPath"),
 			}
 		}
 		delete(o.Object, "related")

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
@@ -43,7 +44,7 @@ status: {phase: Running}`), Setting{Owner: east, Namespace: "shop"}).Manifest("w
 
 	g.Expect(pod.GetLabels()).To(Equal(map[string]string{"app": "web", v1alpha1.MirrorLabel: east.Label()}))
 	g.Expect(pod.GetAnnotations()).To(And(HaveLen(2), HaveKey("note")))
-	g.Expect(at[fields](pod.Object, "metadata")).To(And(HaveLen(4), HaveKeyWithValue("namespace", "shop"), HaveKeyWithValue("name", "web-east")))
+	g.Expect(nested.At[fields](pod.Object, "metadata")).To(And(HaveLen(4), HaveKeyWithValue("namespace", "shop"), HaveKeyWithValue("name", "web-east")))
 	mark, _ := translate.MirrorOf(pod)
 	g.Expect(mark).To(And(HaveField("Name", "web"), HaveField("UID", types.UID("real"))))
 	g.Expect(encode(pod.Object["spec"])).To(MatchJSON(

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/holdfast-dev/holdfast/internal/nested"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
@@ -28,7 +29,7 @@ const (
 const omissionField = ourPrefix + "omission"
 
 // OmissionOf returns "" for an object that is whole.
-func OmissionOf(o *Object) Omission { return Omission(at[string](o.Object, omissionField)) }
+func OmissionOf(o *Object) Omission { return Omission(nested.At[string](o.Object, omissionField)) }
 
 // Omit reduces an object to its identity.
 func Omit(o *Object, why Omission) {
@@ -50,8 +51,8 @@ func (k *Kind) TrimReal(o *Object, owner translate.Owner) {
 	_, isToken := owner.TokenOf(o)
 	// The field manager also tells what has lost its mark.
 	ours := isCopy || isToken || len(ourEntries(o)) > 0
-	delete(at[fields](o.Object, "metadata"), "managedFields")
-	delete(at[fields](o.Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
+	delete(nested.At[fields](o.Object, "metadata"), "managedFields")
+	delete(nested.At[fields](o.Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
 	sent := translate.Lookup(k.Ref())
 	switch {
 	case ours, sent != nil && sent.NeverSent(o), k == Secrets && len(o.GetOwnerReferences()) == 0:
@@ -63,7 +64,7 @@ func (k *Kind) TrimReal(o *Object, owner translate.Owner) {
 
 // ourEntries returns the managedFields of Holdfast's writes to the object itself, as opposed to its status.
 func ourEntries(o *Object) []fields {
-	return slices.DeleteFunc(items(o.Object, "metadata", "managedFields"), func(entry fields) bool {
+	return slices.DeleteFunc(nested.Items(o.Object, "metadata", "managedFields"), func(entry fields) bool {
 		return entry["manager"] != translate.FieldManager || entry["subresource"] != nil
 	})
 }
@@ -72,12 +73,12 @@ func ourEntries(o *Object) []fields {
 func (k *Kind) TrimMirror(o *Object) {
 	var entries []any
 	for _, entry := range ourEntries(o) {
-		entries = append(entries, fields{"manager": entry["manager"], "fieldsV1": fields{"f:metadata": at[fields](entry, "fieldsV1", "f:metadata")}})
+		entries = append(entries, fields{"manager": entry["manager"], "fieldsV1": fields{"f:metadata": nested.At[fields](entry, "fieldsV1", "f:metadata")}})
 	}
-	if metadata := at[fields](o.Object, "metadata"); metadata != nil {
+	if metadata := nested.At[fields](o.Object, "metadata"); metadata != nil {
 		metadata["managedFields"] = entries
 	}
-	spec := at[fields](o.Object, "spec")
+	spec := nested.At[fields](o.Object, "spec")
 	for _, name := range k.content(o) {
 		o.Object[name] = nil
 	}
@@ -86,7 +87,7 @@ func (k *Kind) TrimMirror(o *Object) {
 		o.Object["spec"] = only(spec, "replicas")
 	case Pods:
 		for _, list := range []string{"initContainers", "containers", "ephemeralContainers"} {
-			for _, container := range items(spec, list) {
+			for _, container := range nested.Items(spec, list) {
 				only(container, "name", "image", "restartPolicy", "restartPolicyRules")
 			}
 		}

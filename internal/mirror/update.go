@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
@@ -39,7 +40,7 @@ func (m *Mirror) Patch(existing *Object, mark translate.MirrorMark) []byte {
 	annotations := merged(existing, "f:annotations", existing.GetAnnotations(), wanted)
 	owners := append([]metav1.OwnerReference{}, m.object.GetOwnerReferences()...)
 	// The scale subresource has no labels, by which the hub could tell that a mirror's is written.
-	scaled := m.kind == ReplicaSets && at[int64](existing.Object, "spec", "replicas") != at[int64](m.object.Object, "spec", "replicas")
+	scaled := m.kind == ReplicaSets && nested.At[int64](existing.Object, "spec", "replicas") != nested.At[int64](m.object.Object, "spec", "replicas")
 	if !changed && !scaled && maps.Equal(labels, existing.GetLabels()) && maps.Equal(annotations, existing.GetAnnotations()) &&
 		equality.Semantic.DeepEqual(owners, existing.GetOwnerReferences()) {
 		return nil
@@ -53,7 +54,7 @@ func merged(existing *Object, field string, have, want map[string]string) map[st
 	result := map[string]string{}
 	maps.Copy(result, have)
 	for _, entry := range ourEntries(existing) {
-		for name := range at[fields](entry, "fieldsV1", "f:metadata", field) {
+		for name := range nested.At[fields](entry, "fieldsV1", "f:metadata", field) {
 			delete(result, strings.TrimPrefix(name, "f:"))
 		}
 	}
@@ -86,13 +87,13 @@ func (m *Mirror) contentChanges(existing *Object) []operation {
 func (m *Mirror) podChanges(existing *Object) []operation {
 	var operations []operation
 	for _, list := range []string{"initContainers", "containers"} {
-		for _, c := range items(m.object.Object, "spec", list) {
-			if i := indexOf(items(existing.Object, "spec", list), "name", at[string](c, "name")); i >= 0 {
-				operations = append(operations, set(fmt.Sprintf("/spec/%s/%d/image", list, i), at[string](c, "image")))
+		for _, c := range nested.Items(m.object.Object, "spec", list) {
+			if i := indexOf(nested.Items(existing.Object, "spec", list), "name", nested.At[string](c, "name")); i >= 0 {
+				operations = append(operations, set(fmt.Sprintf("/spec/%s/%d/image", list, i), nested.At[string](c, "image")))
 			}
 		}
 	}
-	if deadline := at[int64](m.object.Object, "spec", "activeDeadlineSeconds"); deadline > 0 {
+	if deadline := nested.At[int64](m.object.Object, "spec", "activeDeadlineSeconds"); deadline > 0 {
 		operations = append(operations, set("/spec/activeDeadlineSeconds", deadline))
 	}
 	return operations
@@ -113,7 +114,7 @@ func (k *Kind) Status(born, existing *Object) translate.Status {
 	}
 	status := runtime.DeepCopyJSON(targets)
 	// The two objects count their generations apart.
-	for _, part := range append(items(status, "conditions"), status) {
+	for _, part := range append(nested.Items(status, "conditions"), status) {
 		seen, counts := part["observedGeneration"].(int64)
 		switch {
 		case !counts:

@@ -7,10 +7,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 func claimDown(c *Copy, original *Object, _ Destination) error {
-	if volume := at[string](c.spec(), "volumeName"); volume != "" && !IsInertName(volume) && chosen(original, "f:spec", "f:volumeName") {
+	if volume := nested.At[string](c.spec(), "volumeName"); volume != "" && !IsInertName(volume) && chosen(original, "f:spec", "f:volumeName") {
 		c.Warning = "spec.volumeName names a volume of the hub and is not sent: the target binds the claim to one of its own"
 	}
 	delete(c.spec(), "volumeName")
@@ -33,13 +34,13 @@ func IsEphemeral(claim metav1.Object) bool {
 func outlastsPods(claim *Object) bool { return !IsEphemeral(claim) }
 
 func hasClaimTemplates(statefulSet *Object) bool {
-	return len(items(statefulSet.Object, "spec", "volumeClaimTemplates")) > 0
+	return len(nested.Items(statefulSet.Object, "spec", "volumeClaimTemplates")) > 0
 }
 
 // statefulSetDown keeps the target from deleting claims along with the copy, or
 // with replicas that a restored hub takes back: they go only with their hub namespace.
 func statefulSetDown(c *Copy, _ *Object, _ Destination) error {
-	policy := at[fields](c.spec(), "persistentVolumeClaimRetentionPolicy")
+	policy := nested.At[fields](c.spec(), "persistentVolumeClaimRetentionPolicy")
 	for when, action := range policy {
 		if action == string(appsv1.DeletePersistentVolumeClaimRetentionPolicyType) {
 			policy[when] = string(appsv1.RetainPersistentVolumeClaimRetentionPolicyType)

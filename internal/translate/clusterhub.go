@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // hubControlled are the resources that a cluster's own controllers act on, by making, scaling or guarding Pods.
@@ -43,8 +44,8 @@ func (k *Kind) Unroute(status Status) {
 	if k.Name != "Service" || k.Definition != "" {
 		return
 	}
-	for _, ingress := range items(status, "loadBalancer", "ingress") {
-		if at[string](ingress, "ip") != "" {
+	for _, ingress := range nested.Items(status, "loadBalancer", "ingress") {
+		if nested.At[string](ingress, "ip") != "" {
 			ingress["ipMode"] = string(corev1.LoadBalancerIPModeProxy)
 		}
 	}

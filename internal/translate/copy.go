@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // Destination is where, and on what terms, an original goes.
@@ -79,7 +80,7 @@ func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
 		}
 	}
 	// Zero replicas switch an autoscaler off, here as on any cluster.
-	if replicas := at[int64](c.spec(), "replicas"); to.Autoscaled && k.scalable && replicas > 0 {
+	if replicas := nested.At[int64](c.spec(), "replicas"); to.Autoscaled && k.scalable && replicas > 0 {
 		c.replicas = &replicas
 		delete(c.spec(), "replicas")
 	}
@@ -96,7 +97,7 @@ func (c *Copy) Prune(prune func(map[string]any) []string) {
 	}
 }
 
-func (c *Copy) spec() fields { return at[fields](c.object.Object, "spec") }
+func (c *Copy) spec() fields { return nested.At[fields](c.object.Object, "spec") }
 
 // without returns a new map that lacks the keys with any of the prefixes.
 func without(from map[string]string, prefixes ...string) map[string]string {
@@ -129,7 +130,7 @@ func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
 	// Leaving replicas out would reset them to 1 while we are their only owner.
 	// So the autoscaler's number is repeated, unless it has changed meanwhile.
 	// A zero of our own is the exception: the autoscaler would never leave it.
-	if scaled := at[int64](existing.Object, "spec", "replicas"); c.replicas != nil &&
+	if scaled := nested.At[int64](existing.Object, "spec", "replicas"); c.replicas != nil &&
 		(scaled > 0 || !OwnsReplicas(existing)) {
 		m.spec()["replicas"] = scaled
 		m.object.SetResourceVersion(existing.GetResourceVersion())
@@ -152,7 +153,7 @@ func (c *Copy) Intact(existing *Object) bool {
 	want := maps.Clone(c.object.Object)
 	delete(want, "apiVersion")
 	delete(want, "kind")
-	metadata := maps.Clone(at[fields](want, "metadata"))
+	metadata := maps.Clone(nested.At[fields](want, "metadata"))
 	delete(metadata, "name")
 	delete(metadata, "namespace")
 	want["metadata"] = metadata
@@ -167,7 +168,7 @@ func (c *Copy) Intact(existing *Object) bool {
 
 // OwnsReplicas reports whether the copy's replicas are as Holdfast last set them.
 func OwnsReplicas(existing *Object) bool {
-	return at[fields](ourFields(existing), "f:spec", "f:replicas") != nil
+	return nested.At[fields](ourFields(existing), "f:spec", "f:replicas") != nil
 }
 
 // Autoscaled reports whether the copy leaves its replicas to an autoscaler.
@@ -176,10 +177,10 @@ func (c *Copy) Autoscaled() bool { return c.replicas != nil }
 // FieldsDigest identifies the set of fields that we own on a copy.
 func FieldsDigest(existing *Object) string { return digest(ourFields(existing)) }
 
-func ourFields(existing *Object) fields { return at[fields](ourEntry(existing), "fieldsV1") }
+func ourFields(existing *Object) fields { return nested.At[fields](ourEntry(existing), "fieldsV1") }
 
 func ourEntry(existing *Object) fields {
-	for _, entry := range items(existing.Object, "metadata", "managedFields") {
+	for _, entry := range nested.Items(existing.Object, "metadata", "managedFields") {
 		if entry["manager"] == FieldManager && entry["operation"] == "Apply" {
 			return entry
 		}

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // SchedulerAnnotation holds the scheduler that a Pod was written with, unless that is the default one. Its copy gets it.
@@ -24,7 +25,7 @@ const (
 
 // Diverted reports whether a Pod has Holdfast's scheduler from Divert.
 func Diverted(pod *Object) bool {
-	return at[string](pod.Object, "spec", "schedulerName") == SchedulerName && Annotation(pod, AdmittedAnnotation) != ""
+	return nested.At[string](pod.Object, "spec", "schedulerName") == SchedulerName && Annotation(pod, AdmittedAnnotation) != ""
 }
 
 // Pinned reports whether a Pod of a cluster hub was created with its Node's name.
@@ -56,7 +57,7 @@ func TolerateLoss(pod *corev1.Pod) {
 
 // ToleratesLoss reports whether TolerateLoss would leave a Pod as it is.
 func ToleratesLoss(pod *Object) bool {
-	all, want := items(pod.Object, "spec", "tolerations"), HubToleration()
+	all, want := nested.Items(pod.Object, "spec", "tolerations"), HubToleration()
 	return len(all) > 0 && len(all[0]) == 2 && all[0]["operator"] == string(want.Operator) && all[0]["effect"] == string(want.Effect)
 }
 

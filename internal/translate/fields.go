@@ -5,39 +5,21 @@ import (
 	"fmt"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
-
-// at returns the value at path, uncopied, or T's zero value if there is no T there.
-func at[T any](from fields, path ...string) T {
-	value, _, _ := unstructured.NestedFieldNoCopy(from, path...)
-	typed, _ := value.(T)
-	return typed
-}
-
-// items returns the objects of the list at path, uncopied.
-func items(from fields, path ...string) []fields {
-	var objects []fields
-	for _, item := range at[[]any](from, path...) {
-		if object, ok := item.(fields); ok {
-			objects = append(objects, object)
-		}
-	}
-	return objects
-}
 
 // Annotation returns one annotation, without the copy that GetAnnotations makes.
 func Annotation(o *Object, key string) string {
-	return at[string](o.Object, "metadata", "annotations", key)
+	return nested.At[string](o.Object, "metadata", "annotations", key)
 }
 
 // chosen reports whether a user wrote the field at a managedFields path, as
 // opposed to the hub filling it in. Without managedFields, nobody can tell, and
 // the value is taken to be the user's.
 func chosen(original *Object, path ...string) bool {
-	entries := items(original.Object, "metadata", "managedFields")
+	entries := nested.Items(original.Object, "metadata", "managedFields")
 	for _, entry := range entries {
-		if at[fields](at[fields](entry, "fieldsV1"), path...) != nil {
+		if nested.At[fields](nested.At[fields](entry, "fieldsV1"), path...) != nil {
 			return true
 		}
 	}
@@ -77,7 +59,7 @@ func coversItem(set fields, item any) bool {
 		if encoded, ok := strings.CutPrefix(name, "k:"); !ok || json.Unmarshal([]byte(encoded), &key) != nil {
 			continue
 		}
-		if hasKey(object, key) && covers(at[fields](set, name), object) {
+		if hasKey(object, key) && covers(nested.At[fields](set, name), object) {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // What client-go's InClusterConfig reads. A container's own variables win over the kubelet's.
@@ -30,7 +31,7 @@ func annotationPath(key string) string { return "metadata.annotations['" + key +
 
 // leadToHub gives a template its in-cluster config, completes the record of it, and returns the tokens that its volumes project.
 func leadToHub(template fields, record *podRecord, hubNamespace, targetNamespace string) ([]Grant, error) {
-	spec := at[fields](template, "spec")
+	spec := nested.At[fields](template, "spec")
 	record.Account = namedAccount(spec)
 	if automount, said := spec["automountServiceAccountToken"].(bool); said {
 		record.Automount = &automount
@@ -54,7 +55,7 @@ func leadToHub(template fields, record *podRecord, hubNamespace, targetNamespace
 		annotate(template, key, name)
 	}
 	for _, ref := range fieldRefs(spec) {
-		if key := downwardNames[at[string](ref, "fieldPath")]; names[key] != "" {
+		if key := downwardNames[nested.At[string](ref, "fieldPath")]; names[key] != "" {
 			ref["fieldPath"] = annotationPath(key)
 		}
 	}
@@ -67,7 +68,7 @@ func leadToHub(template fields, record *podRecord, hubNamespace, targetNamespace
 				env = append(env, toFields(variable))
 			}
 		}
-		container["env"] = append(env, at[[]any](container, "env")...)
+		container["env"] = append(env, nested.At[[]any](container, "env")...)
 	}
 	if record.Mounted {
 		mountToken(spec, Grant{Account: account})
@@ -80,16 +81,16 @@ func (a HubAddress) variables() []corev1.EnvVar {
 }
 
 func has(from fields, list, key, value string) bool {
-	return slices.ContainsFunc(items(from, list), func(item fields) bool { return item[key] == value })
+	return slices.ContainsFunc(nested.Items(from, list), func(item fields) bool { return item[key] == value })
 }
 
 // mountToken leaves out, as Kubernetes does, a container that has something of its own at the path.
 func mountToken(spec fields, grant Grant) {
 	dropVolume(spec, accessVolume)
-	spec["volumes"] = append(at[[]any](spec, "volumes"), fields{"name": accessVolume, "secret": fields{"secretName": grant.SecretName()}})
+	spec["volumes"] = append(nested.At[[]any](spec, "volumes"), fields{"name": accessVolume, "secret": fields{"secretName": grant.SecretName()}})
 	for _, container := range allContainers(spec) {
 		if !has(container, "volumeMounts", "mountPath", accountPath) {
-			container["volumeMounts"] = append(at[[]any](container, "volumeMounts"), fields{"name": accessVolume, "mountPath": accountPath, "readOnly": true})
+			container["volumeMounts"] = append(nested.At[[]any](container, "volumeMounts"), fields{"name": accessVolume, "mountPath": accountPath, "readOnly": true})
 		}
 	}
 }
@@ -98,18 +99,18 @@ func mountToken(spec fields, grant Grant) {
 func fieldRefs(spec fields) []fields {
 	var users []fields
 	for _, container := range allContainers(spec) {
-		for _, variable := range items(container, "env") {
-			users = append(users, at[fields](variable, "valueFrom"))
+		for _, variable := range nested.Items(container, "env") {
+			users = append(users, nested.At[fields](variable, "valueFrom"))
 		}
 	}
-	for _, volume := range items(spec, "volumes") {
-		for _, source := range append(items(volume, "projected", "sources"), volume) {
-			users = append(users, items(source, "downwardAPI", "items")...)
+	for _, volume := range nested.Items(spec, "volumes") {
+		for _, source := range append(nested.Items(volume, "projected", "sources"), volume) {
+			users = append(users, nested.Items(source, "downwardAPI", "items")...)
 		}
 	}
 	var refs []fields
 	for _, user := range users {
-		if ref := at[fields](user, "fieldRef"); ref != nil {
+		if ref := nested.At[fields](user, "fieldRef"); ref != nil {
 			refs = append(refs, ref)
 		}
 	}
@@ -119,17 +120,17 @@ func fieldRefs(spec fields) []fields {
 // projectTokens takes each projected token, and a cluster's CA beside it, from a Secret with the hub's.
 func projectTokens(spec fields, record *podRecord, account string) ([]Grant, error) {
 	var grants []Grant
-	for _, volume := range slices.DeleteFunc(items(spec, "volumes"), func(v fields) bool { return !projectsToken(v) }) {
+	for _, volume := range slices.DeleteFunc(nested.Items(spec, "volumes"), func(v fields) bool { return !projectsToken(v) }) {
 		var projected corev1.ProjectedVolumeSource
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(at[fields](volume, "projected"), &projected); err != nil {
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(nested.At[fields](volume, "projected"), &projected); err != nil {
 			return nil, fmt.Errorf("reading volume %s: %w", volume["name"], err)
 		}
 		if record.Projections == nil {
 			record.Projections = map[string][]corev1.VolumeProjection{}
 		}
-		record.Projections[at[string](volume, "name")] = projected.Sources
+		record.Projections[nested.At[string](volume, "name")] = projected.Sources
 
-		sources := at[[]any](volume, "projected", "sources")
+		sources := nested.At[[]any](volume, "projected", "sources")
 		fromSecret := func(i int, files ...corev1.KeyToPath) {
 			name := corev1.LocalObjectReference{Name: grants[len(grants)-1].SecretName()}
 			sources[i] = toFields(corev1.VolumeProjection{Secret: &corev1.SecretProjection{LocalObjectReference: name, Items: files}})
@@ -165,16 +166,16 @@ func grantOf(account string, token *corev1.ServiceAccountTokenProjection) Grant 
 // RestoreTemplate takes in-cluster config out of a pod template, or a Pod, in place, so
 // that it reads as its original did. It does nothing to one that was given none.
 func RestoreTemplate(template map[string]any) {
-	record, spec := recordOf(template), at[fields](template, "spec")
+	record, spec := recordOf(template), nested.At[fields](template, "spec")
 	if record.APIServer == "" || spec == nil {
 		return
 	}
-	annotations := at[fields](template, "metadata", "annotations")
+	annotations := nested.At[fields](template, "metadata", "annotations")
 	for _, key := range []string{v1alpha1.InClusterAnnotation, v1alpha1.NamespaceAnnotation, v1alpha1.ServiceAccountAnnotation} {
 		delete(annotations, key)
 	}
 	if len(annotations) == 0 {
-		delete(at[fields](template, "metadata"), "annotations")
+		delete(nested.At[fields](template, "metadata"), "annotations")
 	}
 	if record.APIServer != v1alpha1.APIServerHub {
 		return
@@ -190,7 +191,7 @@ func RestoreTemplate(template map[string]any) {
 	dropVolume(spec, accessVolume)
 	for _, container := range allContainers(spec) {
 		dropItems(container, "env", func(v fields) bool {
-			return slices.Contains(record.variables(), corev1.EnvVar{Name: at[string](v, "name"), Value: at[string](v, "value")})
+			return slices.Contains(record.variables(), corev1.EnvVar{Name: nested.At[string](v, "name"), Value: nested.At[string](v, "value")})
 		})
 	}
 	for _, ref := range fieldRefs(spec) {
@@ -200,8 +201,8 @@ func RestoreTemplate(template map[string]any) {
 			}
 		}
 	}
-	for _, volume := range items(spec, "volumes") {
-		if sources, projected := record.Projections[at[string](volume, "name")], at[fields](volume, "projected"); sources != nil && projected != nil {
+	for _, volume := range nested.Items(spec, "volumes") {
+		if sources, projected := record.Projections[nested.At[string](volume, "name")], nested.At[fields](volume, "projected"); sources != nil && projected != nil {
 			projected["sources"] = toFields(corev1.ProjectedVolumeSource{Sources: sources})["sources"]
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // DefaultAccount is the ServiceAccount of a pod that names none.
@@ -54,7 +55,7 @@ type podRecord struct {
 
 func recordOf(template fields) podRecord {
 	var record podRecord
-	if json.Unmarshal([]byte(at[string](template, "metadata", "annotations", v1alpha1.InClusterAnnotation)), &record) != nil {
+	if json.Unmarshal([]byte(nested.At[string](template, "metadata", "annotations", v1alpha1.InClusterAnnotation)), &record) != nil {
 		return podRecord{}
 	}
 	return record
@@ -65,9 +66,9 @@ func (c *Copy) Grants() []Grant { return c.grants }
 
 func inClusterDown(c *Copy, original *Object, to Destination) error {
 	template, config := c.kind.template(c.object), to.InCluster
-	spec := at[fields](template, "spec")
+	spec := nested.At[fields](template, "spec")
 	wanted, err := config.decide(spec, cmp.Or(
-		at[string](c.kind.template(original), "metadata", "annotations", v1alpha1.APIServerAnnotation),
+		nested.At[string](c.kind.template(original), "metadata", "annotations", v1alpha1.APIServerAnnotation),
 		Annotation(original, v1alpha1.APIServerAnnotation), config.NamespaceChoice))
 	record := wanted
 	if config.Running != nil {
@@ -92,9 +93,9 @@ func inClusterDown(c *Copy, original *Object, to Destination) error {
 			}
 		}
 	default:
-		if i := slices.IndexFunc(items(spec, "volumes"), projectsToken); i >= 0 {
+		if i := slices.IndexFunc(nested.Items(spec, "volumes"), projectsToken); i >= 0 {
 			return fmt.Errorf("volume %s projects a ServiceAccount token, and the operator issues none without --hub-url; "+
-				"set that, or for the target's token, the annotation %s: %s", items(spec, "volumes")[i]["name"], v1alpha1.APIServerAnnotation, v1alpha1.APIServerTarget)
+				"set that, or for the target's token, the annotation %s: %s", nested.Items(spec, "volumes")[i]["name"], v1alpha1.APIServerAnnotation, v1alpha1.APIServerTarget)
 		}
 		dropIdentity(spec)
 		return nil
@@ -116,12 +117,12 @@ func (config InCluster) decide(spec fields, choice string) (podRecord, error) {
 	}
 	record := podRecord{APIServer: v1alpha1.APIServerHub, HubAddress: config.Address}
 	automount, said := spec["automountServiceAccountToken"].(bool)
-	if said && !automount && !slices.ContainsFunc(items(spec, "volumes"), projectsToken) {
+	if said && !automount && !slices.ContainsFunc(nested.Items(spec, "volumes"), projectsToken) {
 		return record, nil
 	}
 	name := cmp.Or(namedAccount(spec), DefaultAccount)
 	account := config.Account(name)
-	if account == nil && config.Waived && !slices.ContainsFunc(items(spec, "volumes"), projectsToken) {
+	if account == nil && config.Waived && !slices.ContainsFunc(nested.Items(spec, "volumes"), projectsToken) {
 		return record, nil
 	} else if account == nil {
 		return podRecord{}, fmt.Errorf("its ServiceAccount %s %w; create it, or set automountServiceAccountToken: false", name, ErrNoAccount)
@@ -139,10 +140,10 @@ func dropIdentity(spec fields) {
 
 func annotate(template fields, key, value string) {
 	for _, name := range []string{"metadata", "annotations"} {
-		if at[fields](template, name) == nil {
+		if nested.At[fields](template, name) == nil {
 			template[name] = fields{}
 		}
-		template = at[fields](template, name)
+		template = nested.At[fields](template, name)
 	}
 	template[key] = value
 }

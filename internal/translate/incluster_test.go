@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 var (
@@ -57,7 +58,7 @@ func TestInClusterConfigIsGivenAndTakenBack(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(c.Grants()).To(ConsistOf(own, vault))
 	sent := deployments.template(c.object)
-	g.Expect(at[fields](sent, "metadata", "annotations")).To(And(
+	g.Expect(nested.At[fields](sent, "metadata", "annotations")).To(And(
 		HaveKeyWithValue(v1alpha1.NamespaceAnnotation, "shop"), HaveKeyWithValue(v1alpha1.ServiceAccountAnnotation, "robot")))
 	g.Expect(encode(sent["spec"])).To(MatchJSON(fromYAML(t, `{automountServiceAccountToken: false,
 		initContainers: [{name: own, env: [`+port+`, {name: KUBERNETES_SERVICE_HOST, value: proxy}], volumeMounts: [{name: v, mountPath: `+accountPath+`}]}],
@@ -102,7 +103,7 @@ func TestWhoGetsAToken(t *testing.T) {
 				return
 			}
 			g.Expect(err).NotTo(HaveOccurred())
-			spec := at[fields](deployments.template(sent.object), "spec")
+			spec := nested.At[fields](deployments.template(sent.object), "spec")
 			keepsAccount := namedAccount(spec) != ""
 			g.Expect(keepsAccount).To(Equal(c.keepsAccount))
 			g.Expect(spec["automountServiceAccountToken"] == nil).To(Equal(c.keepsAccount))

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // uidLabels tie a Job's pods to its UID, which differs on each cluster.
@@ -17,11 +18,11 @@ func jobDown(c *Copy, _ *Object, _ Destination) error {
 	spec := c.spec()
 	// On the target a TTL could remove the copy before anyone saw it finish.
 	delete(spec, "ttlSecondsAfterFinished")
-	if at[bool](spec, "manualSelector") {
+	if nested.At[bool](spec, "manualSelector") {
 		return nil
 	}
 	delete(spec, "selector")
-	for _, labels := range []fields{at[fields](c.object.Object, "metadata", "labels"), at[fields](spec, "template", "metadata", "labels")} {
+	for _, labels := range []fields{nested.At[fields](c.object.Object, "metadata", "labels"), nested.At[fields](spec, "template", "metadata", "labels")} {
 		for _, key := range uidLabels {
 			delete(labels, key)
 		}
@@ -33,16 +34,16 @@ func jobDown(c *Copy, _ *Object, _ Destination) error {
 // other would be refused. Only a suspended Job with no start time can take a
 // new one, which must still have the target's own labels.
 func jobKeep(c *Copy, existing *Object) {
-	if at[bool](existing.Object, "spec", "suspend") && at[string](existing.Object, "status", "startTime") == "" {
+	if nested.At[bool](existing.Object, "spec", "suspend") && nested.At[string](existing.Object, "status", "startTime") == "" {
 		path := []string{"spec", "template", "metadata", "labels"}
 		for _, key := range uidLabels {
-			if labels, value := at[fields](c.object.Object, path...), at[fields](existing.Object, path...)[key]; labels != nil && value != nil {
+			if labels, value := nested.At[fields](c.object.Object, path...), nested.At[fields](existing.Object, path...)[key]; labels != nil && value != nil {
 				labels[key] = value
 			}
 		}
 		return
 	}
-	c.spec()["template"] = runtime.DeepCopyJSON(at[fields](existing.Object, "spec", "template"))
+	c.spec()["template"] = runtime.DeepCopyJSON(nested.At[fields](existing.Object, "spec", "template"))
 }
 
 // jobUp keeps the hub's start time, which may change only in a state that coalescing can skip.
@@ -70,7 +71,7 @@ func Finished(o *Object) bool {
 	if o.GetKind() == Pods.Name {
 		return podFinished(o)
 	}
-	return slices.ContainsFunc(items(o.Object, "status", "conditions"), func(c fields) bool {
+	return slices.ContainsFunc(nested.Items(o.Object, "status", "conditions"), func(c fields) bool {
 		return c["status"] == "True" && (c["type"] == string(batchv1.JobComplete) || c["type"] == string(batchv1.JobFailed))
 	})
 }
@@ -78,7 +79,7 @@ func Finished(o *Object) bool {
 // OutcomeUnknown returns the final status of a Job whose copy may have run, and is missing.
 func OutcomeUnknown(job *Object, message string, now time.Time) Status {
 	status := fields{}
-	if old := at[fields](job.Object, "status"); old != nil {
+	if old := nested.At[fields](job.Object, "status"); old != nil {
 		status = runtime.DeepCopyJSON(old)
 	}
 	stamp := now.UTC().Format(time.RFC3339)
@@ -92,16 +93,16 @@ func OutcomeUnknown(job *Object, message string, now time.Time) Status {
 	// The hub takes an outcome only together with the condition that leads to it,
 	// and does not let that one be withdrawn: a Job that had met its success
 	// criteria did succeed.
-	conditions := at[[]any](status, "conditions")
+	conditions := nested.At[[]any](status, "conditions")
 	has := func(t batchv1.JobConditionType) bool {
-		return slices.ContainsFunc(items(status, "conditions"), func(c fields) bool { return c["type"] == string(t) && c["status"] == "True" })
+		return slices.ContainsFunc(nested.Items(status, "conditions"), func(c fields) bool { return c["type"] == string(t) && c["status"] == "True" })
 	}
 	add := func(t batchv1.JobConditionType, reason string) {
 		conditions = append(conditions, fields{"type": string(t), "status": "True", "reason": reason,
 			"message": message, "lastProbeTime": stamp, "lastTransitionTime": stamp})
 	}
 	if has(batchv1.JobSuccessCriteriaMet) {
-		status["completionTime"] = max(stamp, at[string](status, "startTime"))
+		status["completionTime"] = max(stamp, nested.At[string](status, "startTime"))
 		add(batchv1.JobComplete, batchv1.JobReasonCompletionsReached)
 	} else {
 		if !has(batchv1.JobFailureTarget) {

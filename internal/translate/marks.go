@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // FieldManager is the one manager of all that Holdfast applies.
@@ -42,7 +43,7 @@ func (o Owner) Locate(namespace *Object) (string, bool) {
 }
 
 func (o Owner) labels(object *Object) bool {
-	return at[string](object.Object, "metadata", "labels", v1alpha1.OwnerLabel) == o.Label()
+	return nested.At[string](object.Object, "metadata", "labels", v1alpha1.OwnerLabel) == o.Label()
 }
 
 // Origin ties a copy to its original.

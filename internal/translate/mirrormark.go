@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // MirrorMark says which object a mirror shows. That object's namespace is the
@@ -46,5 +47,5 @@ func MirrorOf(o metav1.Object) (MirrorMark, bool) {
 
 // isMirror goes by the label alone: "kubectl rollout undo" copies a mirror's annotations to its Deployment.
 func isMirror(o *Object) bool {
-	return at[string](o.Object, "metadata", "labels", v1alpha1.MirrorLabel) != ""
+	return nested.At[string](o.Object, "metadata", "labels", v1alpha1.MirrorLabel) != ""
 }

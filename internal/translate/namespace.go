@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 const (
@@ -31,7 +32,7 @@ func PodSecurity(target v1alpha1.PodSecurityLevel, hubLabels map[string]string) 
 
 // Enforces reports whether a target's namespace enforces that level.
 func Enforces(namespace *Object, level v1alpha1.PodSecurityLevel) bool {
-	return at[string](namespace.Object, "metadata", "labels", enforceLabel) == string(level)
+	return nested.At[string](namespace.Object, "metadata", "labels", enforceLabel) == string(level)
 }
 
 // Namespace returns the namespace to apply on a target. The hub namespace's

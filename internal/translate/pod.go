@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // What a cluster hub's admission gives a Pod of a placed namespace. None of it goes down.
@@ -24,7 +25,7 @@ func HubToleration() corev1.Toleration {
 }
 
 // NodeOf returns the Node that a Pod is bound to, or "".
-func NodeOf(pod *Object) string { return at[string](pod.Object, "spec", "nodeName") }
+func NodeOf(pod *Object) string { return nested.At[string](pod.Object, "spec", "nodeName") }
 
 // VirtualNodePattern matches every result of NodeName. An admission policy knows a Node by nothing but its name.
 const VirtualNodePattern = `^holdfast-.*-[0-9a-f]{10}$`
@@ -35,13 +36,13 @@ var virtualNodeName = regexp.MustCompile(VirtualNodePattern)
 func MayBeVirtual(node string) bool { return virtualNodeName.MatchString(node) }
 
 // Gated reports whether a Pod has scheduling gates, with which it cannot be bound.
-func Gated(pod *Object) bool { return len(items(pod.Object, "spec", "schedulingGates")) > 0 }
+func Gated(pod *Object) bool { return len(nested.Items(pod.Object, "spec", "schedulingGates")) > 0 }
 
 // podPrepare takes out the volume that the hub's admission added for its ServiceAccount,
 // so that the spec is the one that the user wrote, like a template's.
 func podPrepare(spec fields) {
-	for _, volume := range items(spec, "volumes") {
-		if name := at[string](volume, "name"); strings.HasPrefix(name, "kube-api-access-") && projectsToken(volume) {
+	for _, volume := range nested.Items(spec, "volumes") {
+		if name := nested.At[string](volume, "name"); strings.HasPrefix(name, "kube-api-access-") && projectsToken(volume) {
 			dropVolume(spec, name)
 		}
 	}
@@ -76,16 +77,16 @@ func dropDefaultPriorityClass(spec fields, original *Object) {
 
 // unpin drops the demands for the virtual Node, such as a DaemonSet's. They have been met, and no node of the target could meet them.
 func unpin(spec fields, node string) {
-	if selector := at[fields](spec, "nodeSelector"); selector[corev1.LabelHostname] == node {
+	if selector := nested.At[fields](spec, "nodeSelector"); selector[corev1.LabelHostname] == node {
 		delete(selector, corev1.LabelHostname)
 	}
 	const required = "requiredDuringSchedulingIgnoredDuringExecution"
-	affinity := at[fields](spec, "affinity", "nodeAffinity")
-	for _, term := range items(affinity, required, "nodeSelectorTerms") {
+	affinity := nested.At[fields](spec, "affinity", "nodeAffinity")
+	for _, term := range nested.Items(affinity, required, "nodeSelectorTerms") {
 		had := len(term)
 		for _, list := range []string{"matchFields", "matchExpressions"} {
 			dropItems(term, list, func(demand fields) bool {
-				return demand["operator"] == string(corev1.NodeSelectorOpIn) && slices.Contains(at[[]any](demand, "values"), any(node))
+				return demand["operator"] == string(corev1.NodeSelectorOpIn) && slices.Contains(nested.At[[]any](demand, "values"), any(node))
 			})
 		}
 		// An empty term matches no node, where this one should now match all.

@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // takenReasons are the reasons of DisruptionTarget with which the hub removes a Pod that nobody asked it to.
@@ -13,25 +15,25 @@ var takenReasons = []string{"DeletionByTaintManager", "DeletionByPodGC", corev1.
 
 // Taken reports whether a deleted original is a Pod that the hub took, for what it believes of a virtual Node.
 func (k *Kind) Taken(original *Object) bool {
-	return k == Pods && slices.ContainsFunc(items(original.Object, "status", "conditions"), func(c fields) bool {
-		return c["type"] == string(corev1.DisruptionTarget) && c["status"] == "True" && slices.Contains(takenReasons, at[string](c, "reason"))
+	return k == Pods && slices.ContainsFunc(nested.Items(original.Object, "status", "conditions"), func(c fields) bool {
+		return c["type"] == string(corev1.DisruptionTarget) && c["status"] == "True" && slices.Contains(takenReasons, nested.At[string](c, "reason"))
 	})
 }
 
 func podFinished(pod *Object) bool {
-	phase := corev1.PodPhase(at[string](pod.Object, "status", "phase"))
+	phase := corev1.PodPhase(nested.At[string](pod.Object, "status", "phase"))
 	return phase == corev1.PodSucceeded || phase == corev1.PodFailed
 }
 
 // Started reports whether an original is a Pod whose status shows that it has been on a node.
 func (k *Kind) Started(original *Object) bool {
-	return k == Pods && at[string](original.Object, "status", "startTime") != ""
+	return k == Pods && nested.At[string](original.Object, "status", "startTime") != ""
 }
 
 // DeletionGrace returns the grace period of a Pod's deletion in seconds. It is zero
 // for one that was forced, and for one that had finished or was not bound.
 func DeletionGrace(pod *Object) int64 {
-	return at[int64](pod.Object, "metadata", "deletionGracePeriodSeconds")
+	return nested.At[int64](pod.Object, "metadata", "deletionGracePeriodSeconds")
 }
 
 // Interrupted reports whether a Pod was deleted before it had finished. It may
@@ -50,18 +52,18 @@ const (
 // It is a disruption, so that a Job's failure policy can tell it from the Pod's own fault.
 func PodFailure(pod *Object, reason, message string, now time.Time) Status {
 	status := fields{}
-	if old := at[fields](pod.Object, "status"); old != nil {
+	if old := nested.At[fields](pod.Object, "status"); old != nil {
 		status = runtime.DeepCopyJSON(old)
 	}
 	stamp := now.UTC().Format(time.RFC3339)
 	status["phase"], status["reason"], status["message"] = string(corev1.PodFailed), reason, message
 
 	set := func(t corev1.PodConditionType, to corev1.ConditionStatus) {
-		if slices.ContainsFunc(items(status, "conditions"), func(c fields) bool { return c["type"] == string(t) && c["status"] == string(to) }) {
+		if slices.ContainsFunc(nested.Items(status, "conditions"), func(c fields) bool { return c["type"] == string(t) && c["status"] == string(to) }) {
 			return
 		}
 		dropItems(status, "conditions", func(c fields) bool { return c["type"] == string(t) })
-		status["conditions"] = append(at[[]any](status, "conditions"),
+		status["conditions"] = append(nested.At[[]any](status, "conditions"),
 			fields{"type": string(t), "status": string(to), "reason": reason, "lastTransitionTime": stamp})
 	}
 	set(corev1.PodReady, corev1.ConditionFalse)
@@ -69,13 +71,13 @@ func PodFailure(pod *Object, reason, message string, now time.Time) Status {
 	set(corev1.DisruptionTarget, corev1.ConditionTrue)
 
 	for _, list := range []string{"initContainerStatuses", "containerStatuses", "ephemeralContainerStatuses"} {
-		for _, container := range items(status, list) {
-			if at[fields](container, "state", "terminated") != nil {
+		for _, container := range nested.Items(status, list) {
+			if nested.At[fields](container, "state", "terminated") != nil {
 				continue
 			}
 			container["ready"], container["started"] = false, false
 			container["state"] = fields{"terminated": fields{
-				"exitCode": lostExitCode, "reason": lostReason, "startedAt": at[fields](container, "state", "running")["startedAt"], "finishedAt": stamp,
+				"exitCode": lostExitCode, "reason": lostReason, "startedAt": nested.At[fields](container, "state", "running")["startedAt"], "finishedAt": stamp,
 			}}
 		}
 	}

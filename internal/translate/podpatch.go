@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // A Pod is created once and then patched. An apply would fail on what the target
@@ -16,7 +17,7 @@ var containerLists = []string{"initContainers", "containers"}
 func (c *Copy) NewPod(origin Origin) *Object {
 	pod := c.Manifest(origin, nil)
 	pod.SetResourceVersion("")
-	delete(at[fields](pod.Object, "spec"), "ephemeralContainers")
+	delete(nested.At[fields](pod.Object, "spec"), "ephemeralContainers")
 	return pod
 }
 
@@ -27,7 +28,7 @@ func (c *Copy) Images() string {
 	}
 	var prints []string
 	for _, list := range containerLists {
-		for _, container := range items(c.spec(), list) {
+		for _, container := range nested.Items(c.spec(), list) {
 			prints = append(prints, imagePrint(container))
 		}
 	}
@@ -39,17 +40,17 @@ func (c *Copy) Resources() string {
 	if c.kind != Pods {
 		return ""
 	}
-	all := []fields{at[fields](c.spec(), "resources")}
+	all := []fields{nested.At[fields](c.spec(), "resources")}
 	for _, list := range containerLists {
-		for _, container := range items(c.spec(), list) {
-			all = append(all, at[fields](container, "resources"))
+		for _, container := range nested.Items(c.spec(), list) {
+			all = append(all, nested.At[fields](container, "resources"))
 		}
 	}
 	return digest(all)[:12]
 }
 
 func imagePrint(container fields) string {
-	return digest([]string{at[string](container, "name"), at[string](container, "image")})[:12]
+	return digest([]string{nested.At[string](container, "name"), nested.At[string](container, "image")})[:12]
 }
 
 // PodPatch returns the strategic merge patch that takes an existing Pod from one
@@ -58,11 +59,11 @@ func imagePrint(container fields) string {
 // As with an apply, a field has drifted if someone has taken it out of our
 // managedFields, so what admission made of our own write is not fought.
 func (c *Copy) PodPatch(existing *Object, from, to Origin) []byte {
-	ours, changed := at[fields](podEntry(existing), "fieldsV1"), from != to
+	ours, changed := nested.At[fields](podEntry(existing), "fieldsV1"), from != to
 	metadata, spec := fields{}, fields{}
 	for _, name := range []string{"labels", "annotations"} {
-		want, have := at[fields](c.object.Object, "metadata", name), at[fields](existing.Object, "metadata", name)
-		owned, patch := at[fields](ours, "f:metadata", "f:"+name), fields{}
+		want, have := nested.At[fields](c.object.Object, "metadata", name), nested.At[fields](existing.Object, "metadata", name)
+		owned, patch := nested.At[fields](ours, "f:metadata", "f:"+name), fields{}
 		for key, value := range want {
 			if have[key] != value && (changed || owned["f:"+key] == nil) {
 				patch[key] = value
@@ -86,7 +87,7 @@ func (c *Copy) PodPatch(existing *Object, from, to Origin) []byte {
 		}
 	}
 	if changed {
-		c.tighten(spec, at[fields](existing.Object, "spec"))
+		c.tighten(spec, nested.At[fields](existing.Object, "spec"))
 	}
 	if len(metadata) == 0 && len(spec) == 0 {
 		return nil
@@ -101,11 +102,11 @@ func (c *Copy) PodPatch(existing *Object, from, to Origin) []byte {
 // imagesToSet leaves alone an image that the original has not changed: admission may
 // have pointed it at another registry, and setting it back would restart the container.
 func (c *Copy) imagesToSet(list string, existing *Object, from Origin) []fields {
-	ours := at[fields](podEntry(existing), "fieldsV1", "f:spec", "f:"+list)
+	ours := nested.At[fields](podEntry(existing), "fieldsV1", "f:spec", "f:"+list)
 	var images []fields
-	for _, want := range items(c.spec(), list) {
-		have := named(items(existing.Object, "spec", list), want)
-		drifted := ours != nil && at[fields](ours, "k:"+string(encode(fields{"name": want["name"]})), "f:image") == nil
+	for _, want := range nested.Items(c.spec(), list) {
+		have := named(nested.Items(existing.Object, "spec", list), want)
+		drifted := ours != nil && nested.At[fields](ours, "k:"+string(encode(fields{"name": want["name"]})), "f:image") == nil
 		if have != nil && have["image"] != want["image"] && (drifted || !strings.Contains(from.Images, imagePrint(want))) {
 			images = append(images, fields{"name": want["name"], "image": want["image"]})
 		}
@@ -116,11 +117,11 @@ func (c *Copy) imagesToSet(list string, existing *Object, from Origin) []fields 
 // tighten adds to a patch what may change in one direction only: a shorter deadline, and more tolerations.
 func (c *Copy) tighten(patch, have fields) {
 	const deadline = "activeDeadlineSeconds"
-	if want := at[int64](c.spec(), deadline); want > 0 && (have[deadline] == nil || want < at[int64](have, deadline)) {
+	if want := nested.At[int64](c.spec(), deadline); want > 0 && (have[deadline] == nil || want < nested.At[int64](have, deadline)) {
 		patch[deadline] = want
 	}
-	tolerations := items(have, "tolerations")
-	for _, want := range items(c.spec(), "tolerations") {
+	tolerations := nested.Items(have, "tolerations")
+	for _, want := range nested.Items(c.spec(), "tolerations") {
 		if !slices.ContainsFunc(tolerations, func(t fields) bool {
 			return t["key"] == want["key"] && t["operator"] == want["operator"] && t["value"] == want["value"] && t["effect"] == want["effect"]
 		}) {
@@ -133,7 +134,7 @@ func (c *Copy) tighten(patch, have fields) {
 // EphemeralPatch returns the strategic merge patch that adds the ephemeral containers which an existing Pod lacks, or nil.
 func (c *Copy) EphemeralPatch(existing *Object) []byte {
 	const list = "ephemeralContainers"
-	lacking := slices.DeleteFunc(items(c.spec(), list), func(want fields) bool { return named(items(existing.Object, "spec", list), want) != nil })
+	lacking := slices.DeleteFunc(nested.Items(c.spec(), list), func(want fields) bool { return named(nested.Items(existing.Object, "spec", list), want) != nil })
 	if len(lacking) == 0 {
 		return nil
 	}
@@ -152,7 +153,7 @@ func named(list []fields, like fields) fields {
 
 // podEntry returns the managedFields entry of our create and our patches.
 func podEntry(existing *Object) fields {
-	for _, entry := range items(existing.Object, "metadata", "managedFields") {
+	for _, entry := range nested.Items(existing.Object, "metadata", "managedFields") {
 		if entry["manager"] == FieldManager && entry["operation"] == "Update" && entry["subresource"] == nil {
 			return entry
 		}

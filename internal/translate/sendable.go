@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // RootCAName is the ConfigMap that every cluster makes for itself in each namespace.
@@ -29,7 +30,7 @@ func (k *Kind) NeverSent(o *Object) bool {
 	case "ConfigMap":
 		return o.GetName() == RootCAName
 	case "Secret":
-		return slices.Contains(hubOnlySecrets, corev1.SecretType(at[string](o.Object, "type")))
+		return slices.Contains(hubOnlySecrets, corev1.SecretType(nested.At[string](o.Object, "type")))
 	case "PersistentVolumeClaim":
 		return IsEphemeral(o)
 	case "Service", "Endpoints", "EndpointSlice":
@@ -41,7 +42,7 @@ func (k *Kind) NeverSent(o *Object) bool {
 // HoldsKubeconfig reports whether a Secret has a kubeconfig under a key that a SyncTarget reads by default.
 func HoldsKubeconfig(secret *Object) bool {
 	return slices.ContainsFunc([]string{"kubeconfig", "value"}, func(key string) bool {
-		content, _ := base64.StdEncoding.DecodeString(at[string](secret.Object, "data", key))
+		content, _ := base64.StdEncoding.DecodeString(nested.At[string](secret.Object, "data", key))
 		return bytes.Contains(content, []byte("clusters")) && bytes.Contains(content, []byte("users"))
 	})
 }

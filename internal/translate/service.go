@@ -4,11 +4,13 @@ import (
 	"errors"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 func serviceDown(c *Copy, original *Object, to Destination) error {
 	spec := c.spec()
-	if to.Guest && len(at[[]any](spec, "externalIPs")) > 0 {
+	if to.Guest && len(nested.At[[]any](spec, "externalIPs")) > 0 {
 		return errors.New("spec.externalIPs is not allowed on another workspace's target")
 	}
 	if spec["clusterIP"] != corev1.ClusterIPNone {
@@ -20,7 +22,7 @@ func serviceDown(c *Copy, original *Object, to Destination) error {
 	if !chosen(original, "f:spec", "f:healthCheckNodePort") {
 		delete(spec, "healthCheckNodePort")
 	}
-	for _, port := range items(spec, "ports") {
+	for _, port := range nested.Items(spec, "ports") {
 		key := encode(fields{"port": port["port"], "protocol": port["protocol"]})
 		if !chosen(original, "f:spec", "f:ports", "k:"+string(key), "f:nodePort") {
 			delete(port, "nodePort")
@@ -33,7 +35,7 @@ func serviceDown(c *Copy, original *Object, to Destination) error {
 // a hub restored from manifests, one that the hub allocated looks chosen.
 func serviceKeep(c *Copy, existing *Object) {
 	const port = "healthCheckNodePort"
-	if theirs := at[int64](existing.Object, "spec", port); theirs != 0 && c.spec()[port] != nil {
+	if theirs := nested.At[int64](existing.Object, "spec", port); theirs != 0 && c.spec()[port] != nil {
 		c.spec()[port] = theirs
 	}
 }

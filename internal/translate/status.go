@@ -3,6 +3,8 @@ package translate
 import (
 	"k8s.io/apimachinery/pkg/runtime"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
+
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 const observedGeneration = "observedGeneration"
@@ -11,7 +13,7 @@ const observedGeneration = "observedGeneration"
 type Status map[string]any
 
 // StatusOf returns an object's status, uncopied.
-func StatusOf(o *Object) Status { return at[fields](o.Object, "status") }
+func StatusOf(o *Object) Status { return nested.At[fields](o.Object, "status") }
 
 // Digest identifies the status. An absent one and an empty one are the same.
 func (s Status) Digest() string {
@@ -35,7 +37,7 @@ func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
 		return nil, false
 	}
 	status := runtime.DeepCopyJSON(targets)
-	for _, part := range append(items(status, "conditions"), status) {
+	for _, part := range append(nested.Items(status, "conditions"), status) {
 		seen, counts := part[observedGeneration].(int64)
 		switch {
 		case !counts:
@@ -62,7 +64,7 @@ func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
 func keepCollisionCount(status, hubs fields) {
 	const name = "collisionCount"
 	if count, ok := hubs[name].(int64); ok {
-		status[name] = max(count, at[int64](status, name))
+		status[name] = max(count, nested.At[int64](status, name))
 	}
 }
 
@@ -72,7 +74,7 @@ func (k *Kind) Current(existing *Object) bool {
 		return true
 	}
 	// kstatus takes a workload that no controller has seen yet, and that wants no pods, to be current.
-	if at[int64](existing.Object, "status", observedGeneration) < existing.GetGeneration() {
+	if nested.At[int64](existing.Object, "status", observedGeneration) < existing.GetGeneration() {
 		return false
 	}
 	result, err := kstatus.Compute(existing)

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 const (
@@ -43,7 +44,7 @@ func IsAnchorName(name string) bool { return strings.HasPrefix(name, anchorPrefi
 
 // IsAnchor reports whether a hub Secret is one to which tokens are bound.
 func IsAnchor(secret *Object) bool {
-	return at[string](secret.Object, "type") == v1alpha1.TokenAnchorSecretType && strings.HasPrefix(secret.GetName(), anchorPrefix)
+	return nested.At[string](secret.Object, "type") == v1alpha1.TokenAnchorSecretType && strings.HasPrefix(secret.GetName(), anchorPrefix)
 }
 
 // TokenMark is what a Secret on a target says of the token in it, so that a restart need not issue another.
@@ -71,7 +72,7 @@ func RootCA(configMap *Object) string {
 	if configMap == nil {
 		return ""
 	}
-	return at[string](configMap.Object, "data", corev1.ServiceAccountRootCAKey)
+	return nested.At[string](configMap.Object, "data", corev1.ServiceAccountRootCAKey)
 }
 
 // TokenFiles are what client-go reads from a pod's ServiceAccount folder.
@@ -102,7 +103,7 @@ func (o Owner) TokenOf(secret *Object) (TokenMark, bool) {
 
 // TokenIntact reports whether nobody has changed or removed a file of a token's Secret.
 func TokenIntact(secret *Object) bool {
-	owned := at[fields](ourFields(secret), "f:data")
+	owned := nested.At[fields](ourFields(secret), "f:data")
 	return owned["f:"+corev1.ServiceAccountTokenKey] != nil && owned["f:"+corev1.ServiceAccountRootCAKey] != nil &&
 		owned["f:"+corev1.ServiceAccountNamespaceKey] != nil
 }

@@ -6,17 +6,18 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // TrimOriginal drops, before an original is cached, what translation never reads.
 func (k *Kind) TrimOriginal(o *Object) {
-	delete(at[fields](o.Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
+	delete(nested.At[fields](o.Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
 	if k == Pods {
-		dropDefaultPriorityClass(at[fields](o.Object, "spec"), o)
+		dropDefaultPriorityClass(nested.At[fields](o.Object, "spec"), o)
 	}
 	// Only these have fields that the hub fills in and that a user may also choose.
 	if k != Claims && k.Name != "Service" && k.Name != "Ingress" {
-		delete(at[fields](o.Object, "metadata"), "managedFields")
+		delete(nested.At[fields](o.Object, "metadata"), "managedFields")
 	}
 }
 
@@ -29,7 +30,7 @@ func TrimCopy(o *Object) {
 	if o.GetKind() == Pods.Name {
 		ours = trimPodEntry(podEntry(o))
 	}
-	metadata := at[fields](o.Object, "metadata")
+	metadata := nested.At[fields](o.Object, "metadata")
 	delete(metadata, "managedFields")
 	if ours != nil {
 		metadata["managedFields"] = []any{ours}
@@ -38,11 +39,11 @@ func TrimCopy(o *Object) {
 
 // trimPodEntry keeps what PodPatch reads of a managedFields entry, which may be nil.
 func trimPodEntry(entry fields) fields {
-	spec := at[fields](entry, "fieldsV1", "f:spec")
+	spec := nested.At[fields](entry, "fieldsV1", "f:spec")
 	maps.DeleteFunc(spec, func(name string, _ any) bool { return name != "f:containers" && name != "f:initContainers" })
 	for list := range spec {
-		for container := range at[fields](spec, list) {
-			maps.DeleteFunc(at[fields](spec, list, container), func(name string, _ any) bool { return name != "f:image" })
+		for container := range nested.At[fields](spec, list) {
+			maps.DeleteFunc(nested.At[fields](spec, list, container), func(name string, _ any) bool { return name != "f:image" })
 		}
 	}
 	return entry
@@ -51,7 +52,7 @@ func trimPodEntry(entry fields) fields {
 // TrimBystander keeps, of an object that may be anyone's, its name, Holdfast's
 // marks, what it scales if it is an autoscaler, and its Pod if it is an ephemeral claim.
 func TrimBystander(o *Object) {
-	trimmed := &Object{Object: fields{"spec": fields{"scaleTargetRef": at[fields](o.Object, "spec", "scaleTargetRef")}}}
+	trimmed := &Object{Object: fields{"spec": fields{"scaleTargetRef": nested.At[fields](o.Object, "spec", "scaleTargetRef")}}}
 	trimmed.SetNamespace(o.GetNamespace())
 	trimmed.SetName(o.GetName())
 	trimmed.SetUID(o.GetUID())
@@ -66,6 +67,6 @@ func TrimBystander(o *Object) {
 
 // ScaleTarget returns the kind and the name of what an autoscaler scales.
 func ScaleTarget(autoscaler *Object) (kind, name string) {
-	ref := at[fields](autoscaler.Object, "spec", "scaleTargetRef")
-	return at[string](ref, "kind"), at[string](ref, "name")
+	ref := nested.At[fields](autoscaler.Object, "spec", "scaleTargetRef")
+	return nested.At[string](ref, "kind"), nested.At[string](ref, "name")
 }

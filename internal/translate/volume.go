@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 const inertPrefix = "holdfast-volume-"
@@ -23,11 +24,11 @@ func InertName(unique types.UID) string { return inertPrefix + string(unique) }
 func IsInertName(volume string) bool { return strings.HasPrefix(volume, inertPrefix) }
 
 // VolumeOf returns the volume that a claim names, or "".
-func VolumeOf(claim *Object) string { return at[string](claim.Object, "spec", "volumeName") }
+func VolumeOf(claim *Object) string { return nested.At[string](claim.Object, "spec", "volumeName") }
 
 // IsBound reports whether a claim's phase is Bound.
 func IsBound(claim *Object) bool {
-	return at[string](claim.Object, "status", "phase") == string(corev1.ClaimBound)
+	return nested.At[string](claim.Object, "status", "phase") == string(corev1.ClaimBound)
 }
 
 // InertVolume returns the volume that shows, to a claim of the hub that names it, what its bound copy has.
@@ -61,7 +62,7 @@ func InertVolume(original, existing *Object) (*corev1.PersistentVolume, error) {
 
 // ClassOf returns the StorageClass that Kubernetes takes a claim to have, or "".
 func ClassOf(claim *Object) string {
-	return cmp.Or(Annotation(claim, corev1.BetaStorageClassAnnotation), at[string](claim.Object, "spec", "storageClassName"))
+	return cmp.Or(Annotation(claim, corev1.BetaStorageClassAnnotation), nested.At[string](claim.Object, "spec", "storageClassName"))
 }
 
 // InertClass returns a class that provisions nothing. A cluster lets a claim grow only if its class is there and allows it.
