@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -33,11 +32,6 @@ func (r *schemaReconciler) setup(mgr manager.Manager) error {
 		Watches(&v1alpha1.SyncTarget{}, gathered(ownHome)).
 		Complete(r)
 }
-
-// ownHome maps an object to a request that is named for its namespace.
-var ownHome = handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
-	return []reconcile.Request{named("", o.GetNamespace())}
-})
 
 func (r *schemaReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	schemas := &metav1.PartialObjectMetadataList{TypeMeta: syncer.SchemaMetadata().TypeMeta}

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -16,7 +15,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/conditions"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/upsync"
 )
@@ -81,16 +79,4 @@ func (r *mirrorReconciler) tenancy(ctx context.Context, from client.Reader, name
 		}
 	}
 	return tenancy, nil
-}
-
-// writeMirrors keeps the condition as it was until the runner knows.
-func (o targetObservation) writeMirrors(target *v1alpha1.SyncTarget) {
-	status := metav1.ConditionFalse
-	switch o.Mirrors.Reason {
-	case "":
-		return
-	case v1alpha1.ReasonMirrored:
-		status = metav1.ConditionTrue
-	}
-	conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionMirrorsCurrent, status, o.Mirrors.Reason, o.Mirrors.Message)
 }

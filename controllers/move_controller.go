@@ -11,19 +11,13 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/schedule"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/watchcache"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // +kubebuilder:rbac:groups="",resources=pods,verbs=delete
@@ -41,68 +35,8 @@ const (
 // It writes only to the hub: the runners follow, as they would a user's deletion.
 type moveReconciler struct{ hub }
 
-// setupClusterHub adds the reconcilers that only a cluster hub needs.
-func setupClusterHub(mgr manager.Manager, h hub) error {
-	if h.HubKind != workspace.ClusterHub {
-		return nil
-	}
-	return errors.Join((&moveReconciler{h}).setup(mgr), (&pendingReconciler{h}).setup(mgr))
-}
-
 func (r *moveReconciler) setup(mgr manager.Manager) error {
 	return r.perNamespace(mgr, "move").Complete(r)
-}
-
-// perNamespace builds a controller that hears of all that changes the fate of a namespace's Pods, but for time and the targets' health.
-func (h hub) perNamespace(mgr manager.Manager, name string) *builder.Builder {
-	return builder.ControllerManagedBy(mgr).Named(name).For(&corev1.Namespace{}).WithOptions(controllerOptions(4)).
-		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
-			return []reconcile.Request{named("", o.(*v1alpha1.Assignment).Spec.Namespace)}
-		}), builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnPlan})).
-		WatchesRawSource(h.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
-			if kind != translate.Pods || c.New == nil {
-				return nil
-			}
-			pod, unfinished := schedule.PodOf(c.New)
-			if !unfinished || pod.OnHub() || (pod.Node == "" && !pod.Diverted && c.Old != nil) {
-				return nil
-			}
-			if c.Old != nil {
-				if was, _ := schedule.PodOf(c.Old); was.UID == pod.UID && was.Node == pod.Node && was.Controller == pod.Controller {
-					return nil
-				}
-			}
-			return []reconcile.Request{named("", c.New.GetNamespace())}
-		}))
-}
-
-// whereabouts returns nil for a namespace that is gone or going, whose Pods go with it.
-func (h hub) whereabouts(ctx context.Context, from client.Reader, namespace string) (*schedule.Whereabouts, error) {
-	var ns corev1.Namespace
-	if err := from.Get(ctx, client.ObjectKey{Name: namespace}, &ns); err != nil || ns.DeletionTimestamp != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	selector := client.MatchingFields{syncer.ByNamespace: namespace}
-	if from == h.Live {
-		selector = client.MatchingFields{v1alpha1.AssignmentNamespaceField: namespace}
-	}
-	var list v1alpha1.AssignmentList
-	tree, err := h.Tree(ctx, from)
-	if err = errors.Join(err, from.List(ctx, &list, selector)); err != nil {
-		return nil, fmt.Errorf("reading where namespace %s is placed: %w", namespace, err)
-	}
-	w := &schedule.Whereabouts{
-		Labelled:    metav1.HasLabel(ns.ObjectMeta, v1alpha1.WorkspaceLabel) && !tree.Reserved(namespace),
-		Assignments: ofIncarnation(&ns, list.Items),
-		Targets:     map[v1alpha1.TargetReference]*v1alpha1.SyncTarget{},
-	}
-	for i := range w.Assignments {
-		a := &w.Assignments[i]
-		if w.Targets[a.Spec.TargetRef], err = targetOf(ctx, from, tree, a); err != nil {
-			return nil, fmt.Errorf("reading SyncTarget %s: %w", a.Spec.TargetRef, err)
-		}
-	}
-	return w, nil
 }
 
 // Reconcile looks at the caches for whether there is a question, and acts only on live reads.

@@ -101,13 +101,6 @@ func (r *namespaceReconciler) Reconcile(ctx context.Context, req reconcile.Reque
 	return result(time.Time{}, r.writeTombstones(ctx, assignments, held))
 }
 
-// ofIncarnation leaves out the Assignments that linger for an earlier namespace of the same name.
-func ofIncarnation(ns *corev1.Namespace, assignments []v1alpha1.Assignment) []v1alpha1.Assignment {
-	return slices.DeleteFunc(assignments, func(a v1alpha1.Assignment) bool {
-		return a.NamespaceTombstone() != nil && a.NamespaceTombstone().UID != ns.UID
-	})
-}
-
 func (r *namespaceReconciler) holdings(ns *corev1.Namespace) []holding {
 	tombstone := func(resource v1alpha1.GroupResource, o metav1.Object) *v1alpha1.Tombstone {
 		if o.GetDeletionTimestamp() == nil {
@@ -195,32 +188,6 @@ func (r *namespaceReconciler) excuseRemovedKinds(ctx context.Context, held []hol
 		}
 	}
 	return nil
-}
-
-// awaitedTargets returns the target of each Assignment. In a removal it returns none: no target is to follow.
-func (r *namespaceReconciler) awaitedTargets(ctx context.Context, ns *corev1.Namespace, assignments []v1alpha1.Assignment) ([]*v1alpha1.SyncTarget, error) {
-	if len(assignments) == 0 {
-		return nil, nil
-	}
-	tree, err := r.Tree(ctx, r.Live)
-	if ignoreGone(err) != nil {
-		return nil, err
-	}
-	var homes []string
-	if tree.ByHome(ns.Name) != nil {
-		homes = append(homes, ns.Name)
-	}
-	targets := make([]*v1alpha1.SyncTarget, len(assignments))
-	for i := range assignments {
-		homes = append(homes, assignments[i].Namespace)
-		if targets[i], err = targetOf(ctx, r.Live, tree, &assignments[i]); err != nil {
-			return nil, fmt.Errorf("reading SyncTarget %s: %w", assignments[i].Spec.TargetRef, err)
-		}
-	}
-	if removing, err := r.Removal.UnderWay(ctx, homes...); err != nil || removing {
-		return nil, err
-	}
-	return targets, nil
 }
 
 // writeTombstones adds the new tombstones, and drops those that are answered and whose objects have gone.

@@ -18,7 +18,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/kubelet"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/virtualnode"
@@ -37,18 +36,6 @@ type nodeReconciler struct {
 	kubelet netip.AddrPort
 	// renewals holds, for each SyncTarget's key, the time.Time at which its Node's Lease is next due.
 	renewals sync.Map
-}
-
-// setupNodes adds the kubelet endpoint, and the reconcilers of the Nodes that lead to it.
-func setupNodes(ctx context.Context, mgr manager.Manager, h hub, runners *syncer.Pool, opts kubelet.Options, reports *signal) error {
-	address, err := kubelet.Setup(ctx, mgr, h.Source, runners, opts)
-	if err != nil {
-		return err
-	}
-	return errors.Join(
-		(&nodeReconciler{hub: h, runners: runners, kubelet: address}).setup(mgr, reports),
-		(&nodeRemovalReconciler{hub: h}).setup(mgr),
-	)
 }
 
 func (r *nodeReconciler) setup(mgr manager.Manager, reports *signal) error {

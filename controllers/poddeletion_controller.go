@@ -101,7 +101,7 @@ func (r *podDeletionReconciler) letGo(ctx context.Context, namespace string, pod
 		return err
 	}
 	assignments = ofIncarnation(ns, assignments)
-	targets, err := (&namespaceReconciler{hub: r.hub}).awaitedTargets(ctx, ns, assignments)
+	targets, err := r.awaitedTargets(ctx, ns, assignments)
 	if err != nil {
 		return err
 	}

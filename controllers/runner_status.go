@@ -105,3 +105,15 @@ func (o targetObservation) writeResources(target *v1alpha1.SyncTarget) {
 	}
 	conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionAPIsCompatible, status, reason, message)
 }
+
+// writeMirrors keeps the condition as it was until the runner knows.
+func (o targetObservation) writeMirrors(target *v1alpha1.SyncTarget) {
+	status := metav1.ConditionFalse
+	switch o.Mirrors.Reason {
+	case "":
+		return
+	case v1alpha1.ReasonMirrored:
+		status = metav1.ConditionTrue
+	}
+	conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionMirrorsCurrent, status, o.Mirrors.Reason, o.Mirrors.Message)
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/gateway"
 	"github.com/holdfast-dev/holdfast/internal/kubelet"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
@@ -69,5 +70,25 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		(&podDeletionReconciler{hub: h}).setup(mgr),
 		(&misboundReconciler{hub: h}).setup(mgr),
 		setupClusterHub(mgr, h),
+	)
+}
+
+// setupClusterHub adds the reconcilers that only a cluster hub needs.
+func setupClusterHub(mgr manager.Manager, h hub) error {
+	if h.HubKind != workspace.ClusterHub {
+		return nil
+	}
+	return errors.Join((&moveReconciler{h}).setup(mgr), (&pendingReconciler{h}).setup(mgr))
+}
+
+// setupNodes adds the kubelet endpoint, and the reconcilers of the Nodes that lead to it.
+func setupNodes(ctx context.Context, mgr manager.Manager, h hub, runners *syncer.Pool, opts kubelet.Options, reports *signal) error {
+	address, err := kubelet.Setup(ctx, mgr, h.Source, runners, opts)
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		(&nodeReconciler{hub: h, runners: runners, kubelet: address}).setup(mgr, reports),
+		(&nodeRemovalReconciler{hub: h}).setup(mgr),
 	)
 }

@@ -114,3 +114,8 @@ func (h hub) wakeAll(empty client.ObjectList) handler.EventHandler {
 func named(namespace, name string) reconcile.Request {
 	return reconcile.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: name}}
 }
+
+// ownHome maps an object to a request that is named for its namespace.
+var ownHome = handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+	return []reconcile.Request{named("", o.GetNamespace())}
+})
