@@ -101,7 +101,7 @@ func (r *apiExportReconciler) Reconcile(ctx context.Context, req reconcile.Reque
 	}
 
 	export := before.DeepCopy()
-	problem := exportProblem{v1alpha1.ReasonWorkspaceNotFound, fmt.Sprintf("Namespace %s is not the home of a workspace. Create the Workspace.", req.Namespace)}
+	problem := exportProblem{v1alpha1.ReasonWorkspaceNotFound, fmt.Sprintf(notAHome, req.Namespace)}
 	if w := tree.ByHome(req.Namespace); w != nil {
 		if problem, err = r.negotiate(ctx, w, export); err != nil {
 			return result(time.Time{}, err)

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
@@ -56,4 +57,12 @@ func targetOf(ctx context.Context, from client.Reader, tree workspace.Tree, a *v
 		return nil, ignoreGone(err)
 	}
 	return &target, nil
+}
+
+// placing selects a namespace's Assignments: by an index in the cache, and by a field on the hub itself.
+func (h hub) placing(from client.Reader, namespace string) client.MatchingFields {
+	if from == h.Live {
+		return client.MatchingFields{v1alpha1.AssignmentNamespaceField: namespace}
+	}
+	return client.MatchingFields{syncer.ByNamespace: namespace}
 }

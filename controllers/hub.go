@@ -39,13 +39,16 @@ func (h hub) updateStatus(ctx context.Context, before, after client.Object) erro
 	return nil
 }
 
-// setFinalizer makes o have Holdfast's finalizer, or not.
-func (h hub) setFinalizer(ctx context.Context, o client.Object, held bool) error {
+func (h hub) addFinalizer(ctx context.Context, o client.Object) error {
+	return h.changeFinalizer(ctx, o, controllerutil.AddFinalizer)
+}
+
+func (h hub) removeFinalizer(ctx context.Context, o client.Object) error {
+	return h.changeFinalizer(ctx, o, controllerutil.RemoveFinalizer)
+}
+
+func (h hub) changeFinalizer(ctx context.Context, o client.Object, change func(client.Object, string) bool) error {
 	patch := client.MergeFromWithOptions(o.DeepCopyObject().(client.Object), client.MergeFromWithOptimisticLock{})
-	change := controllerutil.RemoveFinalizer
-	if held {
-		change = controllerutil.AddFinalizer
-	}
 	if !change(o, v1alpha1.SyncFinalizer) {
 		return nil
 	}

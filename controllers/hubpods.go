@@ -76,11 +76,7 @@ func (h hub) livePods(ctx context.Context, namespace string) ([]schedule.Pod, er
 	if err := h.Live.List(ctx, &list, client.InNamespace(namespace)); err != nil {
 		return nil, fmt.Errorf("listing the Pods of %s: %w", namespace, err)
 	}
-	objects := make([]*translate.Object, len(list.Items))
-	for i := range list.Items {
-		objects[i] = &list.Items[i]
-	}
-	return unfinishedPods(objects), nil
+	return unfinishedPods(pointers(list.Items)), nil
 }
 
 // leaving returns the cached Assignments of a cluster hub's namespace that have a withdrawal, and so wait on its Pods.

@@ -21,7 +21,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
@@ -70,10 +69,7 @@ func (r *kindsReconciler) setup(mgr manager.Manager) error {
 			r.rewritten.Store(true)
 			return []reconcile.Request{only}
 		})).
-		WatchesRawSource(source.Func(func(_ context.Context, queue requestQueue) error {
-			queue.Add(only)
-			return nil
-		})).
+		WatchesRawSource(atStart(only)).
 		Complete(r)
 }
 

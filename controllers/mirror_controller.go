@@ -9,13 +9,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/upsync"
 )
 
@@ -31,9 +29,7 @@ func (r *mirrorReconciler) setup(mgr manager.Manager) error {
 	r.Mirrors.OnChange(func(namespace string) { changes.send(client.ObjectKey{Name: namespace}) })
 	specs := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	return builder.ControllerManagedBy(mgr).Named("mirror").For(&corev1.Namespace{}).WithOptions(controllerOptions(8)).
-		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
-			return []reconcile.Request{named("", o.(*v1alpha1.Assignment).Spec.Namespace)}
-		}), specs).
+		Watches(&v1alpha1.Assignment{}, assignedNamespace, specs).
 		Watches(&v1alpha1.SyncTarget{}, r.wakeAll(&corev1.NamespaceList{}), specs).
 		WatchesRawSource(changes).
 		Complete(r)
@@ -43,12 +39,12 @@ func (r *mirrorReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 	if !r.Mirrors.HasMirrors(req.Name) {
 		return reconcile.Result{}, nil
 	}
-	cached, err := r.tenancy(ctx, r.Client, req.Name, syncer.ByNamespace)
+	cached, err := r.tenancy(ctx, r.Client, req.Name)
 	if err != nil {
 		return result(time.Time{}, err)
 	}
 	wake, err := r.Mirrors.Sweep(ctx, req.Name, cached, func() (upsync.Tenancy, error) {
-		return r.tenancy(ctx, r.Live, req.Name, v1alpha1.AssignmentNamespaceField)
+		return r.tenancy(ctx, r.Live, req.Name)
 	})
 	if errors.Is(err, upsync.ErrStale) {
 		return result(earlier(wake, time.Now().Add(waitPoll)), nil)
@@ -56,8 +52,8 @@ func (r *mirrorReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 	return result(wake, err)
 }
 
-// tenancy reads who may have mirrors in a namespace. field is how the reader finds that namespace's Assignments.
-func (r *mirrorReconciler) tenancy(ctx context.Context, from client.Reader, namespace, field string) (upsync.Tenancy, error) {
+// tenancy reads who may have mirrors in a namespace.
+func (r *mirrorReconciler) tenancy(ctx context.Context, from client.Reader, namespace string) (upsync.Tenancy, error) {
 	ns := &corev1.Namespace{}
 	if err := from.Get(ctx, client.ObjectKey{Name: namespace}, ns); apierrors.IsNotFound(err) || ns.DeletionTimestamp != nil {
 		return upsync.Tenancy{Going: true}, nil
@@ -65,7 +61,7 @@ func (r *mirrorReconciler) tenancy(ctx context.Context, from client.Reader, name
 		return upsync.Tenancy{}, err
 	}
 	var assignments v1alpha1.AssignmentList
-	if err := from.List(ctx, &assignments, client.MatchingFields{field: namespace}); ignoreGone(err) != nil {
+	if err := from.List(ctx, &assignments, r.placing(from, namespace)); ignoreGone(err) != nil {
 		return upsync.Tenancy{}, err
 	}
 	tree, err := r.Tree(ctx, from)

@@ -14,7 +14,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -42,9 +41,7 @@ type namespaceReconciler struct{ hub }
 
 func (r *namespaceReconciler) setup(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).For(&corev1.Namespace{}).WithOptions(controllerOptions(4)).
-		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
-			return []reconcile.Request{named("", o.(*v1alpha1.Assignment).Spec.Namespace)}
-		}), builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnDeletions})).
+		Watches(&v1alpha1.Assignment{}, assignedNamespace, builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnDeletions})).
 		WatchesRawSource(r.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
 			if kind == translate.Pods && c.Old != nil && c.New != nil && originals.Held(c.Old) == originals.Held(c.New) && !translate.Detached(c.New) {
 				return nil // A Pod's status changes all the time.
@@ -89,7 +86,7 @@ func (r *namespaceReconciler) Reconcile(ctx context.Context, req reconcile.Reque
 	}
 	assignments := ofIncarnation(ns, cached.Items)
 	if len(assignments) > 0 && ns.DeletionTimestamp == nil {
-		if err := r.setFinalizer(ctx, ns, true); err != nil {
+		if err := r.addFinalizer(ctx, ns); err != nil {
 			return result(time.Time{}, err)
 		}
 	}
@@ -112,7 +109,7 @@ func (r *namespaceReconciler) holdings(ns *corev1.Namespace) []holding {
 	if controllerutil.ContainsFinalizer(ns, v1alpha1.SyncFinalizer) {
 		held = append(held, holding{
 			object: ns, tombstone: tombstone(v1alpha1.GroupResource{Resource: "namespaces"}, ns),
-			release: func(ctx context.Context) error { return r.setFinalizer(ctx, ns, false) },
+			release: func(ctx context.Context) error { return r.removeFinalizer(ctx, ns) },
 		})
 	}
 	for _, kind := range r.Originals.Kinds() {

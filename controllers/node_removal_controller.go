@@ -57,7 +57,7 @@ func (r *nodeRemovalReconciler) Reconcile(ctx context.Context, req reconcile.Req
 	if node.DeletionTimestamp == nil {
 		return result(time.Time{}, client.IgnoreNotFound(r.Delete(ctx, node, client.Preconditions{UID: &node.UID})))
 	}
-	return result(time.Time{}, r.setFinalizer(ctx, node, false))
+	return result(time.Time{}, r.removeFinalizer(ctx, node))
 }
 
 // needed reports whether a Node has Pods to stay for. A stranded one is kept for its target to be added again.

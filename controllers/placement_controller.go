@@ -153,7 +153,7 @@ func (r *placementReconciler) plan(ctx context.Context, from client.Reader, home
 	for i := range placements.Items {
 		p := placements.Items[i].DeepCopy()
 		conditions.SetReady(&p.Status.Conditions, p.Generation, v1alpha1.ReasonWorkspaceNotFound,
-			fmt.Sprintf("Namespace %s is not the home of a workspace. Create the Workspace.", home))
+			fmt.Sprintf(notAHome, home))
 		p.Status.ObservedGeneration = p.Generation
 		homeless.Placements = append(homeless.Placements, *p)
 	}

@@ -26,7 +26,7 @@ func (r *runnerReconciler) connection(ctx context.Context, tree workspace.Tree, 
 	if w == nil || tree.HubID() == "" {
 		// No Assignment can name this owner, whose workspace is not a path.
 		conn.Owner = translate.Owner{Workspace: "/" + target.Namespace, Target: target.Name}
-		return blocked(v1alpha1.ReasonWorkspaceNotFound, "Namespace %s is not the home of a workspace. Create the Workspace.", target.Namespace)
+		return blocked(v1alpha1.ReasonWorkspaceNotFound, notAHome, target.Namespace)
 	}
 	conn.Owner = translate.Owner{HubID: tree.HubID(), Workspace: w.Spec.Path, Target: target.Name}
 

@@ -53,7 +53,7 @@ func (r *syncTargetReconciler) Reconcile(ctx context.Context, req reconcile.Requ
 	if target.DeletionTimestamp != nil {
 		return result(r.finishDeletion(ctx, target))
 	}
-	if err := r.setFinalizer(ctx, target, true); err != nil {
+	if err := r.addFinalizer(ctx, target); err != nil {
 		return result(time.Time{}, err)
 	}
 	return result(time.Time{}, r.markMassLoss(ctx, target))
@@ -99,7 +99,7 @@ func (r *syncTargetReconciler) finishDeletion(ctx context.Context, before *v1alp
 	}
 	target, now := before.DeepCopy(), time.Now()
 	if !now.Before(deadline) {
-		return time.Time{}, r.setFinalizer(ctx, target, false)
+		return time.Time{}, r.removeFinalizer(ctx, target)
 	}
 
 	awaited := "the target to be writable again"

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/watchcache"
 )
@@ -119,3 +120,16 @@ func named(namespace, name string) reconcile.Request {
 var ownHome = handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
 	return []reconcile.Request{named("", o.GetNamespace())}
 })
+
+// assignedNamespace maps an Assignment to the namespace that it places.
+var assignedNamespace = handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+	return []reconcile.Request{named("", o.(*v1alpha1.Assignment).Spec.Namespace)}
+})
+
+// atStart is a source of one request, for work that is due on a hub with no object to announce it.
+func atStart(request reconcile.Request) source.Source {
+	return source.Func(func(_ context.Context, queue requestQueue) error {
+		queue.Add(request)
+		return nil
+	})
+}

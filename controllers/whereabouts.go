@@ -9,14 +9,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/schedule"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/watchcache"
 )
@@ -24,9 +22,7 @@ import (
 // perNamespace builds a controller that hears of all that changes the fate of a namespace's Pods, but for time and the targets' health.
 func (h hub) perNamespace(mgr manager.Manager, name string) *builder.Builder {
 	return builder.ControllerManagedBy(mgr).Named(name).For(&corev1.Namespace{}).WithOptions(controllerOptions(4)).
-		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
-			return []reconcile.Request{named("", o.(*v1alpha1.Assignment).Spec.Namespace)}
-		}), builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnPlan})).
+		Watches(&v1alpha1.Assignment{}, assignedNamespace, builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnPlan})).
 		WatchesRawSource(h.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
 			if kind != translate.Pods || c.New == nil {
 				return nil
@@ -50,13 +46,9 @@ func (h hub) whereabouts(ctx context.Context, from client.Reader, namespace stri
 	if err := from.Get(ctx, client.ObjectKey{Name: namespace}, &ns); err != nil || ns.DeletionTimestamp != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
-	selector := client.MatchingFields{syncer.ByNamespace: namespace}
-	if from == h.Live {
-		selector = client.MatchingFields{v1alpha1.AssignmentNamespaceField: namespace}
-	}
 	var list v1alpha1.AssignmentList
 	tree, err := h.Tree(ctx, from)
-	if err = errors.Join(err, from.List(ctx, &list, selector)); err != nil {
+	if err = errors.Join(err, from.List(ctx, &list, h.placing(from, namespace))); err != nil {
 		return nil, fmt.Errorf("reading where namespace %s is placed: %w", namespace, err)
 	}
 	w := &schedule.Whereabouts{

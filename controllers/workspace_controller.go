@@ -14,21 +14,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/conditions"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=workspaces,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=workspaces/status,verbs=update
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch;create
 
-var builtInWorkspaces = map[string]v1alpha1.WorkspaceSpec{
-	v1alpha1.RootWorkspaceName:    {Path: v1alpha1.RootPath, Namespace: v1alpha1.RootNamespace, PublishAPIGroups: []string{v1alpha1.AllAPIGroups}},
-	v1alpha1.ComputeWorkspaceName: {Path: v1alpha1.ComputePath, Namespace: v1alpha1.ComputeNamespace},
-}
+// notAHome is the message of ReasonWorkspaceNotFound, given the namespace.
+const notAHome = "Namespace %s is not the home of a workspace. Create the Workspace."
 
 // workspaceReconciler makes the built-in workspaces, and gives every workspace its home.
 type workspaceReconciler struct {
@@ -42,10 +40,7 @@ func (r *workspaceReconciler) setup(mgr manager.Manager) error {
 		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, ns client.Object) []reconcile.Request {
 			return r.every(ctx, &v1alpha1.WorkspaceList{}, client.MatchingFields{syncer.ByNamespace: ns.GetName()})
 		})).
-		WatchesRawSource(source.Func(func(_ context.Context, queue requestQueue) error {
-			queue.Add(named("", v1alpha1.RootWorkspaceName))
-			return nil
-		})).
+		WatchesRawSource(atStart(named("", v1alpha1.RootWorkspaceName))).
 		Complete(r)
 }
 
@@ -72,11 +67,11 @@ func (r *workspaceReconciler) Reconcile(ctx context.Context, req reconcile.Reque
 }
 
 func (r *workspaceReconciler) createBuiltIn(ctx context.Context, name string) error {
-	spec, builtIn := builtInWorkspaces[name]
+	spec, builtIn := workspace.BuiltIn()[name]
 	if !builtIn {
 		return nil
 	}
-	w := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: *spec.DeepCopy()}
+	w := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec}
 	if name == v1alpha1.RootWorkspaceName {
 		w.Annotations = map[string]string{v1alpha1.HubIDAnnotation: r.hubID, v1alpha1.HubKindAnnotation: string(r.HubKind)}
 	}

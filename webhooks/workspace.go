@@ -24,14 +24,8 @@ import (
 
 var namePath = field.NewPath("metadata", "name")
 
-// builtInWorkspaces are the ones that the operator creates, by name.
-var builtInWorkspaces = map[string]v1alpha1.WorkspaceSpec{
-	v1alpha1.RootWorkspaceName:    {Path: v1alpha1.RootPath, Namespace: v1alpha1.RootNamespace},
-	v1alpha1.ComputeWorkspaceName: {Path: v1alpha1.ComputePath, Namespace: v1alpha1.ComputeNamespace},
-}
-
 func defaultWorkspace(old, w *v1alpha1.Workspace) {
-	defaults, builtIn := builtInWorkspaces[w.Name]
+	defaults, builtIn := workspace.BuiltIn()[w.Name]
 	switch {
 	case old != nil:
 		defaults = old.Spec
@@ -91,7 +85,7 @@ func validateNewWorkspace(tree workspace.Tree, w *v1alpha1.Workspace) field.Erro
 	if len(w.Name) > validation.DNS1123LabelMaxLength {
 		errs = append(errs, field.Invalid(namePath, w.Name, "must be at most 63 characters, to fit the label "+v1alpha1.WorkspaceLabel))
 	}
-	for name, spec := range builtInWorkspaces {
+	for name, spec := range workspace.BuiltIn() {
 		if (w.Name == name || w.Spec.Path == spec.Path || w.Spec.Namespace == spec.Namespace) && (w.Name != name || !samePlace(w.Spec, spec)) {
 			return append(errs, field.Invalid(namePath, w.Name, fmt.Sprintf(
 				"the name %q, the path %q and the home %q are a built-in workspace's", name, spec.Path, spec.Namespace)))
@@ -157,7 +151,7 @@ func validateWorkspaceUpdate(old, w *v1alpha1.Workspace) field.ErrorList {
 }
 
 func reviewWorkspaceDeletion(ctx context.Context, r *review, w *v1alpha1.Workspace) error {
-	if _, builtIn := builtInWorkspaces[w.Name]; builtIn {
+	if _, builtIn := workspace.BuiltIn()[w.Name]; builtIn {
 		r.refuse(field.Forbidden(namePath, "a built-in workspace cannot be deleted"))
 		return nil
 	}
