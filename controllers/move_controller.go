@@ -93,12 +93,12 @@ func (r *moveReconciler) remove(ctx context.Context, namespace string, w *schedu
 		case apierrors.IsNotFound(err) || apierrors.IsConflict(err):
 			// The Pod has gone, or its name has another by now.
 		case err != nil:
-			r.Events.Eventf(o, nil, corev1.EventTypeWarning, "EvictionFailed", "Move", "The Pod cannot be removed from Node %s: %.800v", pod.Node, err)
+			r.Events.Eventf(o, nil, corev1.EventTypeWarning, v1alpha1.ReasonEvictionFailed, "Move", "The Pod cannot be removed from Node %s: %.800v", pod.Node, err)
 			errs = append(errs, fmt.Errorf("removing Pod %s/%s: %w", namespace, pod.Name, err))
 		case a == nil:
-			r.Events.Eventf(o, nil, corev1.EventTypeNormal, "Discarded", "Move", "No target runs the Pod any more. Its controller makes another.")
+			r.Events.Eventf(o, nil, corev1.EventTypeNormal, v1alpha1.ReasonDiscarded, "Move", "No target runs the Pod any more. Its controller makes another.")
 		default:
-			r.Events.Eventf(o, a, corev1.EventTypeNormal, "Evicted", "Move", "Its namespace is leaving target %s. Its controller makes another.", a.Spec.TargetRef)
+			r.Events.Eventf(o, a, corev1.EventTypeNormal, v1alpha1.ReasonEvicted, "Move", "Its namespace is leaving target %s. Its controller makes another.", a.Spec.TargetRef)
 		}
 	}
 	return errors.Join(errs...)

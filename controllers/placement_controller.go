@@ -198,12 +198,12 @@ func (r *placementReconciler) announce(before, after *v1alpha1.Assignment) {
 	}
 	switch was, is := before.Spec.Withdrawal, after.Spec.Withdrawal; {
 	case after.Committed() && !before.Committed():
-		say("WithdrawalCommitted", "Namespace %s leaves target %s: %s.", is)
+		say(v1alpha1.ReasonWithdrawalCommitted, "Namespace %s leaves target %s: %s.", is)
 	case before.Move() == "" && after.Move() != "":
-		say("HandedOver", "Namespace %s gets no new Pods on target %s, and those there are to be replaced: %s.", is)
+		say(v1alpha1.ReasonHandedOver, "Namespace %s gets no new Pods on target %s, and those there are to be replaced: %s.", is)
 	case was == nil && is != nil:
-		say("WithdrawalRequested", "Namespace %s is to leave target %s: %s.", is)
+		say(v1alpha1.ReasonWithdrawalRequested, "Namespace %s is to leave target %s: %s.", is)
 	case was != nil && is == nil:
-		say("WithdrawalCalledOff", "Namespace %s stays on target %s after all, which was %s.", was)
+		say(v1alpha1.ReasonWithdrawalCalledOff, "Namespace %s stays on target %s after all, which was %s.", was)
 	}
 }

@@ -1,0 +1,23 @@
+package v1alpha1
+
+// Reasons of the events about an Assignment.
+const (
+	// ReasonWithdrawalRequested means that its namespace is to leave the target, which can still be called off.
+	ReasonWithdrawalRequested = "WithdrawalRequested"
+	// ReasonHandedOver means that the target gets no new Pods of its namespace, and those there are to be replaced.
+	ReasonHandedOver = "HandedOver"
+	// ReasonWithdrawalCommitted means that its namespace leaves the target for certain.
+	ReasonWithdrawalCommitted = "WithdrawalCommitted"
+	// ReasonWithdrawalCalledOff means that its namespace stays on the target after all.
+	ReasonWithdrawalCalledOff = "WithdrawalCalledOff"
+)
+
+// Reasons of the events about a cluster hub's Pod.
+const (
+	// ReasonEvicted means that it was removed because its namespace is leaving its target.
+	ReasonEvicted = "Evicted"
+	// ReasonDiscarded means that it was removed because no target runs it any more.
+	ReasonDiscarded = "Discarded"
+	// ReasonEvictionFailed means that it could not be removed.
+	ReasonEvictionFailed = "EvictionFailed"
+)
