@@ -4,11 +4,13 @@ package webhooks
 // and not by its Placement, since what they set cannot be added later.
 
 // +kubebuilder:webhook:name=pod.cluster.workload.kcp.io,path=/mutate--v1-pod,mutating=true,failurePolicy=fail,reinvocationPolicy=IfNeeded,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=pods,verbs=create
+// +kubebuilder:webhook:name=claim.cluster.workload.kcp.io,path=/mutate--v1-persistentvolumeclaim,mutating=true,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=persistentvolumeclaims,verbs=create
 // +kubebuilder:webhook:name=service.cluster.workload.kcp.io,path=/mutate--v1-service,mutating=true,failurePolicy=fail,reinvocationPolicy=IfNeeded,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=services,verbs=create;update,patch=`{"matchConditions":[{"name":"needs-our-class","expression":"object.spec.type == 'LoadBalancer' && object.spec.?loadBalancerClass.orValue('') != 'workload.kcp.io/target' && (oldObject == null || oldObject.spec.type != 'LoadBalancer' || oldObject.spec.?loadBalancerClass.orValue('') == 'workload.kcp.io/target')"}]}`
 
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
@@ -36,4 +38,9 @@ func defaultService(old, service *corev1.Service) {
 	if delete(service.Annotations, v1alpha1.LoadBalancerClassAnnotation); class != "" {
 		metav1.SetMetaDataAnnotation(&service.ObjectMeta, v1alpha1.LoadBalancerClassAnnotation, class)
 	}
+}
+
+// defaultClaim makes the volume's name up, since a claim has no UID yet when it is admitted.
+func defaultClaim(_, claim *corev1.PersistentVolumeClaim) {
+	translate.DivertClaim(claim, uuid.NewUUID())
 }

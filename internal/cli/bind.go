@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -17,8 +16,6 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
-
-const pollInterval = 250 * time.Millisecond
 
 func newBindCommand() *cobra.Command {
 	var (
@@ -44,7 +41,7 @@ second one. With --name, the flags that are given change that Placement.`,
 
 	compute.RunE = func(cmd *cobra.Command, args []string) error {
 		if timeout < 0 {
-			return errors.New("--timeout must not be negative")
+			return errNegativeTimeout
 		}
 		request, err := flags.parse(cmd.Flags(), args[0])
 		if err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -38,7 +37,7 @@ It fails if a Placement cannot move. The target then stays drained, as it does
 after a timeout or Ctrl-C, until "workload uncordon".`,
 		PreRunE: func(*cobra.Command, []string) error {
 			if timeout < 0 {
-				return errors.New("--timeout must not be negative")
+				return errNegativeTimeout
 			}
 			return nil
 		},

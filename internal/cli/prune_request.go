@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
@@ -52,10 +53,7 @@ func (r *pruneRequest) carryOut(ctx context.Context, timeout time.Duration) erro
 	}
 	r.version = r.target.ResourceVersion
 	err := r.patch(ctx, func(t *v1alpha1.SyncTarget) {
-		if t.Annotations == nil {
-			t.Annotations = map[string]string{}
-		}
-		t.Annotations[v1alpha1.PruneAnnotation] = r.shown.Digest()
+		metav1.SetMetaDataAnnotation(&t.ObjectMeta, v1alpha1.PruneAnnotation, r.shown.Digest())
 	})
 	if lasting(err) {
 		return err

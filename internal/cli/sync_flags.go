@@ -73,7 +73,7 @@ func (f *syncFlags) parse(flags *pflag.FlagSet, name string) (request syncReques
 		return request, err
 	}
 	if f.timeout < 0 {
-		return request, errors.New("--timeout must not be negative")
+		return request, errNegativeTimeout
 	}
 	if faults := validation.IsDNS1123Subdomain(name); len(faults) > 0 {
 		return request, fmt.Errorf("%q cannot be a target's name: %s", name, faults[0])

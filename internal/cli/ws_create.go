@@ -53,7 +53,7 @@ name and home. An existing namespace never becomes its home.`,
 
 func (f createFlags) check(name string) error {
 	if f.timeout < 0 {
-		return errors.New("--timeout must not be negative")
+		return errNegativeTimeout
 	}
 	for _, group := range listItems(f.groups) {
 		switch {
