@@ -164,14 +164,6 @@ func TestCompareVersions(t *testing.T) {
 	}
 }
 
-func TestCommonVersionIgnoresSchemas(t *testing.T) {
-	g := NewWithT(t)
-	common, found := apischema.CommonVersion(specOf(t, "v1", large), specOf(t, "v2", small, "v1", small))
-	g.Expect([]any{common, found}).To(HaveExactElements("v1", true))
-	_, found = apischema.CommonVersion(specOf(t, "v1", small), specOf(t, "v2", small))
-	g.Expect(found).To(BeFalse())
-}
-
 func TestCompareResources(t *testing.T) {
 	withMetadata := func(schema string) func(*crd) {
 		return func(c *crd) {

@@ -56,15 +56,6 @@ func ParseOpenAPI(doc []byte) (*Document, error) {
 	return d, nil
 }
 
-// FromOpenAPI is ParseOpenAPI and Spec, for one kind.
-func FromOpenAPI(doc []byte, gvk schema.GroupVersionKind, resource metav1.APIResource, subresources []string) (v1alpha1.APIResourceSchemaSpec, error) {
-	d, err := ParseOpenAPI(doc)
-	if err != nil {
-		return v1alpha1.APIResourceSchemaSpec{}, err
-	}
-	return d.Spec(gvk, resource, subresources)
-}
-
 // Spec returns the spec of a built-in or aggregated kind. resource is its entry
 // in discovery, and subresources are like "status" or "deployments/status".
 //

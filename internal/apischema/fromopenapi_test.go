@@ -16,6 +16,14 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/apischema"
 )
 
+func fromOpenAPI(doc []byte, gvk schema.GroupVersionKind, resource metav1.APIResource, subresources []string) (spec, error) {
+	parsed, err := apischema.ParseOpenAPI(doc)
+	if err != nil {
+		return spec{}, err
+	}
+	return parsed.Spec(gvk, resource, subresources)
+}
+
 func builtIn(t *testing.T, path string, gvk schema.GroupVersionKind, subresources ...string) spec {
 	t.Helper()
 	g := NewWithT(t)
@@ -23,7 +31,7 @@ func builtIn(t *testing.T, path string, gvk schema.GroupVersionKind, subresource
 	g.Expect(err).NotTo(HaveOccurred())
 	doc, err := paths[path].Schema("application/json")
 	g.Expect(err).NotTo(HaveOccurred())
-	result, err := apischema.FromOpenAPI(doc, gvk, metav1.APIResource{Name: strings.ToLower(gvk.Kind) + "s", Namespaced: true}, subresources)
+	result, err := fromOpenAPI(doc, gvk, metav1.APIResource{Name: strings.ToLower(gvk.Kind) + "s", Namespaced: true}, subresources)
 	g.Expect(err).NotTo(HaveOccurred())
 	return result
 }
@@ -92,7 +100,7 @@ func fromDefinitions(t *testing.T, definitions string) (spec, error) {
 		t.Fatal(err)
 	}
 	doc = []byte(strings.ReplaceAll(string(doc), `"$ref":"`, `"$ref":"#/components/schemas/`))
-	return apischema.FromOpenAPI(doc, schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Widget"}, metav1.APIResource{Name: "widgets", Namespaced: true}, nil)
+	return fromOpenAPI(doc, schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Widget"}, metav1.APIResource{Name: "widgets", Namespaced: true}, nil)
 }
 
 func TestFromOpenAPIResolves(t *testing.T) {
@@ -146,7 +154,7 @@ func TestFromOpenAPIRefuses(t *testing.T) {
 		})
 	}
 	for doc, want := range map[string]string{"{}": "does not describe", "<html>": "reading the OpenAPI document", strings.Repeat(" ", 17<<20): "over 16 MiB"} {
-		_, err := apischema.FromOpenAPI([]byte(doc), schema.GroupVersionKind{Version: "v1", Kind: "Pod"}, metav1.APIResource{}, nil)
+		_, err := fromOpenAPI([]byte(doc), schema.GroupVersionKind{Version: "v1", Kind: "Pod"}, metav1.APIResource{}, nil)
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)))
 	}
 }

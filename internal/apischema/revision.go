@@ -63,15 +63,6 @@ func (r *revision) successor(version string) string {
 	return ""
 }
 
-// CommonVersion returns the version that Compare would try first, without looking
-// at the schemas. That is all that a built-in kind needs.
-func CommonVersion(export, target v1alpha1.APIResourceSchemaSpec) (string, bool) {
-	if common := commonVersions(export, target); len(common) > 0 {
-		return common[0], true
-	}
-	return "", false
-}
-
 // commonVersions puts the export's storage version first, then the most mature.
 func commonVersions(export, target v1alpha1.APIResourceSchemaSpec) []string {
 	common := slices.DeleteFunc(versionNames(export.Versions), func(name string) bool {
