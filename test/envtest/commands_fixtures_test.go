@@ -18,6 +18,15 @@ var holdfastBinary = sync.OnceValues(func() (string, error) { return gexec.Build
 
 var _ = AfterSuite(gexec.CleanupBuildArtifacts)
 
+// launch starts a program, and kills it when the spec ends.
+func launch(cmd *exec.Cmd) *gexec.Session {
+	GinkgoHelper()
+	session, err := gexec.Start(cmd, GinkgoWriter, GinkgoWriter)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(func() { session.Kill().Wait(timeout) })
+	return session
+}
+
 // launchCommand starts holdfast as the hub's administrator. A nil input is at its end.
 func launchCommand(hub *envtest.Hub, input io.Reader, args ...string) *gexec.Session {
 	GinkgoHelper()
@@ -25,10 +34,7 @@ func launchCommand(hub *envtest.Hub, input io.Reader, args ...string) *gexec.Ses
 	Expect(err).NotTo(HaveOccurred())
 	cmd := exec.Command(binary, append(args, "--kubeconfig", hub.KubeconfigPath)...)
 	cmd.Stdin = input
-	session, err := gexec.Start(cmd, GinkgoWriter, GinkgoWriter)
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(func() { session.Kill().Wait(timeout) })
-	return session
+	return launch(cmd)
 }
 
 // workload starts a `workload` command in the tenant's workspace.

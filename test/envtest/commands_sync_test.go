@@ -38,10 +38,6 @@ func (s *site) syncCommand(args ...string) *gexec.Session {
 	return newTerminal(s.app).run(append([]string{"workload", "sync", s.name, "--target-kubeconfig", saveKubeconfig(s.ownKubeconfig())}, args...)...)
 }
 
-func (t *tenant) ownExport() *v1alpha1.APIExport {
-	return &v1alpha1.APIExport{ObjectMeta: metav1.ObjectMeta{Namespace: t.home, Name: v1alpha1.KubernetesExportName}}
-}
-
 func (t *tenant) homeSecret(name string) *corev1.Secret {
 	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: t.home, Name: name}}
 }
@@ -91,12 +87,12 @@ var _ = Describe("workload sync", Label("commands"), func() {
 		Expect(control.status(ctx)()).To(And(beReady(),
 			HaveField("Spec.SupportedAPIExports", ConsistOf(v1alpha1.APIExportReference{Export: "kubernetes"})),
 			HaveField("Status.Exports", ConsistOf(v1alpha1.APIExportReference{Path: t.path(), Export: "kubernetes"}))))
-		Expect(t.read(ctx, t.ownExport())()).To(HaveField("Spec.Resources", Equal(translate.DefaultExport())))
+		Expect(t.read(ctx, t.export())()).To(HaveField("Spec.Resources", Equal(translate.DefaultExport())))
 	})
 
 	It("keeps on a rerun what the flags do not mention", func(ctx SpecContext) {
 		t := newTenant(ctx)
-		east, export := t.newSite("east", env.Targets[2]), t.ownExport()
+		east, export := t.newSite("east", env.Targets[2]), t.export()
 		outputOf(east.syncCommand("--labels=region=east, tier=edge", "--eviction-policy=never", "--apiexports=root:compute:kubernetes", "--resources=lease"))
 		t.edit(ctx, export, func() { export.Spec.Resources[0].Schema = "rev-0123456789abcdef.pods.core" })
 		t.edit(ctx, east.target, func() {
@@ -124,7 +120,7 @@ var _ = Describe("workload sync", Label("commands"), func() {
 			Should(containing("did you mean gizmos."+group, "could not list (broken."+group))
 
 		output := outputOf(east.syncCommand("--resources=gzm", "--timeout=0", "--kubeconfig", newTerminal(t.app).kubeconfigs[0]))
-		Expect(t.read(ctx, t.ownExport())()).To(HaveField("Spec.Resources", Equal(defaultExportWith(group, "gizmos"))))
+		Expect(t.read(ctx, t.export())()).To(HaveField("Spec.Resources", Equal(defaultExportWith(group, "gizmos"))))
 		advised := exec.CommandContext(ctx, "sh", "-c", regexp.MustCompile(`kubectl --kubeconfig.*`).FindString(output))
 		advised.Env = append(os.Environ(), "HOME="+GinkgoT().TempDir(), "PATH="+os.Getenv("KUBEBUILDER_ASSETS")+":"+os.Getenv("PATH"))
 		Expect(advised.CombinedOutput()).To(ContainSubstring("patched"))
@@ -141,7 +137,7 @@ var _ = Describe("workload sync", Label("commands"), func() {
 		Expect(outputOf(first)).To(ContainSubstring("not ready yet (" + v1alpha1.ReasonUnreachable))
 		Expect(first.Err.Contents()).To(containing("checked against the hub's", `plural "bolts"`))
 		outputOf(second)
-		Expect(t.read(ctx, t.ownExport())()).To(HaveField("Spec.Resources", ConsistOf(defaultExportWith("example.com", "bolts", "nuts"))))
+		Expect(t.read(ctx, t.export())()).To(HaveField("Spec.Resources", ConsistOf(defaultExportWith("example.com", "bolts", "nuts"))))
 	})
 
 	It("writes nothing if any input is refused", func(ctx SpecContext) {
@@ -159,7 +155,7 @@ var _ = Describe("workload sync", Label("commands"), func() {
 		} {
 			Expect(complaintOf(east.syncCommand("--resources=rs", flag))).To(ContainSubstring(cause))
 		}
-		for _, o := range []client.Object{east.target, t.ownExport(), t.homeSecret("east-kubeconfig")} {
+		for _, o := range []client.Object{east.target, t.export(), t.homeSecret("east-kubeconfig")} {
 			Expect(exists(t.read(ctx, o))()).To(BeFalse())
 		}
 	})

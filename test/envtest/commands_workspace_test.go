@@ -50,10 +50,7 @@ func (u *terminal) run(args ...string) *gexec.Session {
 	Expect(err).NotTo(HaveOccurred())
 	cmd := exec.Command(binary, args...)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+strings.Join(u.kubeconfigs, string(filepath.ListSeparator)))
-	session, err := gexec.Start(cmd, GinkgoWriter, GinkgoWriter)
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(func() { session.Kill().Wait(timeout) })
-	return session
+	return launch(cmd)
 }
 
 func (u *terminal) namespace() string {

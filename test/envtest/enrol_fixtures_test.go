@@ -54,17 +54,9 @@ func (d *enrolDesk) command(script string) *exec.Cmd {
 	return cmd
 }
 
-func (d *enrolDesk) start(cmd *exec.Cmd) *gexec.Session {
-	GinkgoHelper()
-	session, err := gexec.Start(cmd, GinkgoWriter, GinkgoWriter)
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(func() { session.Kill().Wait(timeout) })
-	return session
-}
-
 func (d *enrolDesk) sh(script string) *gexec.Session {
 	GinkgoHelper()
-	return d.start(d.command(script))
+	return launch(d.command(script))
 }
 
 func (d *enrolDesk) sync(flags string) *gexec.Session {
@@ -117,7 +109,7 @@ func (d *enrolDesk) runPod(ctx context.Context, name string) *gexec.Session {
 	cmd := exec.Command(filepath.Join(d.bin, "holdfast"), append(pod.Containers[0].Args, "--health-probe-bind-address=127.0.0.1:0",
 		"--kubeconfig=kubeconfig", "--server="+string(secret.Data["server"]), "--ca-file=ca.crt", "--token-file=token")...)
 	cmd.Dir = dir
-	return d.start(cmd)
+	return launch(cmd)
 }
 
 // letListCustomResources gives an agent what it needs to see past the CRDs that other specs have left.

@@ -99,7 +99,7 @@ var _ = Describe("workload sync -o", Label("enrol"), func() {
 		Expect(complaintOf(edge.sync("-o f --resources=rs" + through))).To(ContainSubstring("--agent-url"))
 		rule.Remove()
 		Expect(exists(edge.status(ctx))()).To(BeFalse())
-		Expect(exists(t.read(ctx, t.ownExport()))()).To(BeFalse())
+		Expect(exists(t.read(ctx, t.export()))()).To(BeFalse())
 		Expect(os.ReadDir(edge.dir)).To(BeEmpty())
 
 		By("rotating into a pipe whose reader has gone")
@@ -111,7 +111,7 @@ var _ = Describe("workload sync -o", Label("enrol"), func() {
 		DeferCleanup(writer.Close)
 		piped := edge.command("holdfast workload sync edge --rotate-token -o - >&3")
 		piped.ExtraFiles = []*os.File{writer}
-		Expect(complaintOf(edge.start(piped))).To(containing("edge updated", "broken pipe", "does not admit it"))
+		Expect(complaintOf(launch(piped))).To(containing("edge updated", "broken pipe", "does not admit it"))
 		Expect(edge.status(ctx)()).To(asBefore)
 
 		By("rotating while the hub's answers to writes are lost")
@@ -144,7 +144,7 @@ var _ = Describe("workload sync -o", Label("enrol"), func() {
 			cmd := edge.command("kubectl apply -n " + t.home + " -f -")
 			cmd.Stdin = strings.NewReader("{apiVersion: " + v1alpha1.GroupVersion.String() + ", kind: SyncTarget, metadata: {name: edge}, " +
 				"spec: {connection: {agentTokenHashes: [" + hashes + "]}}}")
-			return edge.start(cmd).Wait(timeout)
+			return launch(cmd).Wait(timeout)
 		}
 		command := "holdfast workload sync edge --namespace " + t.home + " -o "
 		Expect(apply("").Err.Contents()).To(containing("stays Pending", command))

@@ -23,14 +23,6 @@ import (
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
-// restartWith restarts the shared operator with other options, which the spec has to put back.
-func restartWith(ctx context.Context, change func(*envtest.OperatorOptions)) {
-	GinkgoHelper()
-	Expect(env.StopOperator()).To(Succeed())
-	change(&env.Operator)
-	Expect(env.StartOperator(ctx)).To(Succeed())
-}
-
 // tokenSecret polls the Secret that a copy's pods mount in place of a ServiceAccount's token.
 func (s *site) tokenSecret(ctx context.Context, namespace string, pod corev1.PodSpec) func() (*corev1.Secret, error) {
 	GinkgoHelper()
@@ -69,15 +61,6 @@ func whoAmI(ctx context.Context, config *rest.Config) func() (string, error) {
 }
 
 const nobody = "nobody"
-
-func present[T any](poll func() (T, error)) (found T) {
-	GinkgoHelper()
-	Eventually(func() (err error) {
-		found, err = poll()
-		return err
-	}).Should(Succeed())
-	return found
-}
 
 var _ = Describe("In-cluster config", Label("incluster"), func() {
 	var (

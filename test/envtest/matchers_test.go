@@ -1,6 +1,7 @@
 package envtest_test
 
 import (
+	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -82,4 +83,14 @@ func exists(poll func() (client.Object, error)) func() (bool, error) {
 		}
 		return err == nil, err
 	}
+}
+
+// present waits until a poll succeeds, and returns what it found.
+func present[T any](poll func() (T, error)) (found T) {
+	GinkgoHelper()
+	Eventually(func() (err error) {
+		found, err = poll()
+		return err
+	}).Should(Succeed())
+	return found
 }

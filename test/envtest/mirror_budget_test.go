@@ -90,7 +90,7 @@ var _ = Describe("The budget of mirrors", Label("mirror"), func() {
 		Eventually(east.status(ctx)).Should(haveTrue(v1alpha1.ConditionMirrorsCurrent))
 
 		By("lowering the hub's cap, and then the target's")
-		restartForMirrors(ctx, func(o *envtest.OperatorOptions) { o.UpsyncMaxObjects = 3 })
+		restartForSpec(ctx, func(o *envtest.OperatorOptions) { o.UpsyncMaxObjects = 3 })
 		Eventually(t.hubPods(ctx)).Should(HaveLen(3))
 		Eventually(east.status(ctx)).Should(haveMirrors(v1alpha1.ReasonBudgetExceeded, "--upsync-max-objects"))
 		t.edit(ctx, east.target, func() { east.target.Spec.Upsync.MaxObjects = new(int32(0)) })
@@ -100,7 +100,7 @@ var _ = Describe("The budget of mirrors", Label("mirror"), func() {
 
 	It("holds 5,000 Pods that never rest to the hub's writes, and lets a Deployment and another target past them", Label("load"), func(ctx SpecContext) {
 		const pods, perSecond = 5000, 30
-		restartForMirrors(ctx, func(o *envtest.OperatorOptions) { o.UpsyncWritesPerSecond = perSecond })
+		restartForSpec(ctx, func(o *envtest.OperatorOptions) { o.UpsyncWritesPerSecond = perSecond })
 		t, other := newTenant(ctx), newTenant(ctx)
 		east, west := t.join(ctx, "east", env.Targets[0], mirroring(mirror.Pods.Ref())), other.join(ctx, "west", env.Targets[2])
 		west.placeForPods(ctx, func() { other.place(ctx) })

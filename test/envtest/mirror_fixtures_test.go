@@ -85,13 +85,3 @@ func (t *tenant) mirrorWrites() []envtest.Request {
 		return r.Namespace != t.app || r.Group == "events.k8s.io"
 	})
 }
-
-// restartForMirrors runs the shared operator with other options until the spec ends.
-func restartForMirrors(ctx context.Context, change func(*envtest.OperatorOptions)) {
-	GinkgoHelper()
-	before := env.Operator
-	DeferCleanup(func(ctx SpecContext) {
-		restartWith(ctx, func(o *envtest.OperatorOptions) { *o = before })
-	})
-	restartWith(ctx, change)
-}

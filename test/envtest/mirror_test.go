@@ -145,7 +145,7 @@ var _ = Describe("Mirrors", Label("mirror"), func() {
 		role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: uniqueName("mirrors")}, Rules: []rbacv1.PolicyRule{
 			{APIGroups: []string{revisions.Group}, Resources: []string{revisions.Resource}, Verbs: []string{"create", "delete"}},
 		}}
-		restartForMirrors(ctx, func(o *envtest.OperatorOptions) { o.UpsyncAllow = revisions.String() })
+		restartForSpec(ctx, func(o *envtest.OperatorOptions) { o.UpsyncAllow = revisions.String() })
 		t := newTenant(ctx)
 		east := t.newSite("east", env.Targets[0], mirroring(revisions, mirror.Pods.Ref(), v1alpha1.GroupResource{Resource: "endpoints"}))
 		id := east.newIdentity(ctx, []rbacv1.PolicyRule{

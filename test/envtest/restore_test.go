@@ -17,15 +17,6 @@ import (
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
-// ownHub starts a hub and an operator for specs that would ruin the shared ones. They still use the shared targets.
-func ownHub(ctx context.Context) *envtest.Environment {
-	GinkgoHelper()
-	own, err := envtest.Start(ctx, envtest.Options{Operator: envtest.OperatorOptions{WithdrawDelay: withdrawDelay}, Log: GinkgoWriter})
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(own.Stop)
-	return own
-}
-
 // manifestOf returns what a backup of manifests keeps of a hub object.
 func manifestOf(ctx context.Context, t *tenant, o client.Object) client.Object {
 	GinkgoHelper()

@@ -106,12 +106,7 @@ func (s *site) copyOf(ctx context.Context, o client.Object) func() (client.Objec
 // awaitCopy waits for the copy of an original, and returns it.
 func awaitCopy[T client.Object](ctx context.Context, s *site, original T) T {
 	GinkgoHelper()
-	var found client.Object
-	Eventually(func() (err error) {
-		found, err = s.copyOf(ctx, original)()
-		return err
-	}).Should(Succeed())
-	return found.(T)
+	return present(s.copyOf(ctx, original)).(T)
 }
 
 // untouched waits for copies, and returns a check that they are still the same
@@ -157,20 +152,4 @@ func (s *site) createThere(ctx context.Context, objects ...client.Object) {
 
 func namespace(name string) *corev1.Namespace {
 	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
-}
-
-// whileStopped runs f with the operator of an environment down.
-func whileStopped(ctx context.Context, e *envtest.Environment, f func()) {
-	GinkgoHelper()
-	Expect(e.StopOperator()).To(Succeed())
-	DeferCleanup(func(ctx SpecContext) error { return e.StartOperator(ctx) })
-	f()
-	Expect(e.StartOperator(ctx)).To(Succeed())
-}
-
-// inject applies a fault to a link until the spec ends, if it is not removed sooner.
-func inject(link *envtest.Link, match envtest.Match, fault envtest.Fault) *envtest.Rule {
-	rule := link.Inject(match, fault)
-	DeferCleanup(rule.Remove)
-	return rule
 }
