@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -79,33 +77,13 @@ second one. With --name, the flags that are given change that Placement.`,
 // awaitPlacement waits until the placement is ready at its current generation,
 // and leaves it as it was last read.
 func awaitPlacement(ctx context.Context, hub client.Client, placement *v1alpha1.Placement, timeout time.Duration) error {
-	key := client.ObjectKeyFromObject(placement)
-	why := "the operator has not looked at it; check that it is running"
-	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(ctx context.Context) (bool, error) {
-		var latest v1alpha1.Placement
-		if err := hub.Get(ctx, key, &latest); apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
-			return false, err
-		} else if err != nil {
-			if ctx.Err() == nil {
-				why = err.Error()
-			}
-			return false, nil
+	return awaitReady(ctx, hub, "Placement", placement, timeout, func() (bool, string, error) {
+		ready := meta.FindStatusCondition(placement.Status.Conditions, v1alpha1.ConditionReady)
+		if ready == nil || placement.Status.ObservedGeneration != placement.Generation {
+			return false, "", nil
 		}
-		*placement = latest
-		ready := meta.FindStatusCondition(latest.Status.Conditions, v1alpha1.ConditionReady)
-		if ready == nil || latest.Status.ObservedGeneration != latest.Generation {
-			return false, nil
-		}
-		why = ready.Message
-		return ready.Status == metav1.ConditionTrue, nil
+		return ready.Status == metav1.ConditionTrue, ready.Message, nil
 	})
-	switch {
-	case err == nil:
-		return nil
-	case wait.Interrupted(err) && ctx.Err() == nil:
-		return fmt.Errorf("the Placement stays, but is not ready after %s: %s", timeout, why)
-	}
-	return fmt.Errorf("waiting for Placement %s: %w", key.Name, err)
 }
 
 func chosenTargets(status v1alpha1.PlacementStatus) string {

@@ -114,9 +114,3 @@ func (op *operation) patch(ctx context.Context, change func(*v1alpha1.SyncTarget
 	op.target = changed
 	return nil
 }
-
-// lasting reports whether asking again would fail in the same way. A wait outlasts
-// any other error, such as those of a hub that restarts.
-func lasting(err error) bool {
-	return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)
-}

@@ -14,7 +14,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -162,31 +161,14 @@ func (n *navigator) addGroups(ctx context.Context, existing *v1alpha1.Workspace,
 }
 
 func awaitWorkspace(ctx context.Context, hub client.Client, w *v1alpha1.Workspace, timeout time.Duration) error {
-	why := "the operator has not looked at it; check that it is running"
-	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(ctx context.Context) (bool, error) {
-		var latest v1alpha1.Workspace
-		if err := hub.Get(ctx, client.ObjectKeyFromObject(w), &latest); lasting(err) {
-			return false, err
-		} else if err != nil {
-			if ctx.Err() == nil {
-				why = err.Error()
-			}
-			return false, nil
+	return awaitReady(ctx, hub, "Workspace", w, timeout, func() (bool, string, error) {
+		if w.Status.ObservedGeneration != w.Generation {
+			return false, "", nil
 		}
-		if latest.Status.ObservedGeneration != latest.Generation {
-			return false, nil
+		why := readyMessage(w.Status.Conditions)
+		if meta.IsStatusConditionTrue(w.Status.Conditions, v1alpha1.ConditionStalled) {
+			return false, why, errors.New(why)
 		}
-		why = readyMessage(latest.Status.Conditions)
-		if meta.IsStatusConditionTrue(latest.Status.Conditions, v1alpha1.ConditionStalled) {
-			return false, errors.New(why)
-		}
-		return meta.IsStatusConditionTrue(latest.Status.Conditions, v1alpha1.ConditionReady), nil
+		return meta.IsStatusConditionTrue(w.Status.Conditions, v1alpha1.ConditionReady), why, nil
 	})
-	switch {
-	case err == nil:
-		return nil
-	case wait.Interrupted(err) && ctx.Err() == nil:
-		return fmt.Errorf("the Workspace %s stays, but is not ready after %s: %s", w.Name, timeout, why)
-	}
-	return fmt.Errorf("waiting for Workspace %s: %w", w.Name, err)
 }
