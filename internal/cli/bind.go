@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
@@ -53,8 +52,11 @@ second one. With --name, the flags that are given change that Placement.`,
 		if err != nil {
 			return err
 		}
-		placement := &v1alpha1.Placement{ObjectMeta: metav1.ObjectMeta{Namespace: current.Spec.Namespace, Name: request.name}}
-		result, err := controllerutil.CreateOrPatch(cmd.Context(), hub, placement, func() error {
+		key := client.ObjectKey{Namespace: current.Spec.Namespace, Name: request.name}
+		placement, result, err := upsert(cmd.Context(), hub, key, func(placement *v1alpha1.Placement) error {
+			if placement.DeletionTimestamp != nil {
+				return errBeingDeleted
+			}
 			request.applyTo(&placement.Spec)
 			return nil
 		})

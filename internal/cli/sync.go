@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -151,7 +150,7 @@ func (e *enrolment) writeTarget(ctx context.Context, hub client.Client, out io.W
 	}
 	target, result, err := upsert(ctx, hub, e.key(e.name), func(target *v1alpha1.SyncTarget) error {
 		if target.DeletionTimestamp != nil {
-			return errors.New("it is being deleted; run this again once it has gone")
+			return errBeingDeleted
 		}
 		e.applyTo(target, e.workspace.Spec.Path)
 		return connect(target)

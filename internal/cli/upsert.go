@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -15,6 +16,9 @@ import (
 // contention outlasts a script that runs a few dozen commands at once, of which
 // only one wins each round.
 var contention = wait.Backoff{Steps: 40, Duration: 20 * time.Millisecond, Jitter: 4}
+
+// errBeingDeleted refuses a change that would go with its object.
+var errBeingDeleted = errors.New("it is being deleted; run this again once it has gone")
 
 // upsert creates or changes an object, and starts again if another writer came
 // between its read and its write. An object that is new to change has no UID.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -41,7 +40,7 @@ func (n *navigator) add(ctx context.Context, name string, move bool) error {
 		previous = n.tree.Of(namespace)
 		switch home := n.tree.ByHome(name); {
 		case namespace.DeletionTimestamp != nil:
-			return errors.New("it is being deleted; run this again once it has gone")
+			return errBeingDeleted
 		case home != nil && home != current:
 			return fmt.Errorf("it is the home of workspace %s", home.Spec.Path)
 		case !move && previous != nil && previous != current && metav1.HasLabel(namespace.ObjectMeta, v1alpha1.WorkspaceLabel):

@@ -145,7 +145,7 @@ func (n *navigator) addGroups(ctx context.Context, existing *v1alpha1.Workspace,
 	path := existing.Spec.Path
 	w, result, err := upsert(ctx, n.hub, client.ObjectKeyFromObject(existing), func(w *v1alpha1.Workspace) error {
 		if w.UID != existing.UID || w.DeletionTimestamp != nil {
-			return errors.New("it is being deleted; run this again once it has gone")
+			return errBeingDeleted
 		}
 		w.Spec.PublishAPIGroups = appendMissing(w.Spec.PublishAPIGroups, groups...)
 		return nil

@@ -178,5 +178,12 @@ var _ = Describe("ws", Label("commands"), func() {
 		var placements v1alpha1.PlacementList
 		Expect(t.hub.Client.List(ctx, &placements, client.InNamespace(name))).To(Succeed())
 		Expect(placements.Items).To(ConsistOf(HaveField("Spec.APIExports", HaveLen(2))))
+
+		By("refusing a Placement that is on its way out")
+		placement := &placements.Items[0]
+		t.edit(ctx, placement, func() { placement.Finalizers = []string{keepFinalizer} })
+		t.delete(ctx, placement)
+		Expect(complaintOf(u.run("bind", "compute", t.path(), "--name="+placement.Name, "--timeout=0"))).To(ContainSubstring("is being deleted"))
+		t.edit(ctx, placement, func() { placement.Finalizers = nil })
 	})
 })
