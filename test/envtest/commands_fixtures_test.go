@@ -13,8 +13,10 @@ import (
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
-// holdfastBinary is built by the first spec that needs it.
-var holdfastBinary = sync.OnceValues(func() (string, error) { return gexec.Build("github.com/holdfast-dev/holdfast") })
+// holdfastBinary is built by the first spec that needs it. Debug information would nearly double the work of linking.
+var holdfastBinary = sync.OnceValues(func() (string, error) {
+	return gexec.Build("github.com/holdfast-dev/holdfast", "-ldflags=-s -w")
+})
 
 var _ = AfterSuite(gexec.CleanupBuildArtifacts)
 

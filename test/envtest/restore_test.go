@@ -35,8 +35,15 @@ var _ = Describe("A hub that loses its past", Label("restore"), Ordered, Continu
 	var own *envtest.Environment
 	var t *tenant
 	var east *site
+	// ruined is true after a spec that has left the hub without CRDs. Only a spec that follows pays for a new one.
+	var ruined bool
 	BeforeAll(func(ctx SpecContext) { own = ownHub(ctx) })
 	BeforeEach(func(ctx SpecContext) {
+		if ruined {
+			Expect(own.Hub.Reset(ctx)).To(Succeed())
+			Expect(own.StartOperator(ctx)).To(Succeed())
+			ruined = false
+		}
 		t = newTenantOn(ctx, own.Hub)
 		east = t.join(ctx, "east", env.Targets[0], withGrace(time.Hour))
 	})
@@ -128,14 +135,13 @@ var _ = Describe("A hub that loses its past", Label("restore"), Ordered, Continu
 		t.create(ctx, claim, settings, stateless)
 		t.place(ctx)
 		pod := t.barePod("bare")
+		// The namespace's deletion waits this out. It leaves a runner ample time for a wrong delete.
+		pod.Spec.TerminationGracePeriodSeconds = new(int64(2 * quietPeriod / time.Second))
 		t.runPods(ctx, pod)
 		Eventually(east.assignment(ctx)).Should(haveAvailable(3))
 		check := east.untouched(ctx, claim, settings, stateless, pod)
 		east.link.ForgetRequests()
-		DeferCleanup(func(ctx SpecContext) {
-			Expect(own.Hub.Reset(ctx)).To(Succeed())
-			Expect(own.StartOperator(ctx)).To(Succeed())
-		})
+		ruined = true
 
 		var crds []client.Object
 		for _, name := range names {
