@@ -63,6 +63,10 @@ func (d Discovery) entries() map[v1alpha1.GroupResource]*entry {
 	return entries
 }
 
+func sortedEntries(entries map[v1alpha1.GroupResource]*entry) []*entry {
+	return slices.SortedFunc(maps.Values(entries), func(a, b *entry) int { return strings.Compare(a.String(), b.String()) })
+}
+
 // Catalog is the resources that a name can mean.
 type Catalog struct {
 	entries []*entry
@@ -86,7 +90,7 @@ func NewCatalog(target *Discovery, hub Discovery) Catalog {
 			}
 		}
 	}
-	c.entries = slices.SortedFunc(maps.Values(entries), func(a, b *entry) int { return strings.Compare(a.String(), b.String()) })
+	c.entries = sortedEntries(entries)
 	return c
 }
 

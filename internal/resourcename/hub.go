@@ -3,7 +3,6 @@ package resourcename
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ func (d Discovery) Find(typed string) (Served, error) {
 		}
 	}
 	message := fmt.Sprintf("the hub serves no kind %q", typed)
-	all := Catalog{entries: slices.SortedFunc(maps.Values(entries), func(a, b *entry) int { return strings.Compare(a.String(), b.String()) })}
+	all := Catalog{entries: sortedEntries(entries)}
 	if near := all.nearMisses(typed); len(near) > 0 {
 		message += fmt.Sprintf(" (did you mean %s?)", listed(near))
 	}
