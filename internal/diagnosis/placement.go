@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/display"
 	"github.com/holdfast-dev/holdfast/internal/overview"
+	"github.com/holdfast-dev/holdfast/internal/schedule"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
@@ -129,7 +130,10 @@ func (c *chain) unmet(p *v1alpha1.Placement) *Finding {
 		f.run("holdfast workload sync NAME --target-kubeconfig FILE -n %s", location.Spec.Namespace)
 	case ready.Reason == v1alpha1.ReasonNotEnoughTargets:
 		c.explainRejections(f, p, location.Spec.Namespace)
-		if !slices.ContainsFunc(p.Status.Rejected, func(r v1alpha1.RejectedTargets) bool { return r.Reason == "NotSelected" || r.Reason == "MissingAPIs" }) && len(f.Commands) > 0 {
+		if !slices.ContainsFunc(p.Status.Rejected, func(r v1alpha1.RejectedTargets) bool {
+			why := schedule.Rejection(r.Reason)
+			return why == schedule.NotSelected || why == schedule.MissingAPIs
+		}) && len(f.Commands) > 0 {
 			return f
 		}
 	case ready.Reason == v1alpha1.ReasonTargetNotReady || ready.Reason == v1alpha1.ReasonCannotMove:
@@ -145,11 +149,11 @@ func (c *chain) unmet(p *v1alpha1.Placement) *Finding {
 
 // explainRejections adds what keeps one target out for each of the reasons that the Placement counts.
 func (c *chain) explainRejections(f *Finding, p *v1alpha1.Placement, home string) {
-	counted := map[string]bool{}
+	counted := map[schedule.Rejection]bool{}
 	for _, r := range p.Status.Rejected {
-		counted[r.Reason] = true
+		counted[schedule.Rejection(r.Reason)] = true
 	}
-	if counted["NotSelected"] {
+	if counted[schedule.NotSelected] {
 		var selectors []string
 		for i := range p.Spec.LocationSelectors {
 			selectors = append(selectors, metav1.FormatLabelSelector(&p.Spec.LocationSelectors[i]))
@@ -161,50 +165,31 @@ func (c *chain) explainRejections(f *Finding, p *v1alpha1.Placement, home string
 		t := &c.Targets[i]
 		selected := len(p.Spec.LocationSelectors) == 0 ||
 			slices.ContainsFunc(p.Spec.LocationSelectors, func(s metav1.LabelSelector) bool { return matches(&s, t.Labels) })
-		if why := c.rejection(t); t.Namespace == home && selected && counted[why] {
+		if why := schedule.RejectionOf(t, c.Now); t.Namespace == home && selected && counted[why] {
 			delete(counted, why)
 			c.explainTarget(f, t)
 		}
 	}
-	if counted["MissingAPIs"] {
+	if counted[schedule.MissingAPIs] {
 		f.Message += " A target must accept every resource of the Placement's exports; its status.syncedResources has those that it does."
 		f.run("kubectl describe synctargets -n %s", home)
 	}
-	if counted["StillWithdrawing"] {
+	if counted[schedule.StillWithdrawing] {
 		f.Message += " A target can be chosen again once the namespace has finished leaving it."
 		f.run("kubectl get assignments -n %s", p.Namespace)
 	}
 }
 
-// rejection returns the word under which a Placement counts a target that takes nothing new, or "".
-func (c *chain) rejection(t *v1alpha1.SyncTarget) string {
-	switch {
-	case t.DeletionTimestamp != nil:
-		return "BeingDeleted"
-	case t.Spec.EvictAfter != nil && !t.Spec.EvictAfter.After(c.Now):
-		return "Drained"
-	case t.Spec.Unschedulable:
-		return "Cordoned"
-	case t.HeartbeatState() != v1alpha1.HeartbeatHealthy:
-		return string(t.HeartbeatState())
-	case t.Spec.Paused:
-		return "Paused"
-	case !overview.ReadinessOf(t.Status.Conditions).Ready:
-		return "NotReady"
-	}
-	return ""
-}
-
 func (c *chain) explainTarget(f *Finding, t *v1alpha1.SyncTarget) {
-	switch why := c.rejection(t); why {
+	switch why := schedule.RejectionOf(t, c.Now); why {
 	case "":
-	case "BeingDeleted":
+	case schedule.BeingDeleted:
 		f.Message += fmt.Sprintf(" Target %s is being deleted; add another.", t.Name)
 		f.run("holdfast workload sync NAME --target-kubeconfig FILE -n %s", t.Namespace)
-	case "Drained", "Cordoned":
-		f.Message += fmt.Sprintf(" Target %s is %s.", t.Name, strings.ToLower(why))
+	case schedule.Drained, schedule.Cordoned:
+		f.Message += fmt.Sprintf(" Target %s is %s.", t.Name, strings.ToLower(string(why)))
 		f.run("holdfast workload uncordon %s -n %s", t.Name, t.Namespace)
-	case "Paused":
+	case schedule.Paused:
 		f.Message += fmt.Sprintf(" Target %s is paused.", t.Name)
 		unpause(f, t)
 	default:

@@ -12,6 +12,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/display"
 	"github.com/holdfast-dev/holdfast/internal/overview"
+	"github.com/holdfast-dev/holdfast/internal/schedule"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
@@ -70,15 +71,15 @@ func (l *leg) reachable() *Finding {
 	// A missing right, or a broken watch, may concern only other kinds.
 	partial := (ready.Reason == v1alpha1.ReasonForbidden || ready.Reason == v1alpha1.ReasonWatchFailed) && l.failure() == nil &&
 		(a.Status.State == v1alpha1.AssignmentFailing || a.Status.State == v1alpha1.AssignmentAvailable)
-	switch {
+	switch closed := schedule.RejectionOf(t, l.Now); {
 	case t.HeartbeatState() != v1alpha1.HeartbeatHealthy || (!ready.Ready && !partial):
 		return l.unready(t)
 	case t.Spec.Paused && !l.confirmed() && (a.Status.State != v1alpha1.AssignmentAvailable || l.reportsBack()):
 		return unpause(found(Blocked, linkTarget, "Paused", "Target %s is paused, so nothing is written to it.", l.ref), t)
 	case !ready.Ready:
 		l.note(linkTarget, "%s: %s", l.ref, ready.Message)
-	case l.rejection(t) != "":
-		l.note(linkTarget, "%s answers, and is %s", l.ref, strings.ToLower(l.rejection(t)))
+	case closed != "":
+		l.note(linkTarget, "%s answers, and is %s", l.ref, strings.ToLower(string(closed)))
 	default:
 		l.pass(linkTarget, "%s answers", l.ref)
 	}

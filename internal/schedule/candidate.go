@@ -99,9 +99,9 @@ func first(a, b bool) int {
 
 // candidates returns the targets that the placement has or could have, the best
 // first, and counts the others by reason.
-func (p *planner) candidates(r *request) ([]*candidate, map[rejection]int) {
+func (p *planner) candidates(r *request) ([]*candidate, map[Rejection]int) {
 	current := p.current(r)
-	rejected := map[rejection]int{}
+	rejected := map[Rejection]int{}
 	var all []*candidate
 	needs := r.needs
 	for _, c := range current {
@@ -112,7 +112,7 @@ func (p *planner) candidates(r *request) ([]*candidate, map[rejection]int) {
 			needs = slices.Concat(needs, p.inUse(r, c))
 		}
 		if c.rank == rankLeft {
-			rejected[cmp.Or(c.target.closed(), stillWithdrawing)]++
+			rejected[cmp.Or(c.target.closed(), StillWithdrawing)]++
 		}
 	}
 	for _, t := range r.located {
@@ -125,14 +125,14 @@ func (p *planner) candidates(r *request) ([]*candidate, map[rejection]int) {
 			// The Assignment may be that of a workspace which the namespace has just left.
 			assigned := slices.ContainsFunc(p.byNamespace[ns], func(a *v1alpha1.Assignment) bool { return a.Spec.TargetRef == t.ref })
 			if a := p.existing[slot{ns, t.ref}]; a != nil && a.Committed() {
-				why = cmp.Or(why, stillWithdrawing)
+				why = cmp.Or(why, StillWithdrawing)
 			}
 			if assigned || len(p.claims[slot{ns, t.ref}]) > 0 || slices.Contains(t.Status.Orphans.Namespaces, ns) {
 				c.locators++
 			}
 		}
 		if !r.selected[t.ref] {
-			why = notSelected
+			why = NotSelected
 		}
 		if why != "" {
 			rejected[why]++

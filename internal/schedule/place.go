@@ -33,7 +33,7 @@ func (c claim) action() retention.Action {
 // choice is the outcome for one placement.
 type choice struct {
 	chosen, dropped []*candidate
-	rejected        map[rejection]int
+	rejected        map[Rejection]int
 	// shut holds a chosen target that does not take one of the namespaces.
 	shut *candidate
 }

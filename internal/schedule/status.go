@@ -91,7 +91,7 @@ func (c *candidate) trouble() string {
 	return strings.ToLower(string(c.exit.Heartbeat))
 }
 
-func explain(r *request, rejected map[rejection]int) string {
+func explain(r *request, rejected map[Rejection]int) string {
 	if len(r.located) == 0 {
 		return "The workspace has no SyncTarget: add one, or set spec.locationWorkspace."
 	}

@@ -13,18 +13,19 @@ import (
 // say which locators it holds. It is short: a dead target must not delay others.
 const firstContact = 3 * time.Second
 
-// rejection is why a target cannot be chosen, as a Placement's status counts it.
-type rejection string
+// Rejection is why a target cannot be chosen, as a Placement's status counts it.
+type Rejection string
 
+// The rejections. A target that is not Healthy is counted under its heartbeat state.
 const (
-	notSelected      rejection = "NotSelected"
-	beingDeleted     rejection = "BeingDeleted"
-	drained          rejection = "Drained"
-	cordoned         rejection = "Cordoned"
-	paused           rejection = "Paused"
-	notReady         rejection = "NotReady"
-	missingAPIs      rejection = "MissingAPIs"
-	stillWithdrawing rejection = "StillWithdrawing"
+	NotSelected      Rejection = "NotSelected"
+	BeingDeleted     Rejection = "BeingDeleted"
+	Drained          Rejection = "Drained"
+	Cordoned         Rejection = "Cordoned"
+	Paused           Rejection = "Paused"
+	NotReady         Rejection = "NotReady"
+	MissingAPIs      Rejection = "MissingAPIs"
+	StillWithdrawing Rejection = "StillWithdrawing"
 )
 
 type target struct {
@@ -70,35 +71,41 @@ func (p *planner) readTargets() {
 func (t *target) healthy() bool { return t != nil && t.heartbeat == v1alpha1.HeartbeatHealthy }
 
 // closed returns why the target takes no new namespace, even of a placement that has chosen it.
-func (t *target) closed() rejection {
+func (t *target) closed() Rejection {
 	switch {
 	case t.DeletionTimestamp != nil:
-		return beingDeleted
+		return BeingDeleted
 	case t.drained:
-		return drained
+		return Drained
 	case t.Spec.Unschedulable:
-		return cordoned
+		return Cordoned
 	case !t.healthy():
-		return rejection(t.HeartbeatState())
+		return Rejection(t.HeartbeatState())
 	}
 	return ""
 }
 
 // ineligible returns why a placement that needs those resources cannot choose the target.
-func (t *target) ineligible(needs []v1alpha1.GroupResource) rejection {
+func (t *target) ineligible(needs []v1alpha1.GroupResource) Rejection {
 	if why := t.closed(); why != "" {
 		return why
 	}
 	if t.Spec.Paused {
-		return paused
+		return Paused
 	}
 	if !meta.IsStatusConditionTrue(t.Status.Conditions, v1alpha1.ConditionReady) {
-		return notReady
+		return NotReady
 	}
 	if !t.Accepts(needs...) {
-		return missingAPIs
+		return MissingAPIs
 	}
 	return ""
+}
+
+// RejectionOf returns why no Placement can choose a target now, whatever it selects and needs, or "".
+func RejectionOf(st *v1alpha1.SyncTarget, now time.Time) Rejection {
+	t := target{SyncTarget: st, drained: st.Spec.EvictAfter != nil && !st.Spec.EvictAfter.After(now), heartbeat: st.HeartbeatState()}
+	return t.ineligible(nil)
 }
 
 // connecting reports whether the target is new, and has neither answered nor failed yet.
