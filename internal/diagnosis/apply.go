@@ -8,15 +8,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/conditions"
 	"github.com/holdfast-dev/holdfast/internal/display"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
-const (
-	reasonSyncFailed = "SyncFailed"
-	// foreignName is in a runner's message about a name that is taken.
-	foreignName = "that Holdfast did not make"
-)
+const reasonSyncFailed = "SyncFailed"
 
 // reportsBack reports whether the object's status is sure to show that a copy exists.
 func (s *Snapshot) reportsBack() bool {
@@ -94,7 +91,7 @@ func (l *leg) refused(failure v1alpha1.Failure) *Finding {
 	case failure.String() == "namespaces" || failure.Name == "*":
 		return found(Blocked, linkApply, reasonSyncFailed, "Holdfast cannot sync %s on %s: %s", failure.GroupResource, l.ref, message).
 			run("kubectl describe assignment %s -n %s", a.Name, a.Namespace)
-	case strings.Contains(message, foreignName):
+	case strings.Contains(message, conditions.ForeignName):
 		f := found(Blocked, linkApply, "ForeignName", "%s/%s cannot be made on %s: %s", failure.GroupResource, failure.Name, l.ref, message)
 		return describeThere(f, a, failure.GroupResource, failure.Name)
 	}

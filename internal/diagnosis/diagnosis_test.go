@@ -153,7 +153,8 @@ func TestApply(t *testing.T) {
 	event := warned("web", "SyncFailed", "Target east: too large", time.Minute)
 	check(t, map[string]scenario{
 		"refused":               {steps{failing("configmaps", "web", "denied by policy")}, blocked, "SyncFailed", "denied by policy.*kubectl edit configmap/web -n shop"},
-		"foreign name":          {steps{failing("configmaps", "web", "an object of this name that Holdfast did not make")}, blocked, "ForeignName", "-n shop-1 +# against"},
+		"foreign name":          {steps{failing("configmaps", "web", "the target has an object of this name that Holdfast did not make")}, blocked, "ForeignName", "-n shop-1 +# against"},
+		"a foreign token":       {steps{failing("configmaps", "web", "a Secret of this name that Holdfast did not make")}, blocked, "SyncFailed", ""},
 		"no namespace":          {steps{failing("namespaces", "shop", "denied")}, blocked, "SyncFailed", "cannot sync namespaces"},
 		"no watch":              {steps{failing("configmaps", "*", "cannot watch")}, blocked, "SyncFailed", "cannot watch"},
 		"another's failure":     {steps{failing("secrets", "web", "denied")}, well, "Ready", ""},

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/conditions"
 	"github.com/holdfast-dev/holdfast/internal/display"
 	"github.com/holdfast-dev/holdfast/internal/overview"
 	"github.com/holdfast-dev/holdfast/internal/schedule"
@@ -189,7 +190,7 @@ func (l *leg) accepted() *Finding {
 			runOn(t.Name, "kubectl explain %s", resource.Resource).run("%s", describe)
 	case r.State == v1alpha1.ResourcePending:
 		return found(Waiting, linkAPI, "ResourcePending", "Whether target %s takes %s is not known yet. %s", l.ref, resource, r.Message).run("%s", describe)
-	case strings.HasPrefix(r.Message, "It is sent once"):
+	case strings.HasPrefix(r.Message, conditions.AwaitsVersion):
 		return found(Blocked, linkAPI, v1alpha1.ReasonNotPublished, "Target %s takes %s in another version than the hub has. %s", l.ref, resource, r.Message).run("%s", describe)
 	case l.sendsPods():
 		l.pass(linkAPI, "the hub makes its Pods, and pods are accepted")
