@@ -13,6 +13,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/apischema"
+	"github.com/holdfast-dev/holdfast/internal/conditions"
 	"github.com/holdfast-dev/holdfast/internal/syncer"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/internal/workspace"
@@ -134,7 +135,7 @@ func (r *runnerReconciler) judgeResource(ctx context.Context, e syncer.Exported,
 	case api.Problem != "":
 		state.Message = "It is sent, although " + api.Problem + "."
 	case r.Originals.Lookup(resource) == nil:
-		state.Message = fmt.Sprintf("It is sent once the hub serves it in %s. See the APIExport's status.", resource.GroupVersion())
+		state.Message = fmt.Sprintf("%s %s. See the APIExport's status.", conditions.AwaitsVersion, resource.GroupVersion())
 	}
 	state.Versions = []string{version}
 	return state, nil

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/conditions"
 	"github.com/holdfast-dev/holdfast/internal/metrics"
 	"github.com/holdfast-dev/holdfast/internal/podstatus"
 	"github.com/holdfast-dev/holdfast/internal/retention"
@@ -161,7 +162,7 @@ func (s *step) fetch(ctx context.Context) error {
 	return nil
 }
 
-var errForeign = errors.New("the target has an object of this name that Holdfast did not make; remove or rename one of the two")
+var errForeign = errors.New(conditions.ForeignName + "; remove or rename one of the two")
 
 func (s *step) run(ctx context.Context) (progress, error) {
 	if err := s.answerTombstones(ctx); err != nil {
