@@ -14,27 +14,6 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
-// clusterScoped lists Kubernetes' own cluster-scoped resources by group. The
-// scope of a custom resource is not known until a target has answered.
-var clusterScoped = map[string][]string{
-	"": {"componentstatuses", "namespaces", "nodes", "persistentvolumes"},
-	"admissionregistration.k8s.io": {
-		"mutatingadmissionpolicies", "mutatingadmissionpolicybindings", "mutatingwebhookconfigurations",
-		"validatingadmissionpolicies", "validatingadmissionpolicybindings", "validatingwebhookconfigurations",
-	},
-	"apiextensions.k8s.io":         {"customresourcedefinitions"},
-	"apiregistration.k8s.io":       {"apiservices"},
-	"authentication.k8s.io":        {"selfsubjectreviews", "tokenreviews"},
-	"authorization.k8s.io":         {"selfsubjectaccessreviews", "selfsubjectrulesreviews", "subjectaccessreviews"},
-	"certificates.k8s.io":          {"certificatesigningrequests", "clustertrustbundles"},
-	"flowcontrol.apiserver.k8s.io": {"flowschemas", "prioritylevelconfigurations"},
-	"networking.k8s.io":            {"ingressclasses", "ipaddresses", "servicecidrs"},
-	"node.k8s.io":                  {"runtimeclasses"},
-	"resource.k8s.io":              {"deviceclasses", "devicetaintrules", "resourceslices"},
-	"scheduling.k8s.io":            {"priorityclasses"},
-	"storage.k8s.io":               {"csidrivers", "csinodes", "storageclasses", "volumeattachments", "volumeattributesclasses"},
-}
-
 // usualGroups has the groups of the resources that people list without one.
 var usualGroups = map[string]string{
 	"deployments": "apps", "statefulsets": "apps", "daemonsets": "apps", "replicasets": "apps",
@@ -70,7 +49,7 @@ func validateExportedResource(at *field.Path, resource v1alpha1.GroupResource) *
 	cause := translate.WhyNeverExported(resource)
 	switch {
 	case cause != "":
-	case slices.Contains(clusterScoped[resource.Group], resource.Resource):
+	case translate.IsClusterScoped(resource):
 		cause = "cluster-scoped objects are never sent to a target"
 	case resource.Group == "" && usualGroups[resource.Resource] != "":
 		cause = "the core group has no such resource; set group to " + usualGroups[resource.Resource]
