@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/conditions"
@@ -95,8 +96,17 @@ func (l *leg) refused(failure v1alpha1.Failure) *Finding {
 		f := found(Blocked, linkApply, "ForeignName", "%s/%s cannot be made on %s: %s", failure.GroupResource, failure.Name, l.ref, message)
 		return describeThere(f, a, failure.GroupResource, failure.Name)
 	}
-	return found(Blocked, linkApply, reasonSyncFailed, "%s/%s cannot be applied on %s: %s It is tried again, so mend the original, or what refuses it on the target.",
-		failure.GroupResource, failure.Name, l.ref, message).run("kubectl edit %s", l.address())
+	f := found(Blocked, linkApply, reasonSyncFailed, "%s/%s cannot be applied on %s: %s It is tried again, so mend the original, or what refuses it on the target.",
+		failure.GroupResource, failure.Name, l.ref, message)
+	if l.is("pods", "jobs.batch") && !l.confirmed() {
+		if owner := metav1.GetControllerOf(l.Object); owner != nil {
+			f.Message += " Little of it can be edited, so mend its " + owner.Kind + " " + owner.Name + ", or what made that."
+			return f.run("kubectl describe %s", l.address())
+		}
+		f.Message += " Little of it can be edited, so replace it from its mended manifest."
+		return f.run("kubectl replace --force -f FILE -n %s", l.Namespace.Name)
+	}
+	return f.run("kubectl edit %s", l.address())
 }
 
 // describeThere adds the command that shows an object on an Assignment's target.

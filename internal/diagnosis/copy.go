@@ -3,6 +3,7 @@ package diagnosis
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,7 +29,7 @@ var notCauses = []string{reasonSyncFailed, "FieldNotSent", "CredentialsNotSent",
 
 // copy goes by what has come back from the targets: status, and the mirrors of Pods and events.
 func (c *chain) copy() *Finding {
-	f := first(c.suspended, c.blockedPod, c.progress)
+	f := first(c.suspended, c.blockedPod, c.progress, c.idle)
 	recent := slices.DeleteFunc(c.warnings(c.family), func(e *corev1.Event) bool {
 		// What was mended is of no interest, but a field that is not sent stays so.
 		return c.Now.Sub(lastSeen(e)) > eventLife || (e.Reason != "FieldNotSent" && (f == nil || slices.Contains(notCauses, e.Reason)))
@@ -51,6 +52,8 @@ func (c *chain) copy() *Finding {
 	if live := c.livePods(); len(live) > 0 {
 		verb = "runs on"
 		c.pass(linkCopy, "%d of %s ready", len(slices.DeleteFunc(slices.Clone(live), func(p *corev1.Pod) bool { return !podReady(p) })), display.Count(len(live), "Pod"))
+	} else if c.is("deployments.apps", "statefulsets.apps") && c.number("spec", "replicas") == 0 {
+		c.note(linkCopy, "it is scaled to 0, so no Pod runs")
 	}
 	return found(Well, linkCopy, v1alpha1.ReasonReady, "%s %s %s.", c.subject(), verb, display.Some(targets))
 }
@@ -88,7 +91,24 @@ func (c *chain) troubleOf(pod *corev1.Pod) *Finding {
 		return found(Blocked, linkCopy, v1alpha1.ReasonStartedOnHub, "Pod %s started on the hub's Node %s before its namespace joined the workspace, and is never copied. Its replacement runs on the target, without any data that it has on the hub.", pod.Name, node).
 			run("kubectl delete pod %s -n %s", pod.Name, pod.Namespace)
 	}
-	return podTrouble(pod, c.cause(map[types.UID]bool{pod.UID: true}))
+	f := podTrouble(pod, c.cause(map[types.UID]bool{pod.UID: true}))
+	if f != nil && f.Reason == corev1.PodReasonUnschedulable && strings.Contains(f.Message, "PersistentVolumeClaim") {
+		// The scheduler does not say what holds a claim up, and one that was born on the target has no events on the hub.
+		mark, _ := translate.MirrorOf(pod)
+		a := c.route[max(0, slices.IndexFunc(c.route, func(a *v1alpha1.Assignment) bool { return a.Spec.TargetRef == mark.TargetRef() }))]
+		f.runOn(a.Spec.TargetRef.Name, "kubectl describe pvc -n %s", cmp.Or(a.Status.TargetNamespace, a.Spec.Namespace))
+	}
+	return f
+}
+
+// failedAttempt names a Pod of the object that has failed, with the command for its log.
+func (c *chain) failedAttempt() *Finding {
+	for _, pod := range c.pods {
+		if container, exit := failedContainer(pod); exit != "" {
+			return found(Blocked, linkCopy, "PodFailed", "%s", exit).run("kubectl logs %s -c %s -n %s", pod.Name, container, pod.Namespace)
+		}
+	}
+	return nil
 }
 
 // progress judges an object none of whose Pods is known to be stuck.
@@ -118,11 +138,15 @@ func (c *chain) progress() *Finding {
 	case condition != nil:
 		f = found(Blocked, linkCopy, cmp.Or(condition.Reason, condition.Type), "Its condition %s is %s. %s", condition.Type, condition.Status, display.Sentence(condition.Message))
 	case event != nil && starting == nil:
-		f = found(Blocked, linkCopy, event.Reason, "%s %s: %s", event.InvolvedObject.Kind, event.InvolvedObject.Name, display.Sentence(event.Message))
+		f = warnedOf(event)
 	case c.is("deployments.apps") && c.flag("spec", "paused"):
 		return found(Blocked, linkCopy, "RolloutPaused", "Its rollout is paused.").run("kubectl rollout resume %s", c.address())
 	case starting != nil:
 		return starting
+	case idleJob && c.failedAttempt() != nil:
+		f = c.failedAttempt()
+		f.Message += " The Job tries again after a pause."
+		return f
 	case c.reportsBack() && len(translate.StatusOf(c.Object)) == 0:
 		f.Message = "No status has come back from its copy yet."
 	}

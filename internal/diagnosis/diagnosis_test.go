@@ -152,9 +152,14 @@ func TestApply(t *testing.T) {
 	crowded := func(h *hub) { failing("secrets", "other", "denied")(h); h.assignment().Status.Failed = 30 }
 	event := warned("web", "SyncFailed", "Target east: too large", time.Minute)
 	check(t, map[string]scenario{
-		"refused":               {steps{failing("configmaps", "web", "denied by policy")}, blocked, "SyncFailed", "denied by policy.*kubectl edit configmap/web -n shop"},
-		"foreign name":          {steps{failing("configmaps", "web", "the target has an object of this name that Holdfast did not make")}, blocked, "ForeignName", "-n shop-1 +# against"},
-		"a foreign token":       {steps{failing("configmaps", "web", "a Secret of this name that Holdfast did not make")}, blocked, "SyncFailed", ""},
+		"refused":          {steps{failing("configmaps", "web", "denied by policy")}, blocked, "SyncFailed", "denied by policy.*kubectl edit configmap/web -n shop"},
+		"foreign name":     {steps{failing("configmaps", "web", "the target has an object of this name that Holdfast did not make")}, blocked, "ForeignName", "-n shop-1 +# against"},
+		"a foreign token":  {steps{failing("configmaps", "web", "a Secret of this name that Holdfast did not make")}, blocked, "SyncFailed", ""},
+		"a refused Pod":    {steps{pod(""), failing("pods", "web", "denied")}, blocked, "SyncFailed", "kubectl replace --force -f FILE -n shop"},
+		"a refused change": {steps{pod(running), failing("pods", "web", "denied")}, blocked, "SyncFailed", "kubectl edit pod/web"},
+		"a controller's Pod": {steps{pod(""), failing("pods", "web", "denied"), func(h *hub) {
+			h.Object.SetOwnerReferences([]metav1.OwnerReference{{Kind: "ReplicaSet", Name: "set", Controller: new(true)}})
+		}}, blocked, "SyncFailed", "mend its ReplicaSet set"},
 		"no namespace":          {steps{failing("namespaces", "shop", "denied")}, blocked, "SyncFailed", "cannot sync namespaces"},
 		"no watch":              {steps{failing("configmaps", "*", "cannot watch")}, blocked, "SyncFailed", "cannot watch"},
 		"another's failure":     {steps{failing("secrets", "web", "denied")}, well, "Ready", ""},
@@ -177,34 +182,72 @@ func TestCopiesAndTheirPods(t *testing.T) {
 		return object("persistentvolumeclaims", "PersistentVolumeClaim", "status: {phase: "+phase+"}")
 	}
 	check(t, map[string]scenario{
-		"running":         {steps{rolledOut, ownsPod(running), warned("web-1", "Unhealthy", "once", time.Minute)}, well, "Ready", "1 of 1 Pod ready\n\n.*runs on root/east"},
-		"an evicted Pod":  {steps{rolledOut, ownsPod("phase: Failed")}, well, "Ready", ""},
-		"no status yet":   {steps{newRollout}, waiting, "InProgress", "No status has come back"},
-		"starting":        {steps{rollingOut, ownsPod(stuck("ContainerCreating"))}, waiting, "Starting", "web-1 is Pending"},
-		"image":           {steps{rollingOut, ownsPod(stuck("ImagePullBackOff"))}, blocked, "ImagePullBackOff", "Container main of Pod web-1.*Detail"},
-		"configuration":   {steps{pod(stuck("CreateContainerConfigError"))}, blocked, "CreateContainerConfigError", "Detail"},
-		"on a secondary":  {steps{rolledOut, ownsPod(stuck("ErrImagePull"))}, blocked, "ErrImagePull", ""},
-		"crashing":        {steps{rollingOut, ownsPod(crashing)}, blocked, "CrashLoopBackOff", `137 \(OOMKilled\).*kubectl logs web-1 -c main -n shop`},
-		"unschedulable":   {steps{pod(`conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: Insufficient cpu}]`)}, blocked, "Unschedulable", "Insufficient cpu"},
-		"a volume":        {steps{pod(stuck("ContainerCreating")), warned("web", "FailedMount", "no such Secret", time.Minute)}, blocked, "FailedMount", "Event +60s ago.*no such Secret"},
-		"repeated":        {steps{pod(""), warned("web", "FailedMount", "old", time.Minute), warned("web", "FailedMount", "new", time.Second)}, blocked, "FailedMount", "FailedMount: new\nSTOP"},
-		"an old warning":  {steps{pod(stuck("ContainerCreating")), warned("web", "FailedMount", "long ago", time.Hour)}, waiting, "Starting", ""},
-		"a probe":         {steps{pod("phase: Running"), warned("web", "Unhealthy", "probe failed", time.Second)}, blocked, "Unhealthy", "probe failed"},
-		"readiness gate":  {steps{pod(`conditions: [{type: ContainersReady, status: "True"}]`)}, blocked, "ReadinessGate", "gate lb"},
-		"scheduling gate": {steps{object("pods", "Pod", "spec: {schedulingGates: [{name: queue}]}")}, blocked, "SchedulingGated", "gate queue"},
-		"Pods refused":    {steps{rollingOut, ownsPod("phase: Failed"), warned("set", "FailedCreate", "violates PodSecurity", time.Minute)}, blocked, "FailedCreate", "violates PodSecurity"},
-		"replica failure": {steps{object("deployments.apps", "Deployment", `status: {conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate, message: quota}]}`)}, blocked, "FailedCreate", "quota"},
-		"rollout paused":  {steps{object("deployments.apps", "Deployment", "spec: {paused: true}")}, blocked, "RolloutPaused", "rollout resume"},
-		"suspended":       {steps{object("cronjobs.batch", "CronJob", "spec: {suspend: true}")}, blocked, "Suspended", `"suspend":false`},
-		"claim bound":     {steps{claim("Bound")}, well, "Ready", ""},
-		"claim pending":   {steps{claim("Pending"), warned("web", "ProvisioningFailed", "no class", time.Minute)}, blocked, "ProvisioningFailed", "no class"},
-		"custom, unready": {steps{object("widgets.example.com", "Widget", `status: {conditions: [{type: Ready, status: "False", reason: NoParts}]}`)}, blocked, "NoParts", ""},
-		"custom, odd":     {steps{object("widgets.example.com", "Widget", "status: {conditions: 3}")}, unknown, "UnreadableStatus", ""},
-		"a mirror":        {steps{pod(running), mirror, addWest, silent("Lost")}, well, "Ready", "a mirror of real.*runs on root/east"},
-		"a stale mirror":  {steps{pod(running), mirror, silent("Lost")}, blocked, "Lost", "the last that was seen"},
-		"one left behind": {steps{rolledOut, ownsPod(stuck("ErrImagePull")), leaving, addWest, func(h *hub) { markMirror(&h.Pods[0]) }}, well, "Ready", "root/west"},
-		"a stuck mirror":  {steps{pod(stuck("ErrImagePull")), mirror}, blocked, "ErrImagePull", ""},
-		"too few mirrors": {steps{rollingOut, targetHas("MirrorsCurrent", metav1.ConditionFalse, "BudgetExceeded")}, waiting, "InProgress", "mirrors may be missing"},
+		"running":          {steps{rolledOut, ownsPod(running), warned("web-1", "Unhealthy", "once", time.Minute)}, well, "Ready", "1 of 1 Pod ready\n\n.*runs on root/east"},
+		"an evicted Pod":   {steps{rolledOut, ownsPod("phase: Failed")}, well, "Ready", ""},
+		"no status yet":    {steps{newRollout}, waiting, "InProgress", "No status has come back"},
+		"starting":         {steps{rollingOut, ownsPod(stuck("ContainerCreating"))}, waiting, "Starting", "web-1 is Pending"},
+		"image":            {steps{rollingOut, ownsPod(stuck("ImagePullBackOff"))}, blocked, "ImagePullBackOff", "Container main of Pod web-1.*Detail"},
+		"configuration":    {steps{pod(stuck("CreateContainerConfigError"))}, blocked, "CreateContainerConfigError", "Detail"},
+		"on a secondary":   {steps{rolledOut, ownsPod(stuck("ErrImagePull"))}, blocked, "ErrImagePull", ""},
+		"crashing":         {steps{rollingOut, ownsPod(crashing)}, blocked, "CrashLoopBackOff", `137 \(OOMKilled\).*kubectl logs web-1 -c main -n shop`},
+		"ending with 0":    {steps{pod(stuck("CrashLoopBackOff"))}, blocked, "CrashLoopBackOff", "without an error.*kubectl logs web -c main"},
+		"an unbound claim": {steps{pod(`conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: unbound PersistentVolumeClaims}]`)}, blocked, "Unschedulable", "describe pvc -n shop-1 +# against target east"},
+		"unschedulable":    {steps{pod(`conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: Insufficient cpu}]`)}, blocked, "Unschedulable", "Insufficient cpu"},
+		"a volume":         {steps{pod(stuck("ContainerCreating")), warned("web", "FailedMount", "no such Secret", time.Minute)}, blocked, "FailedMount", "Event +60s ago.*no such Secret"},
+		"repeated":         {steps{pod(""), warned("web", "FailedMount", "old", time.Minute), warned("web", "FailedMount", "new", time.Second)}, blocked, "FailedMount", "FailedMount: new\nSTOP"},
+		"an old warning":   {steps{pod(stuck("ContainerCreating")), warned("web", "FailedMount", "long ago", time.Hour)}, waiting, "Starting", ""},
+		"a probe":          {steps{pod("phase: Running"), warned("web", "Unhealthy", "probe failed", time.Second)}, blocked, "Unhealthy", "probe failed"},
+		"readiness gate":   {steps{pod(`conditions: [{type: ContainersReady, status: "True"}]`)}, blocked, "ReadinessGate", "gate lb"},
+		"scheduling gate":  {steps{object("pods", "Pod", "spec: {schedulingGates: [{name: queue}]}")}, blocked, "SchedulingGated", "gate queue"},
+		"Pods refused":     {steps{rollingOut, ownsPod("phase: Failed"), warned("set", "FailedCreate", "violates PodSecurity", time.Minute)}, blocked, "FailedCreate", "violates PodSecurity"},
+		"replica failure":  {steps{object("deployments.apps", "Deployment", `status: {conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate, message: quota}]}`)}, blocked, "FailedCreate", "quota"},
+		"rollout paused":   {steps{object("deployments.apps", "Deployment", "spec: {paused: true}")}, blocked, "RolloutPaused", "rollout resume"},
+		"suspended":        {steps{object("cronjobs.batch", "CronJob", "spec: {suspend: true}")}, blocked, "Suspended", `"suspend":false`},
+		"claim bound":      {steps{claim("Bound")}, well, "Ready", ""},
+		"claim pending":    {steps{claim("Pending"), warned("web", "ProvisioningFailed", "no class", time.Minute)}, blocked, "ProvisioningFailed", "no class"},
+		"custom, unready":  {steps{object("widgets.example.com", "Widget", `status: {conditions: [{type: Ready, status: "False", reason: NoParts}]}`)}, blocked, "NoParts", ""},
+		"custom, odd":      {steps{object("widgets.example.com", "Widget", "status: {conditions: 3}")}, unknown, "UnreadableStatus", ""},
+		"a mirror":         {steps{pod(running), mirror, addWest, silent("Lost")}, well, "Ready", "a mirror of real.*runs on root/east"},
+		"a stale mirror":   {steps{pod(running), mirror, silent("Lost")}, blocked, "Lost", "the last that was seen"},
+		"one left behind":  {steps{rolledOut, ownsPod(stuck("ErrImagePull")), leaving, addWest, func(h *hub) { markMirror(&h.Pods[0]) }}, well, "Ready", "root/west"},
+		"a stuck mirror":   {steps{pod(stuck("ErrImagePull")), mirror}, blocked, "ErrImagePull", ""},
+		"too few mirrors":  {steps{rollingOut, targetHas("MirrorsCurrent", metav1.ConditionFalse, "BudgetExceeded")}, waiting, "InProgress", "mirrors may be missing"},
+	})
+}
+
+func TestACopyThatDoesNothing(t *testing.T) {
+	cron := func(status string) change {
+		return object("cronjobs.batch", "CronJob", `status: {lastScheduleTime: "2030-01-01T11:59:00Z", `+status+"}")
+	}
+	scaler := func(reason string) change {
+		return object("horizontalpodautoscalers.autoscaling", "HorizontalPodAutoscaler", `status: {conditions: [{type: ScalingActive, status: "False", reason: `+reason+"}]}")
+	}
+	balanced := func(ingress string) change {
+		return object("services", "Service", "spec: {type: LoadBalancer, clusterIP: 10.0.0.1}, status: {loadBalancer: {ingress: ["+ingress+"]}}")
+	}
+	ranJob := func(h *hub) { ownsPod("phase: Failed")(h); h.Owners[0].Name = "web-7" }
+	emptyWest := func(h *hub) {
+		rolledOut(h)
+		ownsPod(running)(h)
+		markMirror(&h.Pods[0])
+		addWest(h)
+		h.assignment().Status.Synced = 1
+	}
+	check(t, map[string]scenario{
+		"no node fits":        {steps{object("daemonsets.apps", "DaemonSet", "status: {observedGeneration: 1, desiredNumberScheduled: 0}")}, blocked, "NoNodes", "--show-labels"},
+		"scaled to 0":         {steps{object("deployments.apps", "Deployment", `spec: {replicas: 0}, status: {observedGeneration: 1, conditions: [{type: Available, status: "True"}]}`)}, well, "Ready", "scaled to 0"},
+		"no run yet":          {steps{object("cronjobs.batch", "CronJob", "")}, well, "Ready", ""},
+		"a good run":          {steps{cron(`lastSuccessfulTime: "2030-01-01T11:59:30Z"`), ranJob, warned("set", "FailedCreate", "once", time.Minute)}, well, "Ready", ""},
+		"a run under way":     {steps{cron("active: [{name: web-7}]")}, well, "Ready", ""},
+		"a run without Pods":  {steps{cron("active: [{name: web-7}]"), ranJob, warned("set", "FailedCreate", "quota", time.Minute)}, blocked, "FailedCreate", "quota.*holdfast why job/web-7 -n shop"},
+		"a failed run":        {steps{cron(`lastSuccessfulTime: "2030-01-01T10:00:00Z"`)}, blocked, "LastRunFailed", "11:59:00Z.*describe cronjob/web"},
+		"no metrics":          {steps{scaler("FailedGetResourceMetric")}, blocked, "FailedGetResourceMetric", "scales nothing"},
+		"nothing to scale":    {steps{scaler("ScalingDisabled")}, well, "Ready", ""},
+		"an address":          {steps{balanced("{hostname: a}")}, well, "Ready", ""},
+		"no address":          {steps{balanced("")}, waiting, "NoAddress", ""},
+		"an address refused":  {steps{balanced(""), warned("web", "SyncLoadBalancerFailed", "quota", time.Minute)}, blocked, "SyncLoadBalancerFailed", "quota"},
+		"a slow secondary":    {steps{emptyWest, warned("set", "FailedCreate", "not of west", time.Minute)}, waiting, "InProgress", `seen on root/west\.\n`},
+		"a secondary refuses": {steps{emptyWest, warned("web", "FailedCreate", "quota", time.Minute)}, blocked, "FailedCreate", "root/west.*quota.*# against target west"},
 	})
 }
 
@@ -222,6 +265,7 @@ func TestWhatRunsOnce(t *testing.T) {
 		"a Job is missing":  {steps{job("Failed", "OutcomeUnknown")}, blocked, "OutcomeUnknown", "another run is safe"},
 		"a Job runs":        {steps{started(1), ownsPod(running), addWest}, well, "Ready", `runs on root/east\.`},
 		"a Job gets no Pod": {steps{started(0), warned("web", "FailedCreate", "quota", time.Minute)}, blocked, "FailedCreate", "quota"},
+		"a Job backs off":   {steps{started(0), ownsPod(exited)}, blocked, "PodFailed", "code 3.*tries again.*kubectl logs web-1"},
 		"a Pod succeeded":   {steps{pod("phase: Succeeded")}, well, "Completed", ""},
 		"a Pod failed":      {steps{pod(exited)}, blocked, "Failed", "code 3"},
 		"left behind":       {steps{pod(running), annotated(v1alpha1.RunOnAnnotation, "root/old")}, blocked, "LeftBehind", "tied to root/old"},

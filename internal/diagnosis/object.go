@@ -87,11 +87,9 @@ func (c *chain) outcome() *Finding {
 		f.Message += " Once you know that another run is safe, delete it and apply its manifest again."
 		return f.run("kubectl delete %s", c.address())
 	}
-	for _, pod := range c.pods {
-		if container, exit := failedContainer(pod); exit != "" {
-			f.Message += " " + exit
-			return f.run("kubectl logs %s -c %s -n %s", pod.Name, container, pod.Namespace)
-		}
+	if attempt := c.failedAttempt(); attempt != nil {
+		f.Message, f.Commands = f.Message+" "+attempt.Message, attempt.Commands
+		return f
 	}
 	return f.run("kubectl describe %s", c.address())
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/display"
 )
 
+const reasonCrashLoop = "CrashLoopBackOff"
+
 // startingReasons are those for which a container waits although nothing is wrong.
 var startingReasons = []string{"", "ContainerCreating", "PodInitializing"}
 
@@ -59,12 +61,18 @@ func podTrouble(pod *corev1.Pod, warning *corev1.Event) *Finding {
 		return blocked(scheduled.Reason, "No node of the target takes Pod %s: %s", pod.Name, display.Sentence(scheduled.Message))
 	}
 	for _, s := range containers(pod) {
-		if w := s.State.Waiting; w != nil && !slices.Contains(startingReasons, w.Reason) && w.Reason != "CrashLoopBackOff" {
+		if w := s.State.Waiting; w != nil && !slices.Contains(startingReasons, w.Reason) && w.Reason != reasonCrashLoop {
 			return blocked(w.Reason, "Container %s of Pod %s does not start on the target. %s", s.Name, pod.Name, display.Sentence(w.Message))
 		}
 	}
 	if container, exit := failedContainer(pod); exit != "" {
-		return found(Blocked, linkCopy, "CrashLoopBackOff", "%s", exit).run("kubectl logs %s -c %s -n %s", pod.Name, container, pod.Namespace)
+		return found(Blocked, linkCopy, reasonCrashLoop, "%s", exit).run("kubectl logs %s -c %s -n %s", pod.Name, container, pod.Namespace)
+	}
+	for _, s := range containers(pod) {
+		if w := s.State.Waiting; w != nil && w.Reason == reasonCrashLoop {
+			return found(Blocked, linkCopy, w.Reason, "Container %s of Pod %s keeps ending without an error, and is started again. Give it a command that stays, or use a Job.", s.Name, pod.Name).
+				run("kubectl logs %s -c %s -n %s", pod.Name, s.Name, pod.Namespace)
+		}
 	}
 	for _, gate := range pod.Spec.ReadinessGates {
 		if podCondition(pod, corev1.ContainersReady).Status == corev1.ConditionTrue && podCondition(pod, gate.ConditionType).Status != corev1.ConditionTrue {
