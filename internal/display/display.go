@@ -2,6 +2,7 @@
 package display
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,6 +35,8 @@ type Cell struct {
 
 const (
 	gap = 3
+	// tightGap still sets apart cells that have a space in them.
+	tightGap = 2
 	// minProse is the narrowest column that is worth wrapping into.
 	minProse = 30
 )
@@ -58,12 +61,49 @@ func (s Style) Table(rows [][]Cell) string {
 	if len(rows) == 0 {
 		return ""
 	}
+	return s.align(rows, gap)
+}
+
+// Grid aligns rows of short cells, of which there must be one. Where they are wider than
+// the device, the columns that do not fit follow below, beside the first column again.
+func (s Style) Grid(rows [][]Cell) string {
+	if s.Width == 0 || fitting(rows, gap, s.Width) == len(rows[0]) {
+		return s.align(rows, gap)
+	}
+	n := max(2, fitting(rows, tightGap, s.Width))
+	if n >= len(rows[0]) {
+		return s.align(rows, tightGap)
+	}
+	var left, right [][]Cell
+	for _, row := range rows {
+		left, right = append(left, row[:n]), append(right, slices.Concat(row[:1], row[n:]))
+	}
+	return s.align(left, tightGap) + s.Grid(right)
+}
+
+// fitting returns how many columns fit a width.
+func fitting(rows [][]Cell, between, width int) int {
+	for i := range rows[0] {
+		if width -= widthOf(rows, i); width < 0 {
+			return i
+		}
+		width -= between
+	}
+	return len(rows[0])
+}
+
+func widthOf(rows [][]Cell, column int) (width int) {
+	for _, row := range rows {
+		width = max(width, utf8.RuneCountInString(row[column].Text))
+	}
+	return width
+}
+
+func (s Style) align(rows [][]Cell, between int) string {
 	last := len(rows[0]) - 1
 	widths, indent := make([]int, last), 0
 	for i := range widths {
-		for _, row := range rows {
-			widths[i] = max(widths[i], utf8.RuneCountInString(row[i].Text)+gap)
-		}
+		widths[i] = widthOf(rows, i) + between
 		indent += widths[i]
 	}
 	var table strings.Builder

@@ -24,3 +24,15 @@ func TestTable(t *testing.T) {
 		}
 	}
 }
+
+func TestGrid(t *testing.T) {
+	rows := [][]display.Cell{{{Text: "NAME"}, {Text: "A"}, {Text: "B"}}, {{Text: "x"}, {Text: "one"}, {Text: "two"}}}
+	const wide, split = "NAME   A     B\nx      one   two\n", "NAME  A\nx     one\nNAME"
+	for width, want := range map[int]string{
+		0: wide, 16: wide, 15: "NAME  A    B\nx     one  two\n", 13: split + "   B\nx      two\n", 1: split + "  B\nx     two\n",
+	} {
+		if got := (display.Style{Width: width}).Grid(rows); got != want {
+			t.Errorf("at width %d: got %q, want %q", width, got, want)
+		}
+	}
+}

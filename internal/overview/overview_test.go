@@ -93,6 +93,9 @@ func TestWhatTheTextShows(t *testing.T) {
 		"a hidden home": {func(s snapshot) {
 			s.Omitted = []overview.Omission{{Resource: "synctargets", Namespaces: []string{"default"}}, {Resource: "placements", Namespaces: []string{"default"}}}
 		}, `(?s)in what you may read.*root +default +Ready +\? +\?.*list them: synctargets, placements in default\.`},
+		"no rights": {func(s snapshot) {
+			*s = overview.Snapshot{Omitted: []overview.Omission{{Resource: "synctargets"}}}
+		}, `orphans.\n\nThere is no target or placement in what you may read`},
 		"hidden workspaces": {func(s snapshot) { s.Workspaces = nil }, `t0000 +\(default\) +Ready +Healthy +- +1 +2/3`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -115,6 +118,10 @@ func TestAThousandTargetsFitAScreen(t *testing.T) {
 	g.Expect(text).To(MatchRegexp(`(?s)^699 of 1000 targets.*Expired: SyncTarget root/t0999.*Lost: 300 SyncTargets root/t0600, root/t0601, root/t0602 and 297 more` +
 		`.*ORPHANS\nt0999[^\n]*\nt0600.*and 985 more targets; --all`))
 	g.Expect(report.Problems).To(HaveLen(301))
+	for _, width := range []int{40, 60, 80} {
+		narrow := report.Text(display.Style{Width: width}, 15)
+		g.Expect(narrow).To(And(Not(MatchRegexp(`.{%d}`, width+1)), ContainSubstring("60s left"), ContainSubstring("ORPHANS")))
+	}
 	all := report.Text(display.Style{}, 0)
 	g.Expect(strings.Count(all, "\nt0")).To(Equal(1000))
 	g.Expect(strings.Count(all, "Lost: SyncTarget")).To(Equal(300))

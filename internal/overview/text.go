@@ -60,6 +60,8 @@ func (r Report) headline(style display.Style) string {
 func (r Report) problemsText(style display.Style, limit int) string {
 	switch {
 	case len(r.Problems) > 0:
+	case len(r.Omitted) > 0 && len(r.Targets)+len(r.Placements) == 0:
+		return style.Prose(0, display.Caution, "There is no target or placement in what you may read. --namespace chooses another workspace.")
 	case len(r.Omitted) > 0:
 		return style.Prose(0, display.Good, "No problems in what you may read.")
 	default:
@@ -114,9 +116,9 @@ func table[T any](style display.Style, limit int, items []T, noun, headings stri
 	for _, item := range items[:shown] {
 		rows = append(rows, cells(item))
 	}
-	text := style.Table(rows)
+	text := style.Grid(rows)
 	if shown < len(items) {
-		text += fmt.Sprintf("... and %s; --all shows them.\n", display.Count(len(items)-shown, "more "+noun))
+		text += style.Prose(0, display.Plain, fmt.Sprintf("... and %s; --all shows them.", display.Count(len(items)-shown, "more "+noun)))
 	}
 	return text
 }
