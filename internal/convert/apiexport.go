@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
@@ -17,7 +19,19 @@ type apiExportSpec struct {
 	PermissionClaims        []json.RawMessage `json:"permissionClaims"`
 }
 
-func (o *object) apiExport(from apiExportSpec) (v1alpha1.APIExportSpec, error) {
+// clusterScopedIn returns the resources that an APIResourceSchema of the input gives no namespace.
+func clusterScopedIn(objects []*object) map[v1alpha1.GroupResource]bool {
+	scoped := map[v1alpha1.GroupResource]bool{}
+	for _, o := range objects {
+		scope, _, _ := unstructured.NestedString(o.Object, "spec", "scope")
+		if resource, ok := resourceOf(o.GetName()); ok && o.gvk.Kind == "APIResourceSchema" && scope == "Cluster" {
+			scoped[resource] = true
+		}
+	}
+	return scoped
+}
+
+func (o *object) apiExport(from apiExportSpec, clusterScoped map[v1alpha1.GroupResource]bool) (v1alpha1.APIExportSpec, error) {
 	var spec v1alpha1.APIExportSpec
 	seen := map[v1alpha1.GroupResource]bool{}
 	for i, name := range from.LatestResourceSchemas {
@@ -27,6 +41,8 @@ func (o *object) apiExport(from apiExportSpec) (v1alpha1.APIExportSpec, error) {
 		}
 		if cause := translate.WhyNeverExported(resource); cause != "" {
 			o.warn("left out %s: %s", resource, cause)
+		} else if translate.IsClusterScoped(resource) || clusterScoped[resource] {
+			o.warn("left out %s: cluster-scoped objects are never sent to a target", resource)
 		} else if !seen[resource] {
 			spec.Resources = append(spec.Resources, v1alpha1.ExportedResource{GroupResource: resource})
 		}

@@ -61,12 +61,13 @@ func Manifests(inputs ...Input) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	clusterScoped := clusterScopedIn(objects)
 	var documents [][]byte
 	for _, o := range objects {
 		if o.kcpKind() == locationKind {
 			continue
 		}
-		document, err := o.rewrite(locations)
+		document, err := o.rewrite(locations, clusterScoped)
 		if err != nil {
 			return Result{}, fmt.Errorf("%s: %w", o, err)
 		}
@@ -90,14 +91,14 @@ func (o *object) kcpKind() string {
 	return o.gvk.Kind
 }
 
-func (o *object) rewrite(locations []*location) ([]byte, error) {
+func (o *object) rewrite(locations []*location, clusterScoped map[v1alpha1.GroupResource]bool) ([]byte, error) {
 	var converted map[string]any
 	var err error
 	switch o.kcpKind() {
 	case syncTargetKind:
 		converted, err = rebuild(o, o.syncTarget)
 	case apiExportKind:
-		converted, err = rebuild(o, o.apiExport)
+		converted, err = rebuild(o, func(spec apiExportSpec) (v1alpha1.APIExportSpec, error) { return o.apiExport(spec, clusterScoped) })
 	case placementKind:
 		converted, err = rebuild(o, func(spec placementSpec) (v1alpha1.PlacementSpec, error) { return o.placement(spec, locations) })
 	default:

@@ -84,6 +84,15 @@ func TestKinds(t *testing.T) {
 			object(holdfast, "APIExport", "name: a", "resources: [{group: '', resource: services}, {group: example.com, resource: dbs}]"),
 			[]string{"serviceaccounts", "schemas will come", "identity", "maximalPermissionPolicy", "permissionClaims"},
 		},
+		"cluster-scoped resources": {
+			[]string{export("latestResourceSchemas: [a.persistentvolumes.core, a.storageclasses.storage.k8s.io]")},
+			"apiVersion: workload.kcp.io/v1alpha1\nkind: APIExport\nmetadata: {name: a}", []string{"persistentvolumes: cluster-scoped", "storageclasses.storage.k8s.io: cluster-scoped"},
+		},
+		"selectors that go by kcp's labels": {
+			[]string{placement("locationSelectors: [{matchLabels: {internal.workload.kcp.dev/key: k}}], namespaceSelector: {matchExpressions: [{key: a.kcp.io/b, operator: Exists}]}")},
+			placed("locationSelectors: [{matchLabels: {internal.workload.kcp.dev/key: k}}], namespaceSelector: {matchExpressions: [{key: a.kcp.io/b, operator: Exists}]}"),
+			[]string{"not in the input", "label internal.workload.kcp.dev/key", "namespaceSelector goes by"},
+		},
 		"a Placement takes the selectors of its Locations, from any file": {
 			[]string{
 				location("labels: {tier: a}", "west"), location("labels: {tier: b}", "west"),
@@ -138,6 +147,17 @@ func TestNamesakes(t *testing.T) {
 	result, err := run(oldTarget, newTarget)
 	if err != nil || len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0], "would replace the one of that name from file1") {
 		t.Errorf("got %q, %v", result.Warnings, err)
+	}
+}
+
+func TestASchemaGivesTheScope(t *testing.T) {
+	schema := func(plural, scope string) string {
+		return object("apis.kcp.io", "APIResourceSchema", "name: a."+plural+".example.com", "scope: "+scope)
+	}
+	result, err := run(export("latestResourceSchemas: [a.zones.example.com, a.dbs.example.com]"), schema("zones", "Cluster"), schema("dbs", "Namespaced"))
+	if text := string(result.Manifest); err != nil || strings.Contains(text, "resource: zones") || !strings.Contains(text, "resource: dbs") ||
+		!strings.Contains(result.Warnings[0], "zones.example.com: cluster-scoped") {
+		t.Errorf("got %v, %q and\n%s", err, result.Warnings, text)
 	}
 }
 

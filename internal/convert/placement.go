@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -125,7 +126,28 @@ func (o *object) placement(from placementSpec, locations []*location) (v1alpha1.
 		spec.LocationSelectors = []metav1.LabelSelector{{MatchLabels: map[string]string{noTargetLabel: "true"}}}
 		o.warn("selects no Location of the input that has an instanceSelector, and so no target; add its Locations with -f, or edit spec.locationSelectors")
 	}
+	o.checkKeys("spec.locationSelectors", spec.LocationSelectors...)
+	if spec.NamespaceSelector != nil {
+		o.checkKeys("spec.namespaceSelector", *spec.NamespaceSelector)
+	}
 	return spec, nil
+}
+
+// checkKeys finds selectors that go by kcp's own labels, which no object has any longer.
+func (o *object) checkKeys(field string, selectors ...metav1.LabelSelector) {
+	var keys []string
+	for _, s := range selectors {
+		keys = slices.AppendSeq(keys, maps.Keys(s.MatchLabels))
+		for _, e := range s.MatchExpressions {
+			keys = append(keys, e.Key)
+		}
+	}
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		if isKCPKey(key) {
+			o.warn("%s goes by kcp's label %s, which Holdfast does not set; select by a label of your own", field, key)
+		}
+	}
 }
 
 // targetSelectors returns the distinct instance selectors of the selected Locations.
