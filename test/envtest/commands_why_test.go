@@ -1,0 +1,138 @@
+package envtest_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// heed waits until `holdfast why` stops with a cause, and runs the command for the hub that it gives
+// first. fill holds pairs of a word in capitals and what a user would put in its place.
+func (t *tenant) heed(ctx context.Context, subject, cause string, fill ...string) {
+	GinkgoHelper()
+	By("doing what why says about " + cause)
+	t.awaitWhy([]string{subject}, 2, cause)
+	report := launchCommand(t.hub, nil, "why", "-n", t.app, subject).Wait(timeout).Out.Contents()
+	line := regexp.MustCompile(`(?m)^  ([^#\n]+)$`).FindSubmatch(report)
+	Expect(line).NotTo(BeNil(), "%s", report)
+	words := strings.Fields(strings.NewReplacer(append(fill, "'", "")...).Replace(string(line[1])))
+	if words[0] == "holdfast" {
+		outputOf(launchCommand(t.hub, nil, words[1:]...))
+	} else {
+		Expect(t.hub.Kubectl(ctx, words[1:]...)).Error().NotTo(HaveOccurred())
+	}
+}
+
+func (t *tenant) awaitWell(subject string) {
+	GinkgoHelper()
+	t.awaitWhy([]string{subject}, 0, "All is well")
+}
+
+var _ = Describe("why", Label("commands", "why"), func() {
+	It("gives commands that mend what it finds", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		east := t.joinBy(ctx, direct, "east", env.Targets[0])
+		withheld := annotated(t.configMap("withheld"), v1alpha1.SendAnnotation, "false")
+		login := &corev1.Secret{ObjectMeta: t.meta("login"), StringData: map[string]string{"kubeconfig": "clusters: []\nusers: []"}}
+		job, halted, refused := t.job("once"), t.deployment("halted"), t.barePod("refused")
+		job.Spec.Suspend, halted.Spec.Paused, refused.Spec.HostNetwork = new(true), true, true
+		t.create(ctx, t.configMap("settings"), withheld, login, job, halted, refused, &corev1.LimitRange{ObjectMeta: t.meta("limits")})
+
+		t.heed(ctx, "cm/settings", "NoPlacement")
+		t.heed(ctx, "cm/withheld", "Withheld")
+		t.heed(ctx, "secret/login", "Withheld")
+		t.heed(ctx, "job/once", "Suspended")
+		t.heed(ctx, "deploy/halted", "RolloutPaused")
+		mended := t.barePod("refused")
+		mended.APIVersion, mended.Kind = "v1", "Pod"
+		manifest, err := yaml.Marshal(mended)
+		Expect(err).NotTo(HaveOccurred())
+		file := filepath.Join(GinkgoT().TempDir(), "pod.yaml")
+		Expect(os.WriteFile(file, manifest, 0o600)).To(Succeed())
+		t.heed(ctx, "pod/refused", "violates PodSecurity", "FILE", file)
+		GinkgoT().Setenv("KUBE_EDITOR", "sed -i.old s/services/limitranges/")
+		t.heed(ctx, "limits/limits", "NotExported")
+		for _, subject := range []string{"cm/withheld", "secret/login", "job/once", "deploy/halted", "pod/refused", "limits/limits"} {
+			t.awaitWell(subject)
+		}
+		awaitCopy(ctx, east, withheld)
+		awaitCopy(ctx, east, login)
+
+		t.edit(ctx, east.target, func() { east.target.Spec.Paused = true })
+		t.edit(ctx, halted, func() { halted.Spec.Replicas = new(int32(1)) })
+		t.heed(ctx, "deploy/halted", "is paused")
+		t.awaitWell("deploy/halted")
+
+		t.delete(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: t.home, Name: east.target.Spec.Connection.KubeconfigSecretRef.Name}})
+		t.heed(ctx, "cm/settings", v1alpha1.ReasonSecretNotFound, "FILE", saveKubeconfig(east.ownKubeconfig()))
+		t.awaitWell("cm/settings")
+
+		east.drain(ctx)
+		t.app = t.addNamespace(ctx)
+		t.create(ctx, t.configMap("late"))
+		t.place(ctx)
+		t.heed(ctx, "cm/late", "east is drained")
+		t.awaitWell("cm/late")
+	})
+
+	It("finds copies that do nothing, also on a target that is not the primary", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		east := t.join(ctx, "east", env.Targets[0])
+		t.place(ctx, onAll)
+		Eventually(east.assignment(ctx)).Should(HaveField("Spec.Primary", true))
+		nowhere := &appsv1.DaemonSet{ObjectMeta: t.meta("nowhere"), Spec: appsv1.DaemonSetSpec{Selector: selectorOf("nowhere"), Template: podTemplate("nowhere")}}
+		nowhere.Spec.Template.Spec.NodeSelector = map[string]string{"size": "huge"}
+		scaler := &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: t.meta("scaler"), Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
+			MaxReplicas: 2, ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: "missing"},
+		}}
+		balanced, database, nightly := t.service("balanced"), t.statefulSet("database"), t.cronJob("nightly")
+		balanced.Spec.Type = corev1.ServiceTypeLoadBalancer
+		database.Spec.VolumeClaimTemplates[0].Spec.StorageClassName = new("missing")
+		web, lost := t.deployment("web"), t.endlessJob("lost")
+		t.create(ctx, nowhere, scaler, balanced, database, nightly, web, lost, &corev1.ServiceAccount{ObjectMeta: t.meta("robot")})
+
+		t.awaitWhy([]string{"ds/nowhere"}, 2, "NoNodes")
+		t.awaitWhy([]string{"hpa/scaler"}, 2, "FailedGetScale", `"missing" not found`)
+		t.awaitWhy([]string{"svc/balanced"}, 3, "NoAddress")
+		t.awaitWhy([]string{"sts/database"}, 2, "Unschedulable", "kubectl describe pvc -n "+t.app+"   # against target east")
+		t.awaitWhy([]string{"sa/robot"}, 2, "NeverSent")
+
+		By("standing in for a run that failed, which would take a minute to come")
+		there := awaitCopy(ctx, east, nightly)
+		there.Status.LastScheduleTime = new(metav1.Now())
+		Expect(east.cluster.Client.Status().Update(ctx, there)).To(Succeed())
+		t.awaitWhy([]string{"cj/nightly"}, 2, "LastRunFailed")
+
+		By("losing a Job's copy")
+		t.awaitWell("job/lost")
+		Expect(east.cluster.Kubectl(ctx, "delete", "job", "lost", "-n", t.app)).Error().NotTo(HaveOccurred())
+		t.awaitWhy([]string{"job/lost"}, 2, "is not run again", "another run is safe")
+
+		By("adding a target whose quota allows no Pod")
+		t.edit(ctx, web, func() { web.Spec.Replicas = new(int32(0)) })
+		t.awaitWhy([]string{"deploy/web"}, 0, "scaled to 0")
+		west := t.join(ctx, "west", env.Targets[1])
+		awaitCopy(ctx, west, web)
+		none := corev1.ResourceList{corev1.ResourcePods: resource.MustParse("0")}
+		west.createThere(ctx, &corev1.ResourceQuota{ObjectMeta: t.meta("none"), Spec: corev1.ResourceQuotaSpec{Hard: none}})
+		Eventually(func() error {
+			return west.cluster.Client.Create(ctx, t.barePod("probe"), client.DryRunAll)
+		}).Should(MatchError(ContainSubstring("quota")))
+		t.edit(ctx, web, func() { web.Spec.Replicas = new(int32(1)) })
+		t.awaitWhy([]string{"deploy/web"}, 2, "FailedCreate", "has been seen on "+west.ref().String(), "quota")
+	})
+})
