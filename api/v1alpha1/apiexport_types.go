@@ -27,9 +27,11 @@ type APIExportSpec struct {
 
 // APIExportStatus says whether an export's resources can be sent.
 type APIExportStatus struct {
+	// ObservedGeneration is the generation of the spec that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
+	// Conditions include Ready, whose message says what is wrong while it is false.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=16
@@ -56,8 +58,11 @@ type APIExport struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
+	// Spec is what is wanted.
 	// +optional
 	Spec APIExportSpec `json:"spec,omitzero"`
+
+	// Status is what the operator has observed.
 	// +kubebuilder:default={observedGeneration:-1}
 	// +optional
 	Status APIExportStatus `json:"status,omitzero"`

@@ -107,6 +107,7 @@ type APIResourceSchema struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
+	// Spec describes the resource.
 	// +required
 	Spec APIResourceSchemaSpec `json:"spec"`
 }

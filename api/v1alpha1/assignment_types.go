@@ -39,6 +39,7 @@ const (
 
 // Withdrawal takes a namespace off a target.
 type Withdrawal struct {
+	// Reason is why the namespace leaves.
 	Reason WithdrawalReason `json:"reason"`
 
 	// RequestedAt starts the withdraw delay.
@@ -67,6 +68,7 @@ type Withdrawal struct {
 type Tombstone struct {
 	GroupResource `json:",inline"`
 
+	// Name is the name of what was deleted.
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name"`
 
@@ -120,9 +122,11 @@ type AssignmentSpec struct {
 	// +optional
 	Standby bool `json:"standby,omitempty"`
 
+	// Withdrawal is set while the namespace is leaving the target.
 	// +optional
 	Withdrawal *Withdrawal `json:"withdrawal,omitempty"`
 
+	// Tombstones lists the deletions that the target has yet to follow.
 	// +listType=map
 	// +listMapKey=uid
 	// +kubebuilder:validation:MaxItems=2000
@@ -158,7 +162,10 @@ const (
 type Failure struct {
 	GroupResource `json:",inline"`
 
-	Name    string `json:"name"`
+	// Name is the name of the original.
+	Name string `json:"name"`
+
+	// Message says why it could not be synced.
 	Message string `json:"message"`
 }
 
@@ -176,21 +183,27 @@ const (
 
 // TombstoneStatus is the runner's answer to a Tombstone.
 type TombstoneStatus struct {
-	UID   types.UID      `json:"uid"`
+	// UID is that of the Tombstone.
+	UID types.UID `json:"uid"`
+
+	// State is how far the target has followed it.
 	State TombstoneState `json:"state"`
 }
 
 // AssignmentStatus is what the target's runner has done.
 type AssignmentStatus struct {
+	// ObservedGeneration is the generation of the spec that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
+	// Conditions include Ready, whose message says what is wrong while it is false.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
+	// State sums the Assignment up.
 	// +optional
 	State AssignmentState `json:"state,omitempty"`
 
@@ -202,7 +215,7 @@ type AssignmentStatus struct {
 	// +optional
 	Synced int32 `json:"synced"`
 
-	// Ready is the number of those that are also current, if they are workloads.
+	// Ready is the number of synced originals, less the workloads that are not current.
 	// +optional
 	Ready int32 `json:"ready"`
 
@@ -210,7 +223,7 @@ type AssignmentStatus struct {
 	// +optional
 	Failed int32 `json:"failed"`
 
-	// Failures lists the first of them.
+	// Failures lists the first objects that could not be synced.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=10
 	// +optional
@@ -221,6 +234,7 @@ type AssignmentStatus struct {
 	// +optional
 	HoldsState bool `json:"holdsState,omitempty"`
 
+	// Tombstones answers those of the spec.
 	// +listType=map
 	// +listMapKey=uid
 	// +kubebuilder:validation:MaxItems=2000
@@ -249,7 +263,10 @@ type Assignment struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
+	// Spec is what is wanted.
 	Spec AssignmentSpec `json:"spec"`
+
+	// Status is what the operator has observed.
 	// +kubebuilder:default={observedGeneration:-1}
 	// +optional
 	Status AssignmentStatus `json:"status,omitzero"`

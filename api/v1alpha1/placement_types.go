@@ -84,15 +84,20 @@ type ChosenTarget struct {
 
 // RejectedTargets counts the targets that could not be chosen for one reason.
 type RejectedTargets struct {
+	// Reason is why they could not be chosen.
 	Reason string `json:"reason"`
-	Count  int32  `json:"count"`
+
+	// Count is how many they are.
+	Count int32 `json:"count"`
 }
 
 // PlacementStatus is where a Placement's namespaces are.
 type PlacementStatus struct {
+	// ObservedGeneration is the generation of the spec that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
+	// Conditions include Ready, whose message says what is wrong while it is false.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=16
@@ -142,9 +147,12 @@ type Placement struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
+	// Spec is what is wanted.
 	// +kubebuilder:default={}
 	// +optional
 	Spec PlacementSpec `json:"spec,omitzero"`
+
+	// Status is what the operator has observed.
 	// +kubebuilder:default={observedGeneration:-1}
 	// +optional
 	Status PlacementStatus `json:"status,omitzero"`

@@ -214,6 +214,7 @@ type SyncedResource struct {
 	// +optional
 	Versions []string `json:"versions,omitempty"`
 
+	// State is whether the target takes the resource.
 	State ResourceState `json:"state"`
 
 	// Schema names the APIResourceSchema that holds the target's own schema. It
@@ -231,9 +232,13 @@ type Orphan struct {
 	GroupResource `json:",inline"`
 
 	// Namespace is the copy's namespace on the target.
-	Namespace string    `json:"namespace"`
-	Name      string    `json:"name"`
-	UID       types.UID `json:"uid"`
+	Namespace string `json:"namespace"`
+
+	// Name is the name of the copy.
+	Name string `json:"name"`
+
+	// UID is the copy's UID on the target.
+	UID types.UID `json:"uid"`
 
 	// Reason says why the copy became an orphan.
 	Reason string `json:"reason"`
@@ -241,6 +246,7 @@ type Orphan struct {
 
 // Orphans counts the orphans of a target.
 type Orphans struct {
+	// Count is the number of all orphans on the target.
 	// +optional
 	Count int32 `json:"count"`
 
@@ -271,9 +277,11 @@ type TargetOwner struct {
 
 // SyncTargetStatus is what the operator knows of a target.
 type SyncTargetStatus struct {
+	// ObservedGeneration is the generation of the spec that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
+	// Conditions include Ready, whose message says what is wrong while it is false.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=16
@@ -298,14 +306,15 @@ type SyncTargetStatus struct {
 	// +optional
 	ClusterID types.UID `json:"clusterID,omitempty"`
 
+	// KubernetesVersion is the version of the target's API server.
 	// +optional
 	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
 
-	// Capacity is the sum over the target's nodes.
+	// Capacity is the total capacity of the target's nodes.
 	// +optional
 	Capacity corev1.ResourceList `json:"capacity,omitempty"`
 
-	// Allocatable is the sum over the target's nodes.
+	// Allocatable is what the target's nodes have for pods, in total.
 	// +optional
 	Allocatable corev1.ResourceList `json:"allocatable,omitempty"`
 
@@ -321,6 +330,7 @@ type SyncTargetStatus struct {
 	// +optional
 	SyncedResources []SyncedResource `json:"syncedResources,omitempty"`
 
+	// Orphans are the copies that Holdfast stopped managing and left running.
 	// +kubebuilder:default={count:0}
 	// +optional
 	Orphans Orphans `json:"orphans,omitzero"`
@@ -346,9 +356,12 @@ type SyncTarget struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
+	// Spec is what is wanted.
 	// +kubebuilder:default={}
 	// +optional
 	Spec SyncTargetSpec `json:"spec,omitzero"`
+
+	// Status is what the operator has observed.
 	// +kubebuilder:default={observedGeneration:-1}
 	// +optional
 	Status SyncTargetStatus `json:"status,omitzero"`

@@ -30,9 +30,11 @@ type WorkspaceSpec struct {
 
 // WorkspaceStatus says whether a workspace can be used.
 type WorkspaceStatus struct {
+	// ObservedGeneration is the generation of the spec that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
+	// Conditions include Ready, whose message says what is wrong while it is false.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=16
@@ -53,8 +55,11 @@ type Workspace struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitzero"`
 
+	// Spec is what is wanted.
 	// +optional
 	Spec WorkspaceSpec `json:"spec,omitzero"`
+
+	// Status is what the operator has observed.
 	// +kubebuilder:default={observedGeneration:-1}
 	// +optional
 	Status WorkspaceStatus `json:"status,omitzero"`

@@ -49,7 +49,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: APIExportSpec names a set of APIs.
+            description: Spec is what is wanted.
             properties:
               resources:
                 description: |-
@@ -87,10 +87,11 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: APIExportStatus says whether an export's resources can be
-              sent.
+            description: Status is what the operator has observed.
             properties:
               conditions:
+                description: Conditions include Ready, whose message says what is
+                  wrong while it is false.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -160,6 +161,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
                 format: int64
                 type: integer
             type: object

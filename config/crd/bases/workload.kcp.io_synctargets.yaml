@@ -75,8 +75,7 @@ spec:
             type: object
           spec:
             default: {}
-            description: SyncTargetSpec describes a physical cluster. An empty spec
-              is valid.
+            description: Spec is what is wanted.
             properties:
               cells:
                 additionalProperties:
@@ -265,7 +264,7 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: SyncTargetStatus is what the operator knows of a target.
+            description: Status is what the operator has observed.
             properties:
               allocatable:
                 additionalProperties:
@@ -274,7 +273,8 @@ spec:
                   - type: string
                   pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                   x-kubernetes-int-or-string: true
-                description: Allocatable is the sum over the target's nodes.
+                description: Allocatable is what the target's nodes have for pods,
+                  in total.
                 type: object
               capacity:
                 additionalProperties:
@@ -283,7 +283,7 @@ spec:
                   - type: string
                   pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                   x-kubernetes-int-or-string: true
-                description: Capacity is the sum over the target's nodes.
+                description: Capacity is the total capacity of the target's nodes.
                 type: object
               clusterID:
                 description: |-
@@ -291,6 +291,8 @@ spec:
                   answered. No other cluster is written to until it is reset.
                 type: string
               conditions:
+                description: Conditions include Ready, whose message says what is
+                  wrong while it is false.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -375,6 +377,8 @@ spec:
                 format: date-time
                 type: string
               kubernetesVersion:
+                description: KubernetesVersion is the version of the target's API
+                  server.
                 type: string
               lastSyncerHeartbeatTime:
                 description: |-
@@ -383,14 +387,18 @@ spec:
                 format: date-time
                 type: string
               observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
                 format: int64
                 type: integer
               orphans:
                 default:
                   count: 0
-                description: Orphans counts the orphans of a target.
+                description: Orphans are the copies that Holdfast stopped managing
+                  and left running.
                 properties:
                   count:
+                    description: Count is the number of all orphans on the target.
                     format: int32
                     type: integer
                   namespaces:
@@ -416,6 +424,7 @@ spec:
                           maxLength: 253
                           type: string
                         name:
+                          description: Name is the name of the copy.
                           type: string
                         namespace:
                           description: Namespace is the copy's namespace on the target.
@@ -430,10 +439,7 @@ spec:
                           pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                           type: string
                         uid:
-                          description: |-
-                            UID is a type that holds unique ID values, including UUIDs.  Because we
-                            don't ONLY use UUIDs, this is an alias to string.  Being a type captures
-                            intent and helps make sure that UIDs and names do not get conflated.
+                          description: UID is the copy's UID on the target.
                           type: string
                       required:
                       - name
@@ -488,7 +494,7 @@ spec:
                         is set for the resources of the exports of the target's own workspace.
                       type: string
                     state:
-                      description: ResourceState is whether a target takes a resource.
+                      description: State is whether the target takes the resource.
                       enum:
                       - Pending
                       - Accepted

@@ -55,8 +55,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: APIResourceSchemaSpec describes a resource as a target serves
-              it.
+            description: Spec describes the resource.
             properties:
               group:
                 description: Group is the API group, empty for the core group.

@@ -74,8 +74,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: AssignmentSpec is what the scheduler wants of one namespace
-              on one target.
+            description: Spec is what is wanted.
             properties:
               namespace:
                 description: Namespace is the hub namespace.
@@ -126,6 +125,8 @@ spec:
                 - message: targetRef is immutable
                   rule: self == oldSelf
               tombstones:
+                description: Tombstones lists the deletions that the target has yet
+                  to follow.
                 items:
                   description: |-
                     Tombstone records that a user deleted a stateful original, a Pod, or the
@@ -146,6 +147,7 @@ spec:
                         by itself. Its copy becomes an orphan.
                       type: boolean
                     name:
+                      description: Name is the name of what was deleted.
                       maxLength: 253
                       type: string
                     resource:
@@ -168,7 +170,8 @@ spec:
                 - uid
                 x-kubernetes-list-type: map
               withdrawal:
-                description: Withdrawal takes a namespace off a target.
+                description: Withdrawal is set while the namespace is leaving the
+                  target.
                 properties:
                   committed:
                     description: |-
@@ -187,7 +190,7 @@ spec:
                     - Evicting
                     type: string
                   reason:
-                    description: WithdrawalReason is why a namespace leaves a target.
+                    description: Reason is why the namespace leaves.
                     enum:
                     - Unplaced
                     - TargetDeselected
@@ -220,9 +223,11 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: AssignmentStatus is what the target's runner has done.
+            description: Status is what the operator has observed.
             properties:
               conditions:
+                description: Conditions include Ready, whose message says what is
+                  wrong while it is false.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -287,7 +292,7 @@ spec:
                 format: int32
                 type: integer
               failures:
-                description: Failures lists the first of them.
+                description: Failures lists the first objects that could not be synced.
                 items:
                   description: Failure is an object that could not be synced.
                   properties:
@@ -297,8 +302,10 @@ spec:
                       maxLength: 253
                       type: string
                     message:
+                      description: Message says why it could not be synced.
                       type: string
                     name:
+                      description: Name is the name of the original.
                       type: string
                     resource:
                       description: Resource is the lower-case plural, such as "deployments".
@@ -319,16 +326,17 @@ spec:
                   volume claim of its own, in the namespace.
                 type: boolean
               observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
                 format: int64
                 type: integer
               ready:
-                description: Ready is the number of those that are also current, if
-                  they are workloads.
+                description: Ready is the number of synced originals, less the workloads
+                  that are not current.
                 format: int32
                 type: integer
               state:
-                description: AssignmentState sums up an Assignment. It is also the
-                  reason of its Ready condition.
+                description: State sums the Assignment up.
                 enum:
                 - Pending
                 - Syncing
@@ -348,21 +356,18 @@ spec:
                 description: TargetNamespace is the namespace's name on the target.
                 type: string
               tombstones:
+                description: Tombstones answers those of the spec.
                 items:
                   description: TombstoneStatus is the runner's answer to a Tombstone.
                   properties:
                     state:
-                      description: TombstoneState is how far the target has followed
-                        a deletion.
+                      description: State is how far the target has followed it.
                       enum:
                       - Deleting
                       - Done
                       type: string
                     uid:
-                      description: |-
-                        UID is a type that holds unique ID values, including UUIDs.  Because we
-                        don't ONLY use UUIDs, this is an alias to string.  Being a type captures
-                        intent and helps make sure that UIDs and names do not get conflated.
+                      description: UID is that of the Tombstone.
                       type: string
                   required:
                   - state

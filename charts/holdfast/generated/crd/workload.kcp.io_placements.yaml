@@ -64,8 +64,7 @@ spec:
             type: object
           spec:
             default: {}
-            description: PlacementSpec selects namespaces, and the targets that they
-              may go to.
+            description: Spec is what is wanted.
             properties:
               apiExports:
                 description: APIExports limits the choice to targets that accept all
@@ -232,7 +231,7 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: PlacementStatus is where a Placement's namespaces are.
+            description: Status is what the operator has observed.
             properties:
               available:
                 description: |-
@@ -245,6 +244,8 @@ spec:
                 format: int32
                 type: integer
               conditions:
+                description: Conditions include Ready, whose message says what is
+                  wrong while it is false.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -309,6 +310,8 @@ spec:
                 format: int32
                 type: integer
               observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
                 format: int64
                 type: integer
               rejected:
@@ -319,9 +322,11 @@ spec:
                     chosen for one reason.
                   properties:
                     count:
+                      description: Count is how many they are.
                       format: int32
                       type: integer
                     reason:
+                      description: Reason is why they could not be chosen.
                       type: string
                   required:
                   - count

@@ -54,8 +54,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: WorkspaceSpec gives a workspace its place in the tree and
-              its home.
+            description: Spec is what is wanted.
             properties:
               namespace:
                 description: |-
@@ -90,9 +89,11 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: WorkspaceStatus says whether a workspace can be used.
+            description: Status is what the operator has observed.
             properties:
               conditions:
+                description: Conditions include Ready, whose message says what is
+                  wrong while it is false.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -153,6 +154,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
                 format: int64
                 type: integer
             type: object
