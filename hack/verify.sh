@@ -13,10 +13,12 @@ done
 rm -r "$copy/config/crd/bases"
 ln -s "$PWD/bin" "$copy/bin"
 make --no-print-directory --silent -C "$copy" --assume-old=bin/tools/controller-gen generate manifests
+# These are made from here, since the copy would have to be compiled again.
+make --no-print-directory --silent docs REFERENCE="$copy/docs/reference"
 
 status=0
-for dir in api config charts; do
-  diff -ru "$dir" "$copy/$dir" || { echo "verify: $dir is stale: run 'make generate manifests'" >&2; status=1; }
+for dir in api config charts docs; do
+  diff -ru "$dir" "$copy/$dir" || { echo "verify: $dir is stale: run 'make generate manifests docs'" >&2; status=1; }
 done
 go mod tidy -diff || { echo "verify: go.mod is untidy: run 'go mod tidy'" >&2; status=1; }
 exit $status
