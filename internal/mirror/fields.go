@@ -3,13 +3,13 @@ package mirror
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // Object is a real object, a mirror or an original.
@@ -28,18 +28,9 @@ func withoutOurs(from map[string]string) map[string]string {
 	return kept
 }
 
-// encode marshals what came from JSON, and so cannot fail to.
-func encode[T any](value T) []byte {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return encoded
-}
-
 // Digest identifies a value that came from JSON.
 func Digest[T any](value T) string {
-	sum := sha256.Sum256(encode(value))
+	sum := sha256.Sum256(nested.Encode(value))
 	return hex.EncodeToString(sum[:8])
 }
 

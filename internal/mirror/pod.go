@@ -67,7 +67,7 @@ func EphemeralPatch(born, existing *Object) []byte {
 	if len(missing) == 0 {
 		return nil
 	}
-	return encode(fields{"metadata": fields{"uid": existing.GetUID()}, "spec": fields{"ephemeralContainers": missing}})
+	return nested.Encode(fields{"metadata": fields{"uid": existing.GetUID()}, "spec": fields{"ephemeralContainers": missing}})
 }
 
 func indexOf(list []fields, key, value string) int {
@@ -93,7 +93,7 @@ func GatesPatch(born, existing *Object, mark translate.MirrorMark) []byte {
 			conditions = append(conditions, c)
 		}
 	}
-	return encode(fields{
+	return nested.Encode(fields{
 		"metadata": fields{"resourceVersion": existing.GetResourceVersion(), "annotations": fields{v1alpha1.MirrorAnnotation: mark.String()}},
 		"status":   fields{"conditions": conditions},
 	})

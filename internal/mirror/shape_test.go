@@ -47,7 +47,7 @@ status: {phase: Running}`), Setting{Owner: east, Namespace: "shop"}).Manifest("w
 	g.Expect(nested.At[fields](pod.Object, "metadata")).To(And(HaveLen(4), HaveKeyWithValue("namespace", "shop"), HaveKeyWithValue("name", "web-east")))
 	mark, _ := translate.MirrorOf(pod)
 	g.Expect(mark).To(And(HaveField("Name", "web"), HaveField("UID", types.UID("real"))))
-	g.Expect(encode(pod.Object["spec"])).To(MatchJSON(
+	g.Expect(nested.Encode(pod.Object["spec"])).To(MatchJSON(
 		`{"nodeName":"` + translate.NodeName(mark.TargetRef()) + `","tolerations":[{"operator":"Exists"},{"key":"k","tolerationSeconds":5}]}`))
 	g.Expect(translate.Pods.NeverSent(pod)).To(BeTrue())
 }
@@ -114,7 +114,7 @@ func TestStatusCountsTheMirrorsGenerations(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			status := Jobs.Status(parse(t, `{kind: Job, `+test.born+`}`), parse(t, `{kind: Job, `+test.existing+`}`))
-			NewWithT(t).Expect(encode(status)).To(MatchJSON(test.want))
+			NewWithT(t).Expect(nested.Encode(status)).To(MatchJSON(test.want))
 		})
 	}
 }

@@ -26,7 +26,7 @@ func set[T any](path string, value T) operation { return operation{"add", path, 
 
 // exclusive returns a JSON patch that fails with a conflict if the mirror has changed since it was read.
 func exclusive(existing *Object, operations ...operation) []byte {
-	return encode(append([]operation{{"replace", "/metadata/resourceVersion", existing.GetResourceVersion()}}, operations...))
+	return nested.Encode(append([]operation{{"replace", "/metadata/resourceVersion", existing.GetResourceVersion()}}, operations...))
 }
 
 // Patch returns the JSON patch that brings an existing mirror up to date, or nil if it is.
@@ -144,5 +144,5 @@ func StatusPatch(existing *Object, status translate.Status) []byte {
 // RetirePatch returns the merge patch that marks a mirror as Retired.
 func RetirePatch(existing *Object, mark translate.MirrorMark) []byte {
 	mark.Retired = true
-	return encode(fields{"metadata": fields{"uid": existing.GetUID(), "annotations": fields{v1alpha1.MirrorAnnotation: mark.String()}}})
+	return nested.Encode(fields{"metadata": fields{"uid": existing.GetUID(), "annotations": fields{v1alpha1.MirrorAnnotation: mark.String()}}})
 }

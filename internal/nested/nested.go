@@ -1,7 +1,11 @@
-// Package nested reads within decoded JSON. It copies nothing, so a change to what it returns changes the source.
+// Package nested works on decoded JSON. Its reads copy nothing, so a change to what they return changes the source.
 package nested
 
-import "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+import (
+	"encoding/json"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
 
 // At returns the value at path, or T's zero value if there is no T there.
 func At[T any](from map[string]any, path ...string) T {
@@ -19,4 +23,13 @@ func Items(from map[string]any, path ...string) []map[string]any {
 		}
 	}
 	return objects
+}
+
+// Encode marshals what came from JSON, or is made of strings, and so cannot fail to.
+func Encode[T any](value T) []byte {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
 }

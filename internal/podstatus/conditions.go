@@ -9,6 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // maxOtherConditions bounds the types that come up and are neither Kubernetes' own nor gates of the hub's Pod.
@@ -35,13 +37,13 @@ func (r relayed) String() string {
 	if len(r) == 0 {
 		return ""
 	}
-	return string(encode(r))
+	return string(nested.Encode(r))
 }
 
 // valuePrint leaves out observedGeneration, which each side counts apart and an older server drops.
 func valuePrint(c corev1.PodCondition) string {
 	c.ObservedGeneration = 0
-	sum := sha256.Sum256(encode(c))
+	sum := sha256.Sum256(nested.Encode(c))
 	return hex.EncodeToString(sum[:8])
 }
 

@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // patch is one write to a Pod's status.
@@ -44,28 +46,28 @@ func orNull[T comparable](value T) *T {
 func (p patch) encode(pod *corev1.Pod) []byte {
 	var conditions []json.RawMessage
 	for _, c := range p.set {
-		conditions = append(conditions, encode(wholeCondition{
+		conditions = append(conditions, nested.Encode(wholeCondition{
 			Type: c.Type, Status: c.Status, ObservedGeneration: orNull(c.ObservedGeneration),
 			LastProbeTime: c.LastProbeTime, LastTransitionTime: c.LastTransitionTime, Reason: orNull(c.Reason), Message: orNull(c.Message),
 		}))
 	}
 	for _, t := range p.remove {
-		conditions = append(conditions, encode(map[string]string{"type": string(t), "$patch": "delete"}))
+		conditions = append(conditions, nested.Encode(map[string]string{"type": string(t), "$patch": "delete"}))
 	}
 	status := map[string]json.RawMessage{}
 	maps.Copy(status, p.status)
 	if len(conditions) > 0 {
-		status["conditions"] = encode(conditions)
+		status["conditions"] = nested.Encode(conditions)
 	}
 
-	metadata := map[string]json.RawMessage{"uid": encode(pod.UID)}
+	metadata := map[string]json.RawMessage{"uid": nested.Encode(pod.UID)}
 	if !maps.Equal(p.record, relayedTo(pod)) {
-		metadata["annotations"] = encode(map[string]*string{RelayedAnnotation: orNull(p.record.String())})
+		metadata["annotations"] = nested.Encode(map[string]*string{RelayedAnnotation: orNull(p.record.String())})
 	} else if len(status) == 0 {
 		return nil
 	}
 	if p.exclusive {
-		metadata["resourceVersion"] = encode(pod.ResourceVersion)
+		metadata["resourceVersion"] = nested.Encode(pod.ResourceVersion)
 	}
-	return encode(map[string]map[string]json.RawMessage{"metadata": metadata, "status": status})
+	return nested.Encode(map[string]map[string]json.RawMessage{"metadata": metadata, "status": status})
 }

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // RelayedAnnotation lists, on a Pod of either side, the conditions that were brought
@@ -71,7 +72,7 @@ func Plan(pair Pair, memory *Memory) (Patches, error) {
 
 	patches := Patches{
 		Target: p.gatesDown().encode(target),
-		source: sha256.Sum256(encode([]any{statusPrint(pair.Target), pair.Applied})),
+		source: sha256.Sum256(nested.Encode([]any{statusPrint(pair.Target), pair.Applied})),
 	}
 	if memory != nil && memory.source == patches.source && memory.stored == statusPrint(pair.Hub) {
 		return patches, nil
@@ -124,26 +125,17 @@ func decode(o *unstructured.Unstructured) (*corev1.Pod, error) {
 
 func statusPrint(o *unstructured.Unstructured) fingerprint {
 	record, _, _ := unstructured.NestedString(o.Object, "metadata", "annotations", RelayedAnnotation)
-	return sha256.Sum256(encode([]any{o.GetUID(), o.GetGeneration(), record, o.Object["status"]}))
+	return sha256.Sum256(nested.Encode([]any{o.GetUID(), o.GetGeneration(), record, o.Object["status"]}))
 }
 
 // difference returns the patch from one status to another, without their conditions.
 func difference(from, to corev1.PodStatus) (map[string]json.RawMessage, error) {
 	from.Conditions, to.Conditions = nil, nil
-	encoded, err := strategicpatch.CreateTwoWayMergePatch(encode(from), encode(to), corev1.PodStatus{})
+	encoded, err := strategicpatch.CreateTwoWayMergePatch(nested.Encode(from), nested.Encode(to), corev1.PodStatus{})
 	if err != nil {
 		return nil, err
 	}
 	var changed map[string]json.RawMessage
 	err = json.Unmarshal(encoded, &changed)
 	return changed, err
-}
-
-// encode marshals what came from JSON, and so cannot fail to.
-func encode(value any) []byte {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return encoded
 }

@@ -14,6 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
+
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 const gate = "example.com/gate"
@@ -57,7 +59,7 @@ func (s *sides) write(pod *corev1.Pod, patch []byte) bool {
 		return true
 	}
 	s.Expect(string(patch)).To(ContainSubstring(`"uid":"%s"`, pod.UID))
-	merged, err := strategicpatch.StrategicMergePatch(encode(pod), patch, pod)
+	merged, err := strategicpatch.StrategicMergePatch(nested.Encode(pod), patch, pod)
 	s.Expect(err).NotTo(HaveOccurred())
 	var next corev1.Pod
 	s.Expect(json.Unmarshal(merged, &next)).To(Succeed())
@@ -95,7 +97,7 @@ func (s *sides) do(step string) {
 		condition = map[string]string{"type": t, "$patch": "delete"}
 	}
 	pod := map[string]*corev1.Pod{"hub": s.hub, "target": s.target}[side]
-	s.write(pod, fmt.Appendf(nil, `{"metadata":{"uid":%q},"status":{"conditions":[%s]}}`, pod.UID, encode(condition)))
+	s.write(pod, fmt.Appendf(nil, `{"metadata":{"uid":%q},"status":{"conditions":[%s]}}`, pod.UID, nested.Encode(condition)))
 }
 
 func conditionsOf(pod *corev1.Pod) []string {
@@ -228,7 +230,7 @@ func TestStatusComesUpAsTheHubAcceptsIt(t *testing.T) {
 				s.hub.Spec.RestartPolicy = c.policy
 			}
 			s.settle()
-			s.Expect(encode(s.hub.Status)).To(MatchJSON(encode(c.want)))
+			s.Expect(nested.Encode(s.hub.Status)).To(MatchJSON(nested.Encode(c.want)))
 		})
 	}
 }
@@ -244,7 +246,7 @@ func TestAHugeStatusIsBounded(t *testing.T) {
 	s.target.Status.Conditions = append(s.target.Status.Conditions, corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue})
 	s.target.Status.ContainerStatuses = []corev1.ContainerStatus{container}
 	s.settle()
-	s.Expect(len(encode(s.hub))).To(BeNumerically("<", maxDetailed))
+	s.Expect(len(nested.Encode(s.hub))).To(BeNumerically("<", maxDetailed))
 	s.Expect(conditionsOf(s.hub)).To(And(HaveLen(maxOtherConditions+1), ContainElement("Ready=True")))
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/holdfast-dev/holdfast/internal/nested"
 )
 
 // A target is not trusted, so all that it reports has a limit, in bytes.
@@ -45,7 +47,7 @@ func (p *pods) statusUp() corev1.PodStatus {
 	status.ContainerStatuses = containersUp(spec.Containers, spec.RestartPolicy, status.ContainerStatuses, from.ContainerStatuses)
 	status.EphemeralContainerStatuses = containersUp(ephemeral, corev1.RestartPolicyNever, status.EphemeralContainerStatuses, from.EphemeralContainerStatuses)
 
-	if len(encode(status)) > maxDetailed {
+	if len(nested.Encode(status)) > maxDetailed {
 		status.Resources, status.AllocatedResources = nil, nil
 		for _, list := range [][]corev1.ContainerStatus{status.InitContainerStatuses, status.ContainerStatuses, status.EphemeralContainerStatuses} {
 			for i := range list {

@@ -114,7 +114,7 @@ func without(from map[string]string, prefixes ...string) map[string]string {
 func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
 	m := &Copy{kind: c.kind, object: c.object.DeepCopy()}
 	annotations := m.object.GetAnnotations()
-	annotations[v1alpha1.OriginAnnotation] = string(encode(origin))
+	annotations[v1alpha1.OriginAnnotation] = string(nested.Encode(origin))
 	m.object.SetAnnotations(annotations)
 	if c.replicas != nil {
 		m.spec()["replicas"] = *c.replicas

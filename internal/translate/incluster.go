@@ -100,7 +100,7 @@ func inClusterDown(c *Copy, original *Object, to Destination) error {
 		dropIdentity(spec)
 		return nil
 	}
-	annotate(template, v1alpha1.InClusterAnnotation, string(encode(record)))
+	annotate(template, v1alpha1.InClusterAnnotation, string(nested.Encode(record)))
 	return nil
 }
 

@@ -60,7 +60,7 @@ func TestInClusterConfigIsGivenAndTakenBack(t *testing.T) {
 	sent := deployments.template(c.object)
 	g.Expect(nested.At[fields](sent, "metadata", "annotations")).To(And(
 		HaveKeyWithValue(v1alpha1.NamespaceAnnotation, "shop"), HaveKeyWithValue(v1alpha1.ServiceAccountAnnotation, "robot")))
-	g.Expect(encode(sent["spec"])).To(MatchJSON(fromYAML(t, `{automountServiceAccountToken: false,
+	g.Expect(nested.Encode(sent["spec"])).To(MatchJSON(fromYAML(t, `{automountServiceAccountToken: false,
 		initContainers: [{name: own, env: [`+port+`, {name: KUBERNETES_SERVICE_HOST, value: proxy}], volumeMounts: [{name: v, mountPath: `+accountPath+`}]}],
 		containers: [{name: app, `+mounts+`, env: [`+address+`, {name: SA, valueFrom: {fieldRef: {fieldPath: "metadata.annotations['workload.kcp.io/service-account']"}}}]}],
 		ephemeralContainers: [{name: debug, `+mounts+`, env: [`+address+`]}],
@@ -70,11 +70,11 @@ func TestInClusterConfigIsGivenAndTakenBack(t *testing.T) {
 			{name: holdfast-hub-access, secret: {secretName: `+own.SecretName()+`}}]}`)))
 
 	// A rollback writes what was sent back into the original.
-	again, err := deployments.Down(workload(t, string(encode(sent))), toHub("hub"))
+	again, err := deployments.Down(workload(t, string(nested.Encode(sent))), toHub("hub"))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(again.Hash).To(Equal(c.Hash))
 	RestoreTemplate(sent)
-	g.Expect(encode(sent["spec"])).To(MatchJSON(encode(deployments.template(original)["spec"])))
+	g.Expect(nested.Encode(sent["spec"])).To(MatchJSON(nested.Encode(deployments.template(original)["spec"])))
 }
 
 func TestWhoGetsAToken(t *testing.T) {

@@ -82,16 +82,7 @@ func (o Owner) OriginOf(object *Object) (Origin, bool) {
 // OrphanReason returns why a copy is an orphan, or "" if it is not one.
 func OrphanReason(object *Object) string { return Annotation(object, v1alpha1.OrphanAnnotation) }
 
-// encode marshals what came from JSON, or is made of strings, and so cannot fail to.
-func encode(value any) []byte {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return encoded
-}
-
 func digest(value any) string {
-	sum := sha256.Sum256(encode(value))
+	sum := sha256.Sum256(nested.Encode(value))
 	return hex.EncodeToString(sum[:16])
 }

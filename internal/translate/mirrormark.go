@@ -29,7 +29,7 @@ type MirrorMark struct {
 }
 
 // String returns the value of v1alpha1.MirrorAnnotation.
-func (m MirrorMark) String() string { return string(encode(m)) }
+func (m MirrorMark) String() string { return string(nested.Encode(m)) }
 
 // TargetRef returns the target on which the object was born.
 func (m MirrorMark) TargetRef() v1alpha1.TargetReference {

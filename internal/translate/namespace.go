@@ -41,6 +41,6 @@ func Namespace(name string, l Locator, level v1alpha1.PodSecurityLevel) *Object 
 	ns := &Object{Object: fields{"apiVersion": "v1", "kind": "Namespace"}}
 	ns.SetName(name)
 	ns.SetLabels(map[string]string{v1alpha1.OwnerLabel: l.Label(), enforceLabel: string(level)})
-	ns.SetAnnotations(map[string]string{v1alpha1.LocatorAnnotation: string(encode(l))})
+	ns.SetAnnotations(map[string]string{v1alpha1.LocatorAnnotation: string(nested.Encode(l))})
 	return ns
 }

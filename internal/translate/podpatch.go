@@ -75,7 +75,7 @@ func (c *Copy) PodPatch(existing *Object, from, to Origin) []byte {
 			}
 		}
 		if name == "annotations" && changed {
-			patch[v1alpha1.OriginAnnotation] = string(encode(to))
+			patch[v1alpha1.OriginAnnotation] = string(nested.Encode(to))
 		}
 		if len(patch) > 0 {
 			metadata[name] = patch
@@ -96,7 +96,7 @@ func (c *Copy) PodPatch(existing *Object, from, to Origin) []byte {
 	if spec["tolerations"] != nil {
 		metadata["resourceVersion"] = existing.GetResourceVersion() // That list is replaced whole.
 	}
-	return encode(fields{"metadata": metadata, "spec": spec})
+	return nested.Encode(fields{"metadata": metadata, "spec": spec})
 }
 
 // imagesToSet leaves alone an image that the original has not changed: admission may
@@ -106,7 +106,7 @@ func (c *Copy) imagesToSet(list string, existing *Object, from Origin) []fields 
 	var images []fields
 	for _, want := range nested.Items(c.spec(), list) {
 		have := named(nested.Items(existing.Object, "spec", list), want)
-		drifted := ours != nil && nested.At[fields](ours, "k:"+string(encode(fields{"name": want["name"]})), "f:image") == nil
+		drifted := ours != nil && nested.At[fields](ours, "k:"+string(nested.Encode(fields{"name": want["name"]})), "f:image") == nil
 		if have != nil && have["image"] != want["image"] && (drifted || !strings.Contains(from.Images, imagePrint(want))) {
 			images = append(images, fields{"name": want["name"], "image": want["image"]})
 		}
@@ -138,7 +138,7 @@ func (c *Copy) EphemeralPatch(existing *Object) []byte {
 	if len(lacking) == 0 {
 		return nil
 	}
-	return encode(fields{"metadata": fields{"uid": existing.GetUID()}, "spec": fields{list: lacking}})
+	return nested.Encode(fields{"metadata": fields{"uid": existing.GetUID()}, "spec": fields{list: lacking}})
 }
 
 // named returns the member of a list that has the name of like, or nil.

@@ -23,7 +23,7 @@ func serviceDown(c *Copy, original *Object, to Destination) error {
 		delete(spec, "healthCheckNodePort")
 	}
 	for _, port := range nested.Items(spec, "ports") {
-		key := encode(fields{"port": port["port"], "protocol": port["protocol"]})
+		key := nested.Encode(fields{"port": port["port"], "protocol": port["protocol"]})
 		if !chosen(original, "f:spec", "f:ports", "k:"+string(key), "f:nodePort") {
 			delete(port, "nodePort")
 		}

@@ -24,7 +24,7 @@ func (s Status) Digest() string {
 }
 
 // Size returns the length of the status as JSON.
-func (s Status) Size() int { return len(encode(s)) }
+func (s Status) Size() int { return len(nested.Encode(s)) }
 
 // Up returns the status that an original should have, or false if it keeps its
 // own. applied says that the copy holds this version of the original.

@@ -88,7 +88,7 @@ func (o Owner) TokenSecret(namespace string, mark TokenMark, files TokenFiles) *
 	secret.SetNamespace(namespace)
 	secret.SetName(mark.Name)
 	secret.SetLabels(map[string]string{v1alpha1.OwnerLabel: o.Label()})
-	secret.SetAnnotations(map[string]string{v1alpha1.TokenAnnotation: string(encode(mark))})
+	secret.SetAnnotations(map[string]string{v1alpha1.TokenAnnotation: string(nested.Encode(mark))})
 	return secret
 }
 
