@@ -54,10 +54,6 @@ type Setting struct {
 	Counterparts map[types.UID]Counterpart
 }
 
-func (s Setting) target() v1alpha1.TargetReference {
-	return v1alpha1.TargetReference{Workspace: s.Owner.Workspace, Name: s.Owner.Target}
-}
-
 // Mirror is what the hub should hold of a real object, but for its name and status.
 type Mirror struct {
 	kind   *Kind
@@ -150,7 +146,7 @@ func followJob(labels map[string]string, onTarget, onHub types.UID) {
 func (k *Kind) contentUp(o *Object, in Setting) {
 	switch spec := nested.At[fields](o.Object, "spec"); {
 	case k == Pods && spec != nil:
-		podSpecUp(spec, in.target())
+		podSpecUp(spec, in.Owner.TargetRef())
 	case k == Jobs && spec != nil:
 		// The selector has the target's UID, as the labels of the Job's Pods do.
 		spec["manualSelector"], spec["managedBy"] = true, v1alpha1.MirrorLabel

@@ -66,8 +66,7 @@ func (p *Pool) Ensure(ctx context.Context, conn Connection, settings Settings) (
 
 	var err error
 	// The label passes to every goroutine of the runner, and names it in a profile.
-	ref := v1alpha1.TargetReference{Workspace: conn.Owner.Workspace, Name: conn.Owner.Target}
-	pprof.Do(ctx, pprof.Labels("target", ref.String()), func(ctx context.Context) { r, err = p.start(ctx, conn, settings) })
+	pprof.Do(ctx, pprof.Labels("target", conn.Owner.TargetRef().String()), func(ctx context.Context) { r, err = p.start(ctx, conn, settings) })
 	return r, err
 }
 
@@ -100,6 +99,15 @@ func (p *Pool) Get(ref v1alpha1.TargetReference) *Runner {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.byRef[ref]
+}
+
+// ProbeNow tells a target's runner, if it has one, that the way to the target has changed.
+func (p *Pool) ProbeNow(key client.ObjectKey) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if r := p.runners[key]; r != nil {
+		r.link.probeNow()
+	}
 }
 
 // Stop ends a target's runner, if it has one, and waits for all its goroutines.

@@ -68,7 +68,7 @@ type Runner struct {
 func newRunner(ctx context.Context, source *Source, observers Observers, conn Connection, settings Settings) (*Runner, error) {
 	r := &Runner{
 		source: source, observers: observers, conn: conn, started: time.Now(),
-		ref:      v1alpha1.TargetReference{Workspace: conn.Owner.Workspace, Name: conn.Owner.Target},
+		ref:      conn.Owner.TargetRef(),
 		link:     newLink(),
 		orphans:  &orphanage{marked: map[*translate.Kind]map[types.UID]*translate.Object{}},
 		surveyor: surveyor{},

@@ -25,6 +25,11 @@ type Owner struct {
 // Label returns the value of v1alpha1.OwnerLabel.
 func (o Owner) Label() string { return digest(o) }
 
+// TargetRef names the SyncTarget as the hub does.
+func (o Owner) TargetRef() v1alpha1.TargetReference {
+	return v1alpha1.TargetReference{Workspace: o.Workspace, Name: o.Target}
+}
+
 // Locator says which hub namespace a namespace on a target stands for.
 type Locator struct {
 	Owner

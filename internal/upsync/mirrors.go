@@ -77,7 +77,7 @@ type Mirrors struct {
 func (h *Hub) For(target Target, client dynamic.Interface, owner translate.Owner) *Mirrors {
 	return &Mirrors{
 		hub: h, target: target, client: client, owner: owner,
-		ref:    v1alpha1.TargetReference{Workspace: owner.Workspace, Name: owner.Target},
+		ref:    owner.TargetRef(),
 		writer: writer{h.clients.Objects, h.pace.newAccount()},
 		woken:  make(chan struct{}, 1),
 		feeds:  map[feedKey]*feed{}, dependents: map[types.UID]map[key]bool{}, deletions: map[key]*deletion{},
