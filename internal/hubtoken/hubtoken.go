@@ -54,7 +54,6 @@ func New(options Options, hub kubernetes.Interface, objects dynamic.Interface) (
 	i.accounts = watchcache.New(objects.Resource(corev1.SchemeGroupVersion.WithResource("serviceaccounts")), watchcache.Options{
 		Trim:     func(o *unstructured.Unstructured) { o.SetManagedFields(nil) },
 		OnChange: i.accountChanged,
-		OnHealth: func() {},
 	})
 	return i, nil
 }

@@ -153,7 +153,6 @@ func (h *Hub) keepWatch(ctx context.Context, resource v1alpha1.GroupResource) {
 			LabelSelector: v1alpha1.MirrorLabel,
 			Trim:          w.kind.TrimMirror,
 			OnChange:      func(c watchcache.Change) { h.shelves.change(w.kind, c) },
-			OnHealth:      func() {},
 		})
 		ctx, cancel := context.WithCancel(ctx)
 		var running sync.WaitGroup

@@ -22,7 +22,6 @@ func BenchmarkPack(b *testing.B) {
 	}
 	for name, opts := range map[string]Options{"decoded": {}, "packed": {Pack: true}} {
 		b.Run(name, func(b *testing.B) {
-			opts.Trim, opts.OnChange = func(*unstructured.Unstructured) {}, func(Change) {}
 			c, before := New(nil, opts), heap()
 			for b.Loop() {
 				o := &unstructured.Unstructured{}

@@ -104,7 +104,7 @@ func TestACacheStopsAtItsLimitAndLosesNothing(t *testing.T) {
 			cluster.objects.Store(endless)
 			var gone, changed atomic.Int64
 			c := New(clientOf(cluster), Options{
-				Limit: func() int { return testLimit }, Trim: func(*unstructured.Unstructured) {}, OnHealth: func() {},
+				Limit: func() int { return testLimit },
 				OnChange: func(change Change) {
 					if change.New == nil {
 						gone.Add(1)

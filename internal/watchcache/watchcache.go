@@ -38,17 +38,17 @@ func (c Change) Object() *unstructured.Unstructured {
 	return c.Old
 }
 
-// Options configure a Cache. The functions must not block.
+// Options configure a Cache. Each function may be nil, and must not block.
 type Options struct {
 	LabelSelector string
-	// Ignore, if set, picks objects that are not kept. One that comes to be ignored is reported as a list would: gone, unseen.
+	// Ignore picks objects that are not kept. One that comes to be ignored is reported as a list would: gone, unseen.
 	Ignore func(*unstructured.Unstructured) bool
 	// Trim may shrink an object before it is kept.
 	Trim func(*unstructured.Unstructured)
 	// Pack keeps objects as JSON, in a fifth of the memory, and decodes one at each
 	// read. It suits a cache whose objects are read when they change, and seldom listed.
 	Pack bool
-	// Limit, if set, returns how many objects may be kept. With more, the cache
+	// Limit returns how many objects may be kept. With more, the cache
 	// stays as it is, and fails with ErrTooMany until a later list fits.
 	Limit func() int
 	// OnChange is called, in order, after each change is visible.
@@ -77,6 +77,15 @@ type Cache struct {
 
 // New returns a cache that is empty until it runs.
 func New(client Client, opts Options) *Cache {
+	if opts.Trim == nil {
+		opts.Trim = func(*unstructured.Unstructured) {}
+	}
+	if opts.OnChange == nil {
+		opts.OnChange = func(Change) {}
+	}
+	if opts.OnHealth == nil {
+		opts.OnHealth = func() {}
+	}
 	return &Cache{client: client, opts: opts, retry: overflowRetry, filled: make(chan struct{}), objects: map[string]map[string]*kept{}}
 }
 
