@@ -1,5 +1,5 @@
 // Package retention is the deletion table: it decides, without a client, what
-// becomes of a copy. Only Decide can make a Verdict that allows a delete.
+// becomes of a copy. Only Decide and DecideMirrored can make a Verdict that allows a delete.
 package retention
 
 import "github.com/holdfast-dev/holdfast/api/v1alpha1"

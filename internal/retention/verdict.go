@@ -58,7 +58,7 @@ const (
 	NothingSelected Reason = "NothingSelected"
 )
 
-// Verdict is an answer of Decide. Its zero value keeps the copy.
+// Verdict is an answer of Decide or DecideMirrored. Its zero value keeps the copy.
 type Verdict struct {
 	action Action
 	reason Reason

@@ -87,7 +87,7 @@ func (r *Runner) newImporter() *importer {
 	}
 	i.last.Store(&APIs{})
 	i.definitions = watchcache.New(watchcache.Metadata(r.cluster.metadata.Resource(definitionsResource)), watchcache.Options{
-		Limit: strangersLimit,
+		Limit: fixedLimit,
 		OnChange: func(c watchcache.Change) {
 			if slices.ContainsFunc(r.settings.Load().Exported, func(e Exported) bool { return e.String() == c.Object().GetName() }) {
 				i.wake()

@@ -62,7 +62,7 @@ func (s *step) wantedCopy(ctx context.Context) (*translate.Copy, error) {
 }
 
 // withoutAccount lets a workload go without a token once its ServiceAccount has had time to arrive.
-// A control-plane hub admits such a workload, and has always sent it.
+// A control-plane hub admits such a workload, so it must not wait for ever.
 func (s *step) withoutAccount(to translate.Destination, missing error) (*translate.Copy, error) {
 	memory := s.entry.memory
 	if memory.accountMissed.IsZero() {

@@ -26,7 +26,7 @@ func (r *Runner) newSurroundings() *surroundings {
 	return &surroundings{
 		owner: r.conn.Owner,
 		namespaces: watchcache.New(r.cluster.dynamic.Resource(namespacesResource), watchcache.Options{
-			LabelSelector: r.selector(), Trim: translate.TrimCopy, Limit: strangersLimit, OnChange: r.namespaceChanged, OnHealth: r.healthChanged,
+			LabelSelector: r.selector(), Trim: translate.TrimCopy, Limit: fixedLimit, OnChange: r.namespaceChanged, OnHealth: r.healthChanged,
 		}),
 		claims:      bystanders(translate.Claims, r.claimChanged),
 		autoscalers: bystanders(translate.Autoscalers, r.autoscalerChanged),
