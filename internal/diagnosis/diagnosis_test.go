@@ -45,6 +45,7 @@ func TestTheObjectItself(t *testing.T) {
 		"namespace deleted":  {steps{func(h *hub) { h.Namespace.DeletionTimestamp = past }}, blocked, "NamespaceTerminating", ""},
 		"our own, ready":     {steps{ownKind("True", "Ready")}, well, "Ready", `So\.`},
 		"our own, not ready": {steps{ownKind("False", "Unreachable")}, blocked, "Unreachable", `So\.`},
+		"our own, no agent":  {steps{ownKind("False", "WaitingForAgent")}, blocked, "WaitingForAgent", "Run:\n  holdfast workload sync web"},
 		"our own, starting":  {steps{ownKind("False", "Connecting")}, waiting, "Connecting", `So\.`},
 	})
 }

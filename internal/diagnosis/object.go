@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/display"
@@ -39,7 +40,12 @@ func (c *chain) ownKind() *Finding {
 	}, ready.Reason) {
 		verdict = Waiting
 	}
-	return found(verdict, linkObject, ready.Reason, "%s", ready.Message).run("kubectl describe %s", c.address())
+	f := found(verdict, linkObject, ready.Reason, "%s", ready.Message)
+	if t := new(v1alpha1.SyncTarget); c.Resource.Resource == "synctargets" && runtime.DefaultUnstructuredConverter.FromUnstructured(c.Object.Object, t) == nil {
+		f.Commands = c.unready(t).Commands
+		return f
+	}
+	return f.run("kubectl describe %s", c.address())
 }
 
 // kept finds what stays on the hub whatever the Placements say.
