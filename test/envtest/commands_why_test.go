@@ -136,3 +136,19 @@ var _ = Describe("why", Label("commands", "why"), func() {
 		t.awaitWhy([]string{"deploy/web"}, 2, "FailedCreate", "has been seen on "+west.ref().String(), "quota")
 	})
 })
+
+// checkWhyOnClusterHub needs a placed namespace with the disruption budget web, and removes what it adds.
+func (t *tenant) checkWhyOnClusterHub(ctx context.Context) {
+	gated, refused := lonePod(t.app, "gated", ""), lonePod(t.app, "refused", "")
+	gated.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/wait"}}
+	refused.Spec.HostNetwork = true
+	daemon := &appsv1.DaemonSet{ObjectMeta: t.meta("daemon"), Spec: appsv1.DaemonSetSpec{Selector: selectorOf("daemon"), Template: podTemplate("daemon")}}
+	daemon.Spec.Template.Spec.NodeSelector = map[string]string{"size": "huge"}
+	t.create(ctx, gated, refused, daemon)
+	t.awaitWhy([]string{"pod/gated"}, 2, "SchedulingGated", "example.com/wait")
+	t.awaitWhy([]string{"pod/refused"}, 2, "violates PodSecurity", "kubectl replace")
+	t.awaitWhy([]string{"ds/daemon"}, 2, v1alpha1.ReasonDaemonSetPod)
+	t.awaitWhy([]string{"pdb/web"}, 0, "acts on the hub")
+	t.delete(ctx, gated, refused, daemon)
+	Eventually(exists(t.read(ctx, refused))).Should(BeFalse())
+}
