@@ -126,6 +126,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 
 		t.awaitWhy([]string{"pod/veteran"}, 2, "BoundElsewhere")
 		t.awaitWhy([]string{"deploy/web"}, 0, "the hub makes its Pods", "2 of 2 Pods ready")
+		t.checkWhyOnClusterHub(ctx)
 
 		t.delete(ctx, veteran)
 		t.edit(ctx, placement, func() { placement.Spec.Scheduling.Count = new(int32(1)) })
