@@ -1,11 +1,10 @@
 package redact
 
 import (
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -15,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 )
 
@@ -22,49 +22,56 @@ type warnings []string
 
 func (w *warnings) HandleWarningHeader(_ int, _, text string) { *w = append(*w, text) }
 
-// No API server echoes a token or answers in plain text, so a stand-in plays the proxy that might.
-func TestNoFormOfASecretComesBack(t *testing.T) {
-	const token, value = "marked-token", "marked \"first\"\nmarked second"
-	encoded := base64.StdEncoding.EncodeToString([]byte(value))
-	quote := fmt.Sprintf("no: %s, %s, %q, %s and marked second", token, value, value, encoded)
-	const want = `no: [redacted], [redacted], "[redacted]", [redacted] and [redacted]`
+const plainText = "text/plain"
 
-	for name, refuse := range map[string]func(http.ResponseWriter){
-		"status": func(w http.ResponseWriter) {
-			w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-			w.WriteHeader(http.StatusUnprocessableEntity)
-			_ = json.NewEncoder(w).Encode(metav1.Status{
-				TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusFailure, Code: http.StatusUnprocessableEntity,
-				Reason: metav1.StatusReasonInvalid, Message: quote, Details: &metav1.StatusDetails{Causes: []metav1.StatusCause{{Message: quote}}},
-			})
-		},
-		"text": func(w http.ResponseWriter) { http.Error(w, quote, http.StatusUnprocessableEntity) },
+func refusing(mediaType, message string) *httptest.Server {
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Warning", `299 - "marked-data"`)
+		w.Header().Set("Content-Type", mediaType)
+		w.WriteHeader(http.StatusUnprocessableEntity)
+		format, known := runtime.SerializerInfoForMediaType(scheme.Codecs.SupportedMediaTypes(), mediaType)
+		if !known {
+			fmt.Fprint(w, message)
+			return
+		}
+		_ = format.Serializer.Encode(&metav1.Status{
+			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}, Status: metav1.StatusFailure, Code: http.StatusUnprocessableEntity,
+			Reason: metav1.StatusReasonInvalid, Message: message, Details: &metav1.StatusDetails{Causes: []metav1.StatusCause{{Message: message}}},
+		}, w)
+	}))
+}
+
+// No API server echoes a token or answers in plain text, so a stand-in plays the proxy that might.
+// The specs labelled monitoring have a real policy.
+func TestRefusals(t *testing.T) {
+	const policy = `secrets "a" is forbidden: ValidatingAdmissionPolicy 'p' with binding 'b' denied request`
+	for message, want := range map[string]string{
+		policy + ": marked-data":                                policy + ": " + withheld,
+		`admission webhook "w" denied the request: marked-data`: `admission webhook "w" denied the request: ` + withheld,
+		`failed calling webhook "w": marked-data`:               `failed calling webhook "w": ` + withheld,
+		`data: Forbidden: field is immutable`:                   `data: Forbidden: field is immutable`,
+		`unknown token marked-token`:                            `unknown token ************`,
 	} {
-		for _, encoding := range []string{runtime.ContentTypeJSON, runtime.ContentTypeProtobuf} {
-			t.Run(name+" "+encoding, func(t *testing.T) {
-				g := NewWithT(t)
-				server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-					w.Header().Set("Warning", `299 - "saw `+encoded+`"`)
-					refuse(w)
-				}))
+		for _, mediaType := range []string{runtime.ContentTypeJSON, runtime.ContentTypeProtobuf, plainText} {
+			t.Run(mediaType+" "+message, func(t *testing.T) {
+				g, server := NewWithT(t), refusing(mediaType, message)
 				defer server.Close()
 				var warned warnings
-				config := &rest.Config{Host: server.URL, BearerToken: token, WrapTransport: Transport, WarningHandler: &warned}
-				config.ContentType = encoding
-				secrets := kubernetes.NewForConfigOrDie(config).CoreV1().Secrets("default")
+				core := kubernetes.NewForConfigOrDie(&rest.Config{Host: server.URL, BearerToken: "marked-token", WrapTransport: Transport, WarningHandler: &warned}).CoreV1()
 
-				// A value that is also a reason must not change what kind of error this is.
-				data := map[string][]byte{"key": []byte(value), "word": []byte(metav1.StatusReasonInvalid)}
-				_, created := secrets.Create(t.Context(), &corev1.Secret{Data: data}, metav1.CreateOptions{})
-				_, patched := secrets.Patch(t.Context(), "a", types.MergePatchType, []byte(`{"data":{"key":"`+encoded+`"}}`), metav1.PatchOptions{})
-				for _, err := range []error{created, patched} {
+				_, created := core.Secrets("default").Create(t.Context(), &corev1.Secret{}, metav1.CreateOptions{})
+				_, patched := core.Secrets("default").Patch(t.Context(), "a", types.JSONPatchType, []byte("[]"), metav1.PatchOptions{})
+				for _, err := range []error{created, patched, core.Secrets("default").Delete(t.Context(), "a", metav1.DeleteOptions{})} {
 					g.Expect(err).To(MatchError(apierrors.IsInvalid, "IsInvalid"))
-					g.Expect(err.(*apierrors.StatusError).ErrStatus.Details.Causes).To(ConsistOf(HaveField("Message", want)))
-					g.Expect(err.Error()).NotTo(ContainSubstring("marked"))
+					g.Expect(fmt.Sprint(err.(*apierrors.StatusError).ErrStatus)).NotTo(ContainSubstring("marked"))
+					if mediaType != plainText {
+						g.Expect(err).To(MatchError(want))
+					}
 				}
-				if name == "status" { // client-go drops the warnings of an answer that it cannot decode.
-					g.Expect(warned).To(ConsistOf("saw [redacted]", "saw [redacted]"))
-				}
+				g.Expect(warned).To(BeEmpty())
+
+				_, err := core.ConfigMaps("secrets").Create(t.Context(), &corev1.ConfigMap{}, metav1.CreateOptions{})
+				g.Expect(err.(*apierrors.StatusError).ErrStatus.Details.Causes).To(ConsistOf(HaveField("Message", strings.ReplaceAll(message, "marked-token", "************"))))
 			})
 		}
 	}

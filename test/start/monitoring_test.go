@@ -27,9 +27,9 @@ kind: ValidatingAdmissionPolicy
 metadata: {name: quote}
 spec:
   matchConstraints:
-    objectSelector: {matchLabels: {quote: me}}
+    objectSelector: {matchLabels: {quote: %s}}
     resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [secrets]}]
-  validations: [{expression: "false", messageExpression: "'too weak: ' + string(object.data.password)"}]
+  validations: [{expression: "false", reason: Forbidden, messageExpression: "'too weak: ' + string(object.data.password)"}]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -126,7 +126,8 @@ var _ = Describe("A hub that is monitored", Label("monitoring"), Ordered, func()
 		address := freeAddress()
 		data, url = newFolder(), "https://"+address+"/metrics"
 		data.start("--demo-targets=1", "--metrics-bind-address="+address, "--metrics-secure", "--withdraw-delay=0s", "-v=10")
-		apply("east", quotingPolicy)
+		apply("east", fmt.Sprintf(quotingPolicy, "copy"))
+		apply("admin", fmt.Sprintf(quotingPolicy, "mirror"))
 		data.kubectl("admin", "create", "serviceaccount", "scraper")
 		data.kubectl("admin", "create", "clusterrolebinding", "scraper", "--clusterrole=holdfast-metrics-reader", "--serviceaccount=default:scraper")
 		token = data.kubectl("admin", "create", "token", "scraper")
@@ -139,6 +140,7 @@ var _ = Describe("A hub that is monitored", Label("monitoring"), Ordered, func()
 	It("serves metrics only to a token that may read them", func() {
 		Expect(fetch(url, "")).To(HavePrefix("401"))
 		Expect(fetch(url, data.kubectl("admin", "create", "token", "default"))).To(HavePrefix("403"))
+		Expect(fetch(url, "made-up")).NotTo(ContainSubstring("holdfast_"))
 		Expect(scrape()).To(HavePrefix("200"))
 	})
 
@@ -176,18 +178,27 @@ var _ = Describe("A hub that is monitored", Label("monitoring"), Ordered, func()
 		data.kubectl("admin", "delete", "configmap/brief", "--namespace=app")
 		Eventually(scrape).Should(sample(`holdfast_target_deletes_total{reason="OriginalDeleted"}`, "1"))
 
-		apply("admin", "{apiVersion: v1, kind: Secret, metadata: {name: db, namespace: app, labels: {quote: me}}, stringData: {password: "+password+"}}")
+		apply("admin", "{apiVersion: v1, kind: Secret, metadata: {name: db, namespace: app, labels: {quote: copy}}, stringData: {password: "+password+"}}")
 		Eventually(scrape).Should(And(sample(ofEast("holdfast_target_failed_objects"), "1"), sample(`holdfast_sync_failures_total{cause="Refused"}`, `[1-9]\d*`)))
 	})
 
 	It("lets no Secret's data or token into a log, an event or a status", func() {
+		By("having the hub refuse a mirror, as the target has a copy, in words that quote it")
+		born := "{apiVersion: v1, kind: Secret, stringData: {password: " + password + "}, metadata: {name: born, namespace: app, labels: {quote: mirror}, " +
+			"ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: web, uid: %s}]}}"
+		apply("east", fmt.Sprintf(born, data.kubectl("east", "get", "deployment/web", "--namespace=app", "--output=jsonpath={.metadata.uid}")))
+		Eventually(func() string {
+			return data.kubectl("admin", "get", "synctarget/east", `--output=jsonpath={.status.conditions[?(@.type=="MirrorsCurrent")].message}`)
+		}).Should(ContainSubstring("withheld"))
+
+		By("giving a target a kubeconfig that leads nowhere, and then one that cannot be read")
 		data.kubectl("admin", "create", "secret", "generic", "broken", "--from-literal=kubeconfig="+regexp.MustCompile(`https://\S+`).ReplaceAllString(data.read("east.kubeconfig"), "https://"+freeAddress()))
 		apply("admin", "{apiVersion: workload.kcp.io/v1alpha1, kind: SyncTarget, metadata: {name: broken}, spec: {connection: {type: Kubeconfig, kubeconfigSecretRef: {name: broken}}}}")
 		apply("admin", fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: broken}, stringData: {kubeconfig: %q}}", brokenKubeconfig))
 		said := func() string {
 			return data.read("hub/logs/operator.log") + data.kubectl("admin", "get", "holdfast,events,deployments,pods", "--all-namespaces", "--output=yaml")
 		}
-		Eventually(said).Should(And(ContainSubstring("InvalidKubeconfig"), ContainSubstring("reason: SyncFailed"), ContainSubstring("too weak: [redacted]")))
+		Eventually(said).Should(And(ContainSubstring("InvalidKubeconfig"), ContainSubstring("reason: SyncFailed"), ContainSubstring("withheld")))
 
 		target, err := clientcmd.LoadFromFile(data.path("east.kubeconfig"))
 		Expect(err).NotTo(HaveOccurred())
