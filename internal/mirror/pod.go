@@ -49,16 +49,6 @@ func Finished(pod *Object) bool {
 	return podstatus.Finished(corev1.PodPhase(nested.At[string](pod.Object, "status", "phase")))
 }
 
-// disruptions leaves out the eviction API's reason, since a user asks for that.
-var disruptions = []string{"DeletionByPodGC", "DeletionByTaintManager", "DeletionByDeviceTaintManager", corev1.PodReasonPreemptionByScheduler}
-
-// Disrupted reports whether one of the hub's own controllers has said that it deletes a Pod.
-func Disrupted(pod *Object) bool {
-	return slices.ContainsFunc(nested.Items(pod.Object, "status", "conditions"), func(c fields) bool {
-		return c["type"] == string(corev1.DisruptionTarget) && c["status"] == string(corev1.ConditionTrue) && slices.Contains(disruptions, nested.At[string](c, "reason"))
-	})
-}
-
 // EphemeralPatch returns the strategic merge patch, for that subresource, of the ephemeral containers that a mirror lacks, or nil.
 func EphemeralPatch(born, existing *Object) []byte {
 	missing := slices.DeleteFunc(nested.Items(born.Object, "spec", "ephemeralContainers"), func(c fields) bool {

@@ -88,11 +88,12 @@ func TestPodPatchUndoesOnlyWhatOthersChanged(t *testing.T) {
 
 func TestOnlyTheHubsOwnDisruptionsTakeAPod(t *testing.T) {
 	for condition, taken := range map[string]bool{
-		`status: "True", reason: DeletionByTaintManager`: true,
-		`status: "True", reason: DeletionByPodGC`:        true,
-		`status: "True", reason: PreemptionByScheduler`:  true,
-		`status: "True", reason: EvictionByEvictionAPI`:  false,
-		`status: "False", reason: DeletionByPodGC`:       false,
+		`status: "True", reason: DeletionByTaintManager`:       true,
+		`status: "True", reason: DeletionByDeviceTaintManager`: true,
+		`status: "True", reason: DeletionByPodGC`:              true,
+		`status: "True", reason: PreemptionByScheduler`:        true,
+		`status: "True", reason: EvictionByEvictionAPI`:        false,
+		`status: "False", reason: DeletionByPodGC`:             false,
 	} {
 		pod := object(t, `{status: {conditions: [{type: DisruptionTarget, `+condition+`}]}}`)
 		NewWithT(t).Expect(translate.Pods.Taken(pod)).To(Equal(taken), condition)

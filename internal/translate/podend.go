@@ -11,7 +11,8 @@ import (
 )
 
 // takenReasons are the reasons of DisruptionTarget with which the hub removes a Pod that nobody asked it to.
-var takenReasons = []string{"DeletionByTaintManager", "DeletionByPodGC", corev1.PodReasonPreemptionByScheduler}
+// The eviction API's is not one, since a user asks for that.
+var takenReasons = []string{"DeletionByTaintManager", "DeletionByDeviceTaintManager", "DeletionByPodGC", corev1.PodReasonPreemptionByScheduler}
 
 // Taken reports whether a deleted original is a Pod that the hub took, for what it believes of a virtual Node.
 func (k *Kind) Taken(original *Object) bool {

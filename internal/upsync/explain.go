@@ -20,7 +20,7 @@ import (
 // explain looks, live, for what other than a user could have deleted a mirror Pod. The deleter's name would
 // not tell: controllers may share a user's. But each cause is written before the deletion, and none is ever undone.
 func (h *Hub) explain(ctx context.Context, r *record) (retention.MirrorFacts, error) {
-	facts := retention.MirrorFacts{Deleted: r.GetDeletionTimestamp() != nil, Retired: r.mark.Retired, Disrupted: mirror.Disrupted(r.Object)}
+	facts := retention.MirrorFacts{Deleted: r.GetDeletionTimestamp() != nil, Retired: r.mark.Retired, Disrupted: r.kind == mirror.Pods && translate.Pods.Taken(r.Object)}
 	for _, owner := range r.GetOwnerReferences() {
 		uid, err := h.standing(ctx, schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind), r.GetNamespace(), owner.Name)
 		if err != nil {
