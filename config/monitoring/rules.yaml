@@ -12,7 +12,7 @@ spec:
       labels: {severity: critical}
       annotations:
         summary: "No replica of the operator leads, or none can be scraped."
-        description: "Targets keep running what they have, and nothing is synced. Look at the operator's pods and their logs."
+        description: "Targets keep running what they have, and nothing is synced. Look at the operator's pods and their logs, and at the hub's API server."
     - alert: HoldfastTargetLost
       expr: max by (workspace, target) (holdfast_target_heartbeat{state="Lost"})
       for: 2m
@@ -59,7 +59,7 @@ spec:
       labels: {severity: info}
       annotations:
         summary: "Target {{ $labels.workspace }}:{{ $labels.target }} runs {{ $value }} copies that nothing manages."
-        description: "`holdfast workload prune {{ $labels.target }}` shows them, and asks before it deletes any."
+        description: "`holdfast ws {{ $labels.workspace }} && holdfast workload prune {{ $labels.target }}` shows them, and asks before it deletes any."
     - alert: HoldfastMirrorBudgetExceeded
       expr: max by (workspace, target) (holdfast_target_mirror_budget_exceeded) > 0
       for: 30m

@@ -63,7 +63,7 @@ func init() {
 	for _, cause := range []Cause{Unauthorized, Refused, Unreachable, OtherCause} {
 		failureCounts.WithLabelValues(string(cause))
 	}
-	for _, reason := range []retention.Reason{retention.DeletedOnHub, retention.MissingOnHub, retention.Pruned} {
+	for _, reason := range retention.DeleteReasons() {
 		deleteCounts.WithLabelValues(string(reason))
 	}
 }

@@ -9,11 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"path/filepath"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -73,9 +76,13 @@ func Serve(ctx context.Context, o Options, hub *rest.Config) error {
 	reviewer, options := hub, server.Options{BindAddress: o.BindAddress}
 	if o.Secure {
 		options.SecureServing, options.CertDir = true, o.CertDir
-		options.FilterProvider = filters.WithAuthenticationAndAuthorization
+		options.FilterProvider = quietFilter
+		certificate, err := o.selfSigned()
+		if err != nil {
+			return fmt.Errorf("making a certificate for the metrics: %w", err)
+		}
 		// HTTP/2 would let any caller tie the server up with reset streams.
-		options.TLSOpts = []func(*tls.Config){func(c *tls.Config) { c.NextProtos = []string{"http/1.1"} }}
+		options.TLSOpts = []func(*tls.Config){func(c *tls.Config) { c.NextProtos, c.GetCertificate = []string{"http/1.1"}, certificate }}
 	} else if host, _, _ := net.SplitHostPort(o.BindAddress); host != "localhost" && !net.ParseIP(host).IsLoopback() {
 		log.FromContext(ctx).Info("Anyone who reaches the metrics can read the targets' names; give --metrics-secure", "address", o.BindAddress)
 	}
@@ -94,4 +101,23 @@ func Serve(ctx context.Context, o Options, hub *rest.Config) error {
 		return err
 	}
 	return s.Start(ctx)
+}
+
+// selfSigned returns nil if there is a folder. Left to itself, the server would look for a certificate under /tmp.
+func (o Options) selfSigned() (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
+	if o.CertDir != "" {
+		return nil, nil
+	}
+	chain, key, err := cert.GenerateSelfSignedCertKey("localhost", nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	pair, err := tls.X509KeyPair(chain, key)
+	return func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &pair, nil }, err
+}
+
+// quietFilter logs nothing, or any caller could fill the log with wrong tokens.
+func quietFilter(reviewer *rest.Config, client *http.Client) (server.Filter, error) {
+	filter, err := filters.WithAuthenticationAndAuthorization(reviewer, client)
+	return func(_ logr.Logger, next http.Handler) (http.Handler, error) { return filter(logr.Discard(), next) }, err
 }

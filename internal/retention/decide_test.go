@@ -1,6 +1,7 @@
 package retention
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -177,6 +178,8 @@ func TestOnlyAUserDeletesAStatefulCopy(t *testing.T) {
 		asked := f.Copy == CopyPruned || (f.Original == OriginalDeleted && f.Copy != CopyOrphan)
 		if deletes := Decide(f).Action() == Delete; deletes != (asked && f.Hub == HubNormal) {
 			t.Fatalf("got %+v for %+v", Decide(f), f)
+		} else if deletes && !slices.Contains(DeleteReasons(), Decide(f).Reason()) {
+			t.Fatalf("DeleteReasons lacks %s", Decide(f).Reason())
 		}
 	}
 }

@@ -58,6 +58,15 @@ const (
 	NothingSelected Reason = "NothingSelected"
 )
 
+// DeleteReasons returns every reason that a verdict to delete can have.
+func DeleteReasons() []Reason {
+	return []Reason{
+		DeletedOnHub, MissingOnHub, TokenExpired, Pruned, ImmutableChanged, MirrorDeleted,
+		Reason(v1alpha1.WithdrawalUnplaced), Reason(v1alpha1.WithdrawalTargetDeselected), Reason(v1alpha1.WithdrawalSurplus),
+		Reason(v1alpha1.WithdrawalDrained), Reason(v1alpha1.WithdrawalTargetDeleted), Reason(v1alpha1.WithdrawalExpired),
+	}
+}
+
 // Verdict is an answer of Decide or DecideMirrored. Its zero value keeps the copy.
 type Verdict struct {
 	action Action
