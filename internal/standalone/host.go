@@ -80,11 +80,13 @@ func (h *hostCluster) edit(ctx context.Context, name string, change func(data ma
 	return nil
 }
 
-// shareCredentials gives the folder what the Secret has, and the Secret what open then had to make.
-func (h *hostCluster) shareCredentials(ctx context.Context, secret, dir string, open func() error) error {
-	return h.edit(ctx, secret, func(data map[string][]byte) (err error) {
+// shareCredentials gives the folder what the Secret has, and the Secret what open then had to make, which it names.
+func (h *hostCluster) shareCredentials(ctx context.Context, secret, dir string, open func() error) (made []string, err error) {
+	err = h.edit(ctx, secret, func(data map[string][]byte) (err error) {
+		made = nil
 		for _, name := range localhub.RootCredentials {
 			if len(data[name]) == 0 {
+				made = append(made, name)
 				continue
 			}
 			if err := localhub.WriteFile(filepath.Join(dir, name), data[name]); err != nil {
@@ -101,6 +103,7 @@ func (h *hostCluster) shareCredentials(ctx context.Context, secret, dir string, 
 		}
 		return nil
 	})
+	return made, err
 }
 
 // offerKubeconfig fills the Secret in, and again whenever it is found empty. It does not

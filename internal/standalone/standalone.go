@@ -50,6 +50,8 @@ type stack struct {
 	hub     *localhub.Cluster
 	targets []*demoTarget
 	host    *hostCluster
+	// newCredentials names what the Secret of the credentials lacked.
+	newCredentials []string
 	// operatorLog says where the operator's log goes.
 	operatorLog string
 	// fail ends the run with an error.
@@ -117,7 +119,7 @@ func (s *stack) open(ctx context.Context) (err error) {
 	if s.Secrets.Credentials == "" {
 		err = s.openHub()
 	} else {
-		err = s.host.shareCredentials(ctx, s.Secrets.Credentials, s.Folder.path("hub", "pki"), s.openHub)
+		s.newCredentials, err = s.host.shareCredentials(ctx, s.Secrets.Credentials, s.Folder.path("hub", "pki"), s.openHub)
 	}
 	if err != nil {
 		return err
@@ -158,6 +160,10 @@ func (s *stack) openHub() (err error) {
 }
 
 func (s *stack) start(ctx context.Context) error {
+	if len(s.newCredentials) > 0 {
+		logr.FromContextOrDiscard(ctx).Info("Filled in the hub's credentials. Unless the hub is new, restart the other replicas and take the kubeconfig again",
+			"secret", s.Secrets.Credentials, "keys", s.newCredentials)
+	}
 	servers, serversCtx := errgroup.WithContext(ctx)
 	servers.Go(func() error { return s.startHub(serversCtx) })
 	for _, target := range s.targets {
