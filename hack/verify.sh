@@ -21,4 +21,5 @@ for dir in api config charts docs; do
   diff -ru "$dir" "$copy/$dir" || { echo "verify: $dir is stale: run 'make generate manifests docs'" >&2; status=1; }
 done
 go mod tidy -diff || { echo "verify: go.mod is untidy: run 'go mod tidy'" >&2; status=1; }
+go -C hack/image mod tidy -diff || { echo "verify: hack/image/go.mod is untidy" >&2; status=1; }
 exit $status

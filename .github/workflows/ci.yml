@@ -28,6 +28,18 @@ jobs:
     - run: make vet
     - run: make verify
 
+  release:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+    - uses: actions/checkout@v4
+    - uses: actions/setup-go@v5
+      with:
+        go-version-file: go.mod
+        cache-dependency-path: '**/go.sum'
+    - run: make dist docker-build
+    - run: docker build --target hub .
+
   # These runners cannot run the rig, which needs cgroup v1, so kind is the target.
   e2e:
     runs-on: ubuntu-latest
@@ -40,11 +52,9 @@ jobs:
         cache-dependency-path: '**/go.sum'
     - name: Start a target and a hub
       run: |
-        CGO_ENABLED=0 make build
-        make assets
+        make build assets image-operator IMG=holdfast:e2e
         kind create cluster --kubeconfig "$RUNNER_TEMP/target.kubeconfig" --wait 3m
-        tar -C bin -c holdfast | docker import --change 'ENTRYPOINT ["/holdfast"]' - holdfast:e2e
-        kind load docker-image holdfast:e2e
+        kind load image-archive bin/holdfast.tar
         address=$(hostname -I | cut -d' ' -f1)
         bin/holdfast start --data-dir "$RUNNER_TEMP/hub" --external-hostname "$address" >"$RUNNER_TEMP/hub.log" 2>&1 &
         timeout 3m sh -c 'until grep -q "The hub is ready" "$RUNNER_TEMP/hub.log"; do sleep 1; done'
