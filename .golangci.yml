@@ -29,6 +29,7 @@ linters:
           - '**/internal/ownership/**'
           - '**/internal/podstatus/**'
           - '**/internal/mirror/**'
+          - '**/internal/nested/**'
           - '**/internal/resourcename/**'
           - '**/internal/retention/**'
           - '**/internal/schedule/**'

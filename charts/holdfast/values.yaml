@@ -5,7 +5,7 @@ mode: cluster
 image:
   # No image is published: push your own. Empty is holdfast, or holdfast-hub for a control plane.
   repository: ""
-  # Empty is the chart's appVersion.
+  # Empty is the chart's appVersion: the release's in a packaged chart, and latest in a checkout.
   tag: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []

@@ -18,13 +18,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
-const (
-	// The reasons of the events with which a runner turns a request down.
-	pruneRefused = "PruneRefused"
-	pruneFailed  = "PruneFailed"
-
-	withdrawTimeout = 10 * time.Second
-)
+const withdrawTimeout = 10 * time.Second
 
 var errOrphansChanged = errors.New("the orphans have changed since they were listed, so none was deleted: run the prune again")
 
@@ -101,7 +95,7 @@ func (r *pruneRequest) poll(ctx context.Context) (bool, error) {
 	switch {
 	case err != nil:
 		return false, nil
-	case rejection != nil && rejection.Reason == pruneRefused:
+	case rejection != nil && rejection.Reason == v1alpha1.ReasonPruneRefused:
 		return false, errOrphansChanged
 	case rejection != nil:
 		return false, fmt.Errorf("not every orphan could be deleted: %s", rejection.Message)
@@ -117,7 +111,7 @@ func (r *pruneRequest) poll(ctx context.Context) (bool, error) {
 // rejection returns the event that turned this request down, or nil. A user who
 // may not list events learns of one only by the timeout.
 func (r *pruneRequest) rejection(ctx context.Context) (*corev1.Event, error) {
-	for _, reason := range []string{pruneRefused, pruneFailed} {
+	for _, reason := range []string{v1alpha1.ReasonPruneRefused, v1alpha1.ReasonPruneFailed} {
 		var events corev1.EventList
 		err := r.hub.List(ctx, &events, client.InNamespace(r.target.Namespace),
 			client.MatchingFields{"involvedObject.uid": string(r.target.UID), "reason": reason})

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/display"
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
@@ -85,11 +86,7 @@ func suggestTargets(ctx context.Context, hub client.Client, current *v1alpha1.Wo
 }
 
 func abridge(names []string) string {
-	names = slices.Sorted(slices.Values(names))
-	if len(names) > maxListed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
-	}
-	return strings.Join(names, ", ")
+	return display.AtMost(maxListed, slices.Sorted(slices.Values(names)))
 }
 
 func (op *operation) say(format string, args ...any) { fmt.Fprintf(op.out, format+"\n", args...) }

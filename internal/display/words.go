@@ -17,9 +17,12 @@ func Count(n int, noun string) string {
 }
 
 // Some lists the first names, and counts the others.
-func Some(names []string) string {
-	if len(names) > maxNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+func Some(names []string) string { return AtMost(maxNamed, names) }
+
+// AtMost is Some for another number of names.
+func AtMost(most int, names []string) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
 	return strings.Join(names, ", ")
 }

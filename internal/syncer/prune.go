@@ -40,12 +40,12 @@ func (r *Runner) prune(ctx context.Context) error {
 		return fmt.Errorf("taking the prune request: %w", err)
 	}
 	if request != orphans.Digest() {
-		r.source.Events.Eventf(target, nil, corev1.EventTypeWarning, "PruneRefused", "Prune",
+		r.source.Events.Eventf(target, nil, corev1.EventTypeWarning, v1alpha1.ReasonPruneRefused, "Prune",
 			"The orphans have changed since they were listed, so none was deleted. Run the prune again.")
 		return nil
 	}
 	if err := r.pruneAll(ctx, verdict, orphans.Sample); err != nil {
-		r.source.Events.Eventf(target, nil, corev1.EventTypeWarning, "PruneFailed", "Prune", "%s", describe(err))
+		r.source.Events.Eventf(target, nil, corev1.EventTypeWarning, v1alpha1.ReasonPruneFailed, "Prune", "%s", describe(err))
 	}
 	return nil
 }

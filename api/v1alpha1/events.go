@@ -21,3 +21,11 @@ const (
 	// ReasonEvictionFailed means that it could not be removed.
 	ReasonEvictionFailed = "EvictionFailed"
 )
+
+// Reasons of the events that answer a SyncTarget's request to prune.
+const (
+	// ReasonPruneRefused means that its orphans are not those that the user saw.
+	ReasonPruneRefused = "PruneRefused"
+	// ReasonPruneFailed means that one of them could not be deleted.
+	ReasonPruneFailed = "PruneFailed"
+)
