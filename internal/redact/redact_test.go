@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -63,7 +64,7 @@ func TestRefusals(t *testing.T) {
 				_, patched := core.Secrets("default").Patch(t.Context(), "a", types.JSONPatchType, []byte("[]"), metav1.PatchOptions{})
 				for _, err := range []error{created, patched, core.Secrets("default").Delete(t.Context(), "a", metav1.DeleteOptions{})} {
 					g.Expect(err).To(MatchError(apierrors.IsInvalid, "IsInvalid"))
-					g.Expect(fmt.Sprint(err.(*apierrors.StatusError).ErrStatus)).NotTo(ContainSubstring("marked"))
+					g.Expect(json.Marshal(err)).To(And(ContainSubstring(`"message"`), Not(ContainSubstring("marked"))))
 					if mediaType != plainText {
 						g.Expect(err).To(MatchError(want))
 					}
@@ -71,7 +72,8 @@ func TestRefusals(t *testing.T) {
 				g.Expect(warned).To(BeEmpty())
 
 				_, err := core.ConfigMaps("secrets").Create(t.Context(), &corev1.ConfigMap{}, metav1.CreateOptions{})
-				g.Expect(err.(*apierrors.StatusError).ErrStatus.Details.Causes).To(ConsistOf(HaveField("Message", strings.ReplaceAll(message, "marked-token", "************"))))
+				untouched := strings.ReplaceAll(message, "marked-token", "************")
+				g.Expect(err).To(HaveField("ErrStatus.Details.Causes", ConsistOf(HaveField("Message", untouched))))
 			})
 		}
 	}

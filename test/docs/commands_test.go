@@ -57,7 +57,7 @@ func TestCommandLinesParse(t *testing.T) {
 
 func TestWrongCommandLinesAreFound(t *testing.T) {
 	for _, script := range []string{
-		"holdfast strat",
+		"holdfast begin",
 		"bin/holdfast workload snyc east",
 		"kubectl holdfast bind compute root \\\n  --no-such-flag",
 		"true && holdfast workload drain # no target",
