@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -147,7 +148,7 @@ func (w workload) expectUndisturbed(replicas int) {
 	w.app.kubectl("scale", "deployment/web", fmt.Sprint("--replicas=", replicas))
 	w.rollOut()
 	Expect(w.copies.pods("web")()).To(HaveLen(replicas))
-	Expect(w.copies.containers()).To(ContainSubstring(w.started))
+	Expect(slices.Collect(strings.Lines(w.copies.containers()))).To(ContainElements(slices.Collect(strings.Lines(w.started))))
 }
 
 func writeTemp(name, content string) string {

@@ -78,6 +78,7 @@ var _ = Describe("The commands that observe", Label("commands", "observe"), func
 
 		By("waiting for a paused target")
 		t.edit(ctx, east.target, func() { east.target.Spec.Paused = true })
+		Eventually(east.status(ctx)).Should(haveCondition(v1alpha1.ConditionReady, v1alpha1.ReasonReady, "paused"))
 		t.edit(ctx, web, func() { web.Spec.Replicas = new(int32(1)) })
 		t.awaitWhy(why, 2, "is paused", `"paused":false`)
 	})

@@ -73,6 +73,7 @@ var _ = Describe("why", Label("commands", "why"), func() {
 		awaitCopy(ctx, east, login)
 
 		t.edit(ctx, east.target, func() { east.target.Spec.Paused = true })
+		Eventually(east.status(ctx)).Should(haveCondition(v1alpha1.ConditionReady, v1alpha1.ReasonReady, "paused"))
 		t.edit(ctx, halted, func() { halted.Spec.Replicas = new(int32(1)) })
 		t.heed(ctx, "deploy/halted", "is paused")
 		t.awaitWell("deploy/halted")

@@ -69,6 +69,7 @@ var _ = Describe("A deletion that needs a target", Label("waiting"), func() {
 		}),
 		Entry("that is paused", func(ctx context.Context) func() {
 			t.edit(ctx, east.target, func() { east.target.Spec.Paused = true })
+			Eventually(east.status(ctx)).Should(haveCondition(v1alpha1.ConditionReady, v1alpha1.ReasonReady, "paused"))
 			return func() { t.edit(ctx, east.target, func() { east.target.Spec.Paused = false }) }
 		}),
 	)

@@ -133,6 +133,8 @@ var _ = Describe("A hub that is monitored", Label("monitoring"), Ordered, func()
 		token = data.kubectl("admin", "create", "token", "scraper")
 		data.kubectl("admin", "create", "namespace", "app")
 		output(binary, "bind", "compute", "root", "--namespace-selector=kubernetes.io/metadata.name=app", "--kubeconfig="+data.path("admin.kubeconfig"))
+		// What is there before the namespace is placed is no change, and has no delay.
+		data.kubectl("admin", "wait", "assignments", "--all", "--for=jsonpath={.status.state}=Available", "--timeout="+timeout.String())
 		data.kubectl("admin", "create", "deployment", "web", "--image=web", "--namespace=app")
 		data.kubectl("admin", "rollout", "status", "deployment/web", "--namespace=app", "--timeout="+timeout.String())
 	})
