@@ -73,6 +73,7 @@ func (m *Mirrors) startFeed(ctx context.Context, running *sync.WaitGroup, at fee
 		Trim:     func(o *mirror.Object) { m.trim(f, o) },
 		Limit:    func() int { return m.maxWhole() + maxNames },
 		OnChange: func(c watchcache.Change) { m.realChanged(f, c) },
+		OnList:   func() { m.releaseUnkept(f) },
 		OnHealth: func() {
 			if f.cache.Synced() && !f.queued.Load() {
 				m.enqueueAll(f)
@@ -138,6 +139,16 @@ func (m *Mirrors) trim(f *feed, o *mirror.Object) {
 	default:
 		f.whole[name] = true
 		m.whole.Add(1)
+	}
+}
+
+// releaseUnkept gives back the places of objects that were trimmed, and never got into the cache.
+func (m *Mirrors) releaseUnkept(f *feed) {
+	for name := range f.whole {
+		if f.cache.Get(f.targetNamespace, name) == nil {
+			delete(f.whole, name)
+			m.whole.Add(-1)
+		}
 	}
 }
 

@@ -100,6 +100,9 @@ func (s *store) Replace(items []any, _ string) error {
 	for _, change := range changes {
 		s.opts.OnChange(change)
 	}
+	if s.opts.OnList != nil {
+		s.opts.OnList()
+	}
 	// The cache counts as synced only once its listeners have heard of all that is in it.
 	s.mu.Lock()
 	if !s.synced {

@@ -53,6 +53,9 @@ type Options struct {
 	Limit func() int
 	// OnChange is called, in order, after each change is visible.
 	OnChange func(Change)
+	// OnList, if set, is called from the watch after each list that is taken. Trim
+	// may have seen objects of other lists, which broke off or overflowed, and OnChange has not.
+	OnList func()
 	// OnHealth is called when Synced or Err may have changed.
 	OnHealth func()
 }
