@@ -16,10 +16,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 out=$PWD/bin/e2e
 export ASSETS_DIR=${ASSETS_DIR:-$PWD/bin/assets}
-# A user's filter may leave nothing of one part.
-(($#)) || set -- --fail-on-empty
-using=("$PWD/bin/tools/ginkgo" --procs=3 --timeout=15m --skip-file=install_ "$@" "$out/e2e.test")
-installing=("$PWD/bin/tools/ginkgo" --procs=2 --timeout=20m --focus-file=install_ "$@" "$out/e2e.test")
+ginkgo=("$PWD/bin/tools/ginkgo" --procs=3 --timeout=20m "$@")
 programs=("E2E_HOLDFAST=$out/holdfast" "E2E_CONTROLLER=$out/controller")
 
 say() { echo "e2e: $*" >&2; }
@@ -41,7 +38,7 @@ if [[ -n ${E2E_HUB_KUBECONFIG:-}${E2E_TARGET_KUBECONFIG:-} ]]; then
   build
   # The suite runs in its own folder.
   exec env PATH="$ASSETS_DIR:$PATH" "${programs[@]}" \
-    E2E_HUB_KUBECONFIG="$(realpath "$E2E_HUB_KUBECONFIG")" E2E_TARGET_KUBECONFIG="$(realpath "$E2E_TARGET_KUBECONFIG")" "${using[@]}"
+    E2E_HUB_KUBECONFIG="$(realpath "$E2E_HUB_KUBECONFIG")" E2E_TARGET_KUBECONFIG="$(realpath "$E2E_TARGET_KUBECONFIG")" "${ginkgo[@]}" --fail-on-empty "$out/e2e.test"
 fi
 
 rig=$PWD/hack/realnode.sh
@@ -79,7 +76,7 @@ await_hub() {
 suite() {
   "$rig" run env "${programs[@]}" E2E_HUB_KUBECONFIG="$1" E2E_TARGET_KUBECONFIG="$RIG/node.kubeconfig" \
     E2E_AGENT_IMAGE=localhost/holdfast:old E2E_IMAGE=localhost/busybox:first E2E_SECOND_IMAGE=localhost/busybox:second \
-    "${@:2}" "${using[@]}"
+    "${@:2}" "${ginkgo[@]}" "$out/e2e.test"
 }
 
 on_control_plane() {
@@ -116,5 +113,6 @@ tail -n +1 "$RIG"/log/suite-*.log
 
 say "installing Holdfast in the node's cluster"
 "$rig" run env "${programs[@]}" E2E_CHECKOUT="$PWD" E2E_{HUB,TARGET}_KUBECONFIG="$RIG/node.kubeconfig" E2E_IMAGE=localhost/busybox:first \
-  "${installing[@]}" || failed+=(install)
+  "${ginkgo[@]}" --procs=2 "$out/e2e.test" 2>&1 | tee "$RIG/log/suite-install.log" || failed+=(install)
+grep -qE 'Ran [1-9][0-9]* of' "$RIG"/log/suite-*.log || die "FAILED: no spec has run"
 ((${#failed[@]} == 0)) || die "FAILED on: ${failed[*]}. The servers' logs are in bin/e2e/logs"

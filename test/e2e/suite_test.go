@@ -6,6 +6,7 @@ package e2e_test
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -43,7 +44,14 @@ func TestEndToEnd(t *testing.T) {
 	SetDefaultEventuallyPollingInterval(pollInterval)
 	SetDefaultConsistentlyDuration(quietPeriod)
 	SetDefaultConsistentlyPollingInterval(pollInterval)
-	RunSpecs(t, "Holdfast with real containers")
+	// The specs that install need a cluster without Holdfast, and all others one with it.
+	part := "!install"
+	if os.Getenv("E2E_CHECKOUT") != "" {
+		part = "install"
+	}
+	suite, reporter := GinkgoConfiguration()
+	suite.LabelFilter = fmt.Sprintf("(%s) && %s", cmp.Or(suite.LabelFilter, part), part)
+	RunSpecs(t, "Holdfast with real containers", suite, reporter)
 }
 
 // setting returns a variable without which a spec cannot run.
