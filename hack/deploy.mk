@@ -2,15 +2,14 @@
 
 # Flags for `make run`.
 ARGS ?=
-KUBECTL ?= $(shell command -v kubectl || echo bin/assets/kubectl)
+KUBECTL ?= '$(ASSETS)/kubectl'
 HOLDFAST ?= go run .
 INSTALLER ?= $(DIST)/install.yaml
 
-bin/assets/kubectl:
-	@ASSETS_DIR=bin/assets hack/assets.sh kubernetes
-
+# A KUBECTL of your own, from 1.31 on, saves fetching one.
 .PHONY: kubectl
-kubectl: $(filter bin/assets/kubectl,$(KUBECTL))
+kubectl:
+	@$(if $(filter file,$(origin KUBECTL)),ASSETS_DIR='$(ASSETS)' hack/assets.sh kubernetes,true)
 
 .PHONY: install
 install: kubectl ## Apply the CRDs and RBAC to the hub of the current kubeconfig.
@@ -34,7 +33,7 @@ deploy: build-installer ## Run the operator in that hub, from the image IMG.
 	$(KUBECTL) --namespace holdfast-compute wait --for=create apiexports.workload.kcp.io/kubernetes --timeout=1m
 
 .PHONY: undeploy
-undeploy: kubectl ## Remove the operator, and then all that `uninstall` does.
+undeploy: kubectl ## Remove the operator, all that `uninstall` does, and the namespace.
 	$(KUBECTL) delete -k config/manager --ignore-not-found --cascade=foreground
 	@$(MAKE) --no-print-directory uninstall
 	$(KUBECTL) delete -k config/default --ignore-not-found
@@ -45,4 +44,4 @@ uninstall: kubectl ## Remove finalizers, webhooks, RBAC, and the CRDs with their
 	@$(KUBECTL) get workspace root 2>/dev/null \
 		--output='jsonpath=To adopt the copies later, give the operator --hub-id={.metadata.annotations.workload\.kcp\.io/hub-id}{"\n"}' || true
 	$(KUBECTL) delete -k config/crd --ignore-not-found
-	$(KUBECTL) delete -k config/rbac --ignore-not-found
+	$(KUBECTL) delete --ignore-not-found $(addprefix -f ,$(filter-out %/namespace.yaml %/kustomization.yaml,$(wildcard config/rbac/*.yaml)))

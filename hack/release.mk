@@ -51,7 +51,7 @@ docker-push: ## Push what docker-build made.
 	$(CONTAINER_TOOL) push '$(IMG)'
 
 .PHONY: archives
-archives: build
+archives: build ## Write only the archives of the program.
 	set -e; $(foreach platform,$(PLATFORMS),$(call static,$(platform));)
 	DIST='$(DIST)' VERSION='$(VERSION)' hack/dist.sh archives $(PLATFORMS)
 

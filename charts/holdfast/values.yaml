@@ -1,5 +1,5 @@
 # cluster: this cluster is the hub. The release's namespace must be holdfast-system.
-# control-plane: a hub of its own runs in pods of this cluster, in any namespace.
+# control-plane: a hub of its own runs in pods of this cluster, in any other namespace.
 mode: cluster
 
 image:

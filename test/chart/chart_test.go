@@ -28,7 +28,7 @@ var _ = Describe("The chart", func() {
 	const options = "certManager.enabled=true,metrics.serviceMonitor.enabled=true,hubURL=https://hub.example.com,agents.url=https://[2001:db8::1]:8443"
 
 	DescribeTable("passes Helm's lint, and gives valid objects and known flags", func(settings string) {
-		Expect(run("helm", "lint", "--strict", chart, "--namespace=holdfast-system", "--set="+settings)).To(ContainSubstring("0 chart(s) failed"))
+		Expect(run("helm", "lint", "--strict", chart, namespaceFor(settings), "--set="+settings)).To(ContainSubstring("0 chart(s) failed"))
 		expectKnownFlags(parse(template(settings)))
 	},
 		Entry(nil, "mode=cluster"),
@@ -37,6 +37,8 @@ var _ = Describe("The chart", func() {
 		Entry(nil, controlPlane+","+options),
 		Entry(nil, externalEtcd+",controlPlane.etcd.tlsSecret=etcd,"+options),
 		Entry(nil, "podSecurityContext=null,podDisruptionBudget.maxUnavailable=50%,probes=null"),
+		Entry(nil, options+",nodeSelector=null,podLabels=null,podAnnotations=null,tolerations=null,affinity=null,resources=null,imagePullSecrets=null,"+
+			"extraArgs=null,extraEnv=null,extraVolumes=null,extraVolumeMounts=null,metrics.serviceMonitor.labels=null,agents.service.annotations=null"),
 	)
 
 	DescribeTable("acts on each value", func(base, setting, want string) {
@@ -56,7 +58,7 @@ var _ = Describe("The chart", func() {
 		Entry(nil, "", "agents.url=https://a", "--agent-url=https://a"),
 		Entry(nil, "", "agents.service.type=LoadBalancer,agents.service.port=7,agents.service.nodePort=8", `(?s)type: LoadBalancer.*port: 7\n.*nodePort: 8`),
 		Entry(nil, "", "agents.service.annotations.a=b", `annotations:\s+a: b`),
-		Entry(nil, controlPlane, "controlPlane.service.port=443", `(?s)port: 443\s+targetPort: api.*--hub-url=https://holdfast-hub.holdfast-system.svc:443`),
+		Entry(nil, controlPlane, "controlPlane.service.port=443", `(?s)port: 443\s+targetPort: api.*--hub-url=https://holdfast-hub.hub.svc:443`),
 		Entry(nil, controlPlane, "controlPlane.volume.size=1Gi,controlPlane.volume.storageClass=fast", `storage: 1Gi}\s+storageClassName: "fast"`),
 		Entry(nil, controlPlane, externalEtcd, `(?s)replicas: 2.*--etcd-servers=https://a:2379,https://b:2379`),
 		Entry(nil, externalEtcd, "controlPlane.etcd.tlsSecret=client", `(?s)--etcd-keyfile.*secretName: client`),
@@ -89,6 +91,10 @@ var _ = Describe("The chart", func() {
 		Entry(nil, "agents.service.nodePort=30443", "needs the type NodePort"),
 		Entry(nil, "certManager.issuerRef.name=own", "needs certManager.enabled"),
 	)
+
+	It("keeps a control plane out of the namespace that make undeploy deletes", func() {
+		Expect(template(controlPlane, "--namespace=holdfast-system")).Error().To(MatchError(ContainSubstring("give another --namespace")))
+	})
 
 	It("keeps every CRD, and so its objects, when it is uninstalled", func() {
 		crds, err := os.ReadDir("../../config/crd/bases")

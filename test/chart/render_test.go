@@ -48,9 +48,16 @@ func run(program string, args ...string) (string, error) {
 	return string(out), nil
 }
 
+func namespaceFor(settings ...string) string {
+	if strings.Contains(strings.Join(settings, ","), controlPlane) {
+		return "--namespace=hub"
+	}
+	return "--namespace=holdfast-system"
+}
+
 // template renders the chart with settings as --set takes them, or with a flag.
 func template(settings ...string) (string, error) {
-	args := []string{"template", "holdfast", chart, "--namespace=holdfast-system"}
+	args := []string{"template", "holdfast", chart, namespaceFor(settings...)}
 	for _, setting := range settings {
 		if !strings.HasPrefix(setting, "--") {
 			setting = "--set=" + setting

@@ -22,7 +22,7 @@ var _ = Describe("Installing in an ordinary cluster", Label("install"), Ordered,
 
 	makeTarget := func(args ...string) string {
 		GinkgoHelper()
-		cmd := exec.Command("make", append(args, "--directory="+setting("E2E_CHECKOUT"), "HOLDFAST="+setting("E2E_HOLDFAST"),
+		cmd := exec.Command("make", append(args, "--directory="+setting("E2E_CHECKOUT"), "KUBECTL=kubectl", "HOLDFAST="+setting("E2E_HOLDFAST"),
 			"INSTALLER="+filepath.Join(GinkgoT().TempDir(), "install.yaml"))...)
 		cmd.Env = append(cmd.Environ(), "KUBECONFIG="+hub.kubeconfig)
 		return output(cmd)
@@ -89,6 +89,7 @@ var _ = Describe("Installing in an ordinary cluster", Label("install"), Ordered,
 
 		hub.kubectl("delete", "namespace", w.app.namespace, "--wait=false")
 		makeTarget("uninstall")
+		r.kubectl("get", "secret/holdfast-agent-ca")
 	})
 
 	It("deploys with make, takes the samples, and undeploys", func() {

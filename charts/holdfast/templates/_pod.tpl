@@ -2,7 +2,7 @@
 {{- define "holdfast.podSettings" -}}
 {{- $security := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") -}}
 securityContext: {{- merge (deepCopy (.Values.podSecurityContext | default dict)) $security | toYaml | nindent 2 }}
-nodeSelector: {{- merge (deepCopy .Values.nodeSelector) (dict "kubernetes.io/os" "linux") | toYaml | nindent 2 }}
+nodeSelector: {{- merge (deepCopy (.Values.nodeSelector | default dict)) (dict "kubernetes.io/os" "linux") | toYaml | nindent 2 }}
 {{- range $key := list "imagePullSecrets" "tolerations" "affinity" "priorityClassName" }}
 {{- with get $.Values $key }}
 {{ dict $key . | toYaml }}
@@ -40,7 +40,7 @@ spec:
 {{- $own := .own }}
 {{- with .root -}}
 metadata:
-  labels: {{- merge (include "holdfast.selector" . | fromYaml) .Values.podLabels | toYaml | nindent 4 }}
+  labels: {{- merge (include "holdfast.selector" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 4 }}
   {{- with .Values.podAnnotations }}
   annotations: {{- toYaml . | nindent 4 }}
   {{- end }}
@@ -89,8 +89,8 @@ spec:
       # Services send requests here for a moment longer, and the webhooks fail closed.
       preStop: {sleep: {seconds: 3}}
     resources: {{- .Values.resources | default (dict "requests" $own.requests) | toYaml | nindent 6 }}
-    {{- $mounts := concat ($own.volumeMounts | default list) .Values.extraVolumeMounts }}
-    {{- $volumes := concat ($own.volumes | default list) .Values.extraVolumes }}
+    {{- $mounts := concat ($own.volumeMounts | default list) (.Values.extraVolumeMounts | default list) }}
+    {{- $volumes := concat ($own.volumes | default list) (.Values.extraVolumes | default list) }}
     {{- if .Values.certManager.enabled }}
     {{- $mounts = append $mounts (dict "name" "certificate" "mountPath" "/etc/holdfast/certificate" "readOnly" true) }}
     {{- $volumes = append $volumes (dict "name" "certificate" "secret" (dict "secretName" "holdfast-certificate")) }}

@@ -8,6 +8,9 @@
     {{- fail "the values under controlPlane need mode=control-plane" }}
   {{- end }}
 {{- end }}
+{{- if and (eq .Values.mode "control-plane") (eq .Release.Namespace "holdfast-system") }}
+  {{- fail "holdfast-system is for mode cluster, and `make undeploy` would delete it with this hub's data: give another --namespace" }}
+{{- end }}
 {{- if and $plane.volume $plane.etcd }}
   {{- fail "give controlPlane.volume or controlPlane.etcd, not both: a hub with an external etcd has no volume" }}
 {{- end }}

@@ -2,7 +2,7 @@
 {{- if .enabled }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
-metadata: {{- merge (include "holdfast.metadata" (list $ "holdfast" "metrics") | fromYaml) (dict "labels" .labels) | toYaml | nindent 2 }}
+metadata: {{- merge (include "holdfast.metadata" (list $ "holdfast" "metrics") | fromYaml) (dict "labels" (.labels | default dict)) | toYaml | nindent 2 }}
 spec:
   jobLabel: app.kubernetes.io/name
   selector:
