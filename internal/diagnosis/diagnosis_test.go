@@ -141,7 +141,12 @@ func TestTargetAndAPI(t *testing.T) {
 		"export missing":     {steps{gadget, targetHas("APIsCompatible", metav1.ConditionFalse, "ExportNotFound")}, blocked, "ExportNotFound", ""},
 		"incompatible":       {steps{widgetsAre(v1alpha1.ResourceIncompatible, "spec.size differs.")}, blocked, "Incompatible", "spec.size differs"},
 		"not judged yet":     {steps{widgetsAre(v1alpha1.ResourcePending, "No schema.")}, waiting, "ResourcePending", "No schema"},
-		"another version":    {steps{widgetsAre(v1alpha1.ResourceAccepted, "It is sent once the hub serves it in v2.")}, blocked, "NotPublished", "in v2"},
+		"sent unjudged": {steps{rolledOut, ownsPod(running), func(h *hub) {
+			for i := range h.target().Status.SyncedResources {
+				h.target().Status.SyncedResources[i].State = v1alpha1.ResourcePending
+			}
+		}}, well, "Ready", "without waiting"},
+		"another version": {steps{widgetsAre(v1alpha1.ResourceAccepted, "It is sent once the hub serves it in v2.")}, blocked, "NotPublished", "in v2"},
 	}
 	for _, reason := range []string{"AgentUnsupported", "SecretNotFound", "InvalidKubeconfig", "Unreachable", "WatchFailed", "DuplicateTarget", "TargetIsHub", "WorkspaceNotFound"} {
 		scenarios[reason] = scenario{steps{unready(reason), state(v1alpha1.AssignmentUnreachable)}, blocked, reason, "Because of " + reason + ".*Run:"}

@@ -188,6 +188,8 @@ func (l *leg) accepted() *Finding {
 	case r.State == v1alpha1.ResourceIncompatible:
 		return found(Blocked, linkAPI, string(r.State), "Target %s does not take %s. %s", l.ref, resource, r.Message).
 			runOn(t.Name, "kubectl explain %s", resource.Resource).run("%s", describe)
+	case r.State == v1alpha1.ResourcePending && translate.Lookup(resource) != nil:
+		l.pass(linkAPI, "%s are sent without waiting for the target's list of APIs", resource)
 	case r.State == v1alpha1.ResourcePending:
 		return found(Waiting, linkAPI, "ResourcePending", "Whether target %s takes %s is not known yet. %s", l.ref, resource, r.Message).run("%s", describe)
 	case strings.HasPrefix(r.Message, conditions.AwaitsVersion):
