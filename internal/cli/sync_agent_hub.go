@@ -35,7 +35,14 @@ func (e *enrolment) readEndpoint(ctx context.Context) (server string, ca []byte,
 	if isLoopback(address.Hostname()) {
 		e.warn("the agent is to dial %s, a loopback address, which in a pod is the pod itself. Give the operator an --agent-url that the cluster can reach.", server)
 	}
+	if isService(address.Hostname()) {
+		e.warn("the agent is to dial %s, a Service that only the hub's own cluster has. For any other, set the chart's agents.url.", server)
+	}
 	return server, ca, nil
+}
+
+func isService(host string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(host, "."), ".cluster.local"), ".svc")
 }
 
 func isLoopback(host string) bool {

@@ -61,3 +61,11 @@ func TestIsLoopback(t *testing.T) {
 		NewWithT(t).Expect(isLoopback(host)).To(Equal(want), host)
 	}
 }
+
+func TestAServicesNameIsKnownAsSuch(t *testing.T) {
+	for host, want := range map[string]bool{
+		"holdfast-agents.hub.svc": true, "holdfast-agents.hub.svc.cluster.local.": true, "agents.svc.example.com": false, "192.0.2.1": false,
+	} {
+		NewWithT(t).Expect(isService(host)).To(Equal(want), host)
+	}
+}
