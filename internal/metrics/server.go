@@ -1,24 +1,18 @@
 package metrics
 
-// +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
-// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
-
 import (
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"path/filepath"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
 
@@ -76,7 +70,7 @@ func Serve(ctx context.Context, o Options, hub *rest.Config) error {
 	reviewer, options := hub, server.Options{BindAddress: o.BindAddress}
 	if o.Secure {
 		options.SecureServing, options.CertDir = true, o.CertDir
-		options.FilterProvider = quietFilter
+		options.FilterProvider = guard
 		certificate, err := o.selfSigned()
 		if err != nil {
 			return fmt.Errorf("making a certificate for the metrics: %w", err)
@@ -114,10 +108,4 @@ func (o Options) selfSigned() (func(*tls.ClientHelloInfo) (*tls.Certificate, err
 	}
 	pair, err := tls.X509KeyPair(chain, key)
 	return func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &pair, nil }, err
-}
-
-// quietFilter logs nothing, or any caller could fill the log with wrong tokens.
-func quietFilter(reviewer *rest.Config, client *http.Client) (server.Filter, error) {
-	filter, err := filters.WithAuthenticationAndAuthorization(reviewer, client)
-	return func(_ logr.Logger, next http.Handler) (http.Handler, error) { return filter(logr.Discard(), next) }, err
 }

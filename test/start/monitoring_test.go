@@ -142,7 +142,7 @@ var _ = Describe("A hub that is monitored", Label("monitoring"), Ordered, func()
 	It("serves metrics only to a token that may read them", func() {
 		Expect(fetch(url, "")).To(HavePrefix("401"))
 		Expect(fetch(url, data.kubectl("admin", "create", "token", "default"))).To(HavePrefix("403"))
-		Expect(fetch(url, "made-up")).NotTo(ContainSubstring("holdfast_"))
+		Expect(fetch(url, "made-up")).To(HavePrefix("401"))
 		Expect(scrape()).To(HavePrefix("200"))
 	})
 
