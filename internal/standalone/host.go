@@ -38,7 +38,6 @@ type Secrets struct {
 
 // hostCluster is the cluster in whose pod the hub runs.
 type hostCluster struct {
-	config  *rest.Config
 	secrets corev1client.SecretInterface
 }
 
@@ -56,7 +55,7 @@ func findHost() (*hostCluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a client for the pod's cluster: %w", err)
 	}
-	return &hostCluster{config: config, secrets: core.Secrets(string(namespace))}, nil
+	return &hostCluster{secrets: core.Secrets(string(namespace))}, nil
 }
 
 // edit changes a Secret's data, and starts again if another replica wrote first.
