@@ -3,11 +3,8 @@
 package e2e_test
 
 import (
-	"crypto/tls"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +12,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/holdfast-dev/holdfast/test/internal/endpoint"
 )
 
 // The files install_*_test.go run only on the rig, whose node cluster they install into.
@@ -84,30 +83,11 @@ func (r release) expectGuardedMetrics() {
 	addresses := r.podAddresses()
 	Expect(addresses).NotTo(BeEmpty())
 	for _, address := range addresses {
-		Expect(scrape(address, "")).To(HavePrefix("401"))
-		Expect(scrape(address, r.kubectl("create", "token", "default"))).To(HavePrefix("403"))
-		Expect(scrape(address, r.kubectl("create", "token", "scraper"))).To(And(HavePrefix("200"), ContainSubstring("\nholdfast_")))
+		url := "https://" + net.JoinHostPort(address, "8080") + "/metrics"
+		Expect(endpoint.Get(url, "")).To(HavePrefix("401"))
+		Expect(endpoint.Get(url, r.kubectl("create", "token", "default"))).To(HavePrefix("403"))
+		Expect(endpoint.Get(url, r.kubectl("create", "token", "scraper"))).To(And(HavePrefix("200"), ContainSubstring("\nholdfast_")))
 	}
-}
-
-// scrape returns the answer's status and body.
-func scrape(address, token string) (string, error) {
-	request, err := http.NewRequest(http.MethodGet, "https://"+net.JoinHostPort(address, "8080")+"/metrics", nil)
-	if err != nil {
-		return "", err
-	}
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
-	}
-	// Without cert-manager the certificate signs itself, as the ServiceMonitor expects.
-	client := http.Client{Timeout: timeout, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}}
-	response, err := client.Do(request)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(response.Body)
-	return response.Status + "\n" + string(body), err
 }
 
 // workload is a Deployment called web, in a namespace that has the same name on the hub and the target.

@@ -1,11 +1,8 @@
 package start_test
 
 import (
-	"crypto/tls"
 	"encoding/base64"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,6 +15,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/localhub"
 	"github.com/holdfast-dev/holdfast/internal/metrics"
+	"github.com/holdfast-dev/holdfast/test/internal/endpoint"
 )
 
 // quotingPolicy refuses the Secrets that have a label, and quotes them as a careless policy would.
@@ -79,25 +77,6 @@ func monitoringQueries() (queries []string) {
 	return queries
 }
 
-// fetch returns an answer's status and body.
-func fetch(url, token string) (string, error) {
-	request, err := http.NewRequest(http.MethodGet, url, nil)
-	if err != nil {
-		return "", err
-	}
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
-	}
-	client := http.Client{Timeout: timeout, Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}}
-	response, err := client.Do(request)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(response.Body)
-	return response.Status + "\n" + string(body), err
-}
-
 func freeAddress() string {
 	GinkgoHelper()
 	address, err := localhub.FreeAddress()
@@ -110,7 +89,7 @@ var _ = Describe("A hub that is monitored", Label("monitoring"), Ordered, func()
 		data       folder
 		url, token string
 	)
-	scrape := func() (string, error) { return fetch(url, token) }
+	scrape := func() (string, error) { return endpoint.Get(url, token) }
 	sample := func(series, value string) OmegaMatcher {
 		return MatchRegexp(`(?m)^%s %s$`, regexp.QuoteMeta(series), value)
 	}
@@ -140,9 +119,9 @@ var _ = Describe("A hub that is monitored", Label("monitoring"), Ordered, func()
 	})
 
 	It("serves metrics only to a token that may read them", func() {
-		Expect(fetch(url, "")).To(HavePrefix("401"))
-		Expect(fetch(url, data.kubectl("admin", "create", "token", "default"))).To(HavePrefix("403"))
-		Expect(fetch(url, "made-up")).To(HavePrefix("401"))
+		Expect(endpoint.Get(url, "")).To(HavePrefix("401"))
+		Expect(endpoint.Get(url, data.kubectl("admin", "create", "token", "default"))).To(HavePrefix("403"))
+		Expect(endpoint.Get(url, "made-up")).To(HavePrefix("401"))
 		Expect(scrape()).To(HavePrefix("200"))
 	})
 

@@ -17,6 +17,7 @@ import (
 	"github.com/onsi/gomega/gexec"
 
 	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/test/internal/endpoint"
 )
 
 var _ = Describe("holdfast start", func() {
@@ -136,13 +137,13 @@ var _ = Describe("holdfast start", func() {
 		Expect(data.path("hub/logs")).NotTo(BeAnExistingFile())
 
 		By("staying alive, and saying that it is not ready, while the hub does not answer")
-		Eventually(fetch).WithArguments("http://"+probes+"/readyz", "").Should(HavePrefix("200"))
+		Eventually(endpoint.Get).WithArguments("http://"+probes+"/readyz", "").Should(HavePrefix("200"))
 		store.Signal(syscall.SIGSTOP)
-		Eventually(fetch).WithArguments("http://"+probes+"/readyz", "").Should(HavePrefix("500"))
-		Expect(fetch("http://"+probes+"/healthz", "")).To(HavePrefix("200"))
-		Expect(fetch("http://"+plain+"/metrics", "")).To(ContainSubstring("holdfast_sync_delay_seconds"))
+		Eventually(endpoint.Get).WithArguments("http://"+probes+"/readyz", "").Should(HavePrefix("500"))
+		Expect(endpoint.Get("http://"+probes+"/healthz", "")).To(HavePrefix("200"))
+		Expect(endpoint.Get("http://"+plain+"/metrics", "")).To(ContainSubstring("holdfast_sync_delay_seconds"))
 		store.Signal(syscall.SIGCONT)
-		Eventually(fetch).WithArguments("http://"+probes+"/readyz", "").Should(HavePrefix("200"))
+		Eventually(endpoint.Get).WithArguments("http://"+probes+"/readyz", "").Should(HavePrefix("200"))
 
 		Eventually(session.Terminate()).Should(gexec.Exit(0))
 		Expect(session).To(gbytes.Say("Stopping"))
