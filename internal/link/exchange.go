@@ -21,6 +21,11 @@ func (l *Link) serve(w http.ResponseWriter, r *http.Request) {
 	x := &exchange{ResponseWriter: w, link: l, http: r.WithContext(ctx), request: new(parse(r)), cancel: cancel}
 
 	l.mu.Lock()
+	if dropped(r) {
+		// A handler can start late. Its request must not seem to have come after the break.
+		l.mu.Unlock()
+		abort()
+	}
 	if l.options.Record {
 		l.recorded = append(l.recorded, x.request)
 	}

@@ -143,9 +143,10 @@ func (l *Link) Restore() error {
 	}
 	l.wire = &wire{Listener: listener, hung: &l.hung}
 	l.server = &http.Server{
-		Handler:   http.HandlerFunc(l.serve),
-		TLSConfig: &tls.Config{Certificates: []tls.Certificate{l.options.Certificate}},
-		ErrorLog:  quiet,
+		Handler:     http.HandlerFunc(l.serve),
+		TLSConfig:   &tls.Config{Certificates: []tls.Certificate{l.options.Certificate}},
+		ErrorLog:    quiet,
+		ConnContext: withConn,
 	}
 	go func(server *http.Server, wire *wire) {
 		_ = server.ServeTLS(wire, "", "") // Returns when the link is cut.

@@ -1,7 +1,10 @@
 package link
 
 import (
+	"context"
+	"crypto/tls"
 	"net"
+	"net/http"
 	"sync"
 	"sync/atomic"
 )
@@ -25,14 +28,26 @@ func (w *wire) Accept() (net.Conn, error) {
 
 func (w *wire) drop() {
 	for c := range w.open.Range {
+		c.(*conn).dropped.Store(true)
 		_ = c.(*conn).Close()
 	}
 }
 
 type conn struct {
 	net.Conn
-	wire *wire
+	wire    *wire
+	dropped atomic.Bool
 }
+
+type connKey struct{}
+
+// withConn is an http.Server's ConnContext, for dropped.
+func withConn(ctx context.Context, c net.Conn) context.Context {
+	return context.WithValue(ctx, connKey{}, c.(*tls.Conn).NetConn())
+}
+
+// dropped reports whether the link has broken the connection that a request came over.
+func dropped(r *http.Request) bool { return r.Context().Value(connKey{}).(*conn).dropped.Load() }
 
 func (c *conn) Read(p []byte) (int, error) {
 	for {
