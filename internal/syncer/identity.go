@@ -2,7 +2,6 @@ package syncer
 
 import (
 	"context"
-	"errors"
 	"net"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -11,11 +10,25 @@ import (
 	"k8s.io/client-go/util/connrotation"
 )
 
-var errOtherCluster = errors.New("another cluster answers at the target's address")
+// unvouchedError refuses a connection. It does not unwrap, since a 404 or a 403
+// for the question must not pass for the answer to the request that was dialling.
+type unvouchedError struct {
+	// answered is the other cluster, and err why none answered.
+	answered types.UID
+	err      error
+}
+
+func (e *unvouchedError) Error() string {
+	if e.err != nil {
+		return "asking which cluster this is: " + describe(e.err)
+	}
+	return "another cluster answers at the target's address"
+}
 
 // vouchingDialer hands out a connection only if its address still leads to the
 // right cluster. A probe would notice a change too late: by then a watch has
-// found the other cluster empty, and a lane has begun to fill it.
+// found the other cluster empty, and a lane has begun to fill it. Not even a
+// probe's connection is exempt, since every request that waits for one takes it.
 type vouchingDialer struct {
 	// config has the plain dialer.
 	config *rest.Config
@@ -28,19 +41,24 @@ type vouchingDialer struct {
 func (d *vouchingDialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	conn, err := d.config.Dial(ctx, network, address)
 	state := d.link.state()
-	if err != nil || !state.up() {
-		return conn, err // Nothing is written until a probe has been answered.
+	if err != nil || !state.wasUp {
+		return conn, err // So far there are only probes.
 	}
-	id, err := d.answer.get(d.identifyAfresh)
-	if err == nil && id != state.tied {
+	var id types.UID
+	if state.up() {
+		id, err = d.answer.get(d.identifyAfresh)
+	} else {
+		// The probe that ends an outage must not queue behind a question that was lost in it.
+		id, err = d.identifyAfresh()
+	}
+	if err == nil && id == state.tied {
+		return conn, nil
+	}
+	if err == nil && id != state.answered {
 		d.link.hear(id)
-		err = errOtherCluster
 	}
-	if err != nil {
-		_ = conn.Close()
-		return nil, err
-	}
-	return conn, nil
+	_ = conn.Close()
+	return nil, &unvouchedError{id, err}
 }
 
 // identifyAfresh asks over a connection of its own, since one from the pool can be older than the change.

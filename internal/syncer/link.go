@@ -20,6 +20,8 @@ type linkState struct {
 	probedAt, answeredAt time.Time
 	// tied is the cluster that the SyncTarget is tied to, if any.
 	tied types.UID
+	// wasUp is true once work may have begun.
+	wasUp bool
 	// spoiled is true once another cluster has answered after the watches began.
 	// Their caches and resource versions are then worth nothing.
 	spoiled bool
@@ -37,8 +39,7 @@ type link struct {
 	mu sync.Mutex
 	linkState
 	// open is closed while the link is up.
-	open  chan struct{}
-	wasUp bool
+	open chan struct{}
 }
 
 func newLink() *link {

@@ -52,6 +52,9 @@ func (r *Runner) probeOnce(ctx context.Context, timeout time.Duration) {
 	if ctx.Err() != nil {
 		return
 	}
+	if refusal, ok := errors.AsType[*unvouchedError](err); ok {
+		id, err = refusal.answered, refusal.err
+	}
 	silent := err != nil && errors.Is(limited.Err(), context.DeadlineExceeded)
 	if silent {
 		err = fmt.Errorf("no answer within %s", timeout)

@@ -6,33 +6,80 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
 var _ = Describe("An address that comes to lead to another cluster", Label("connection"), func() {
-	It("is neither read nor written before that cluster has said who it is", func(ctx SpecContext) {
-		t := newTenant(ctx)
-		east := t.newSite("east", env.Targets[2])
-		Expect(env.Hub.Join(ctx, east.link, east.target)).To(Succeed())
-		settings := t.configMap("settings")
-		t.create(ctx, settings)
-		t.place(ctx)
-		Eventually(east.assignment(ctx)).Should(haveAvailable(1))
-
-		// With the probes held back, nothing else can tell the runner in time.
-		slow := inject(east.link, envtest.Match{Resources: []string{"namespaces"}, Name: "kube-system"}, envtest.Delay(time.Hour))
+	var (
+		east     *site
+		settings *corev1.ConfigMap
+	)
+	whoAreYou := envtest.Match{Resources: []string{"namespaces"}, Name: "kube-system"}
+	otherRequests := func() []envtest.Request {
+		return east.link.Requests(envtest.Match{Where: func(r envtest.Request) bool { return !whoAreYou.Matches(r) }})
+	}
+	// holdAnswers leaves the runner in doubt for as long as the rule stands.
+	holdAnswers := func() *envtest.Rule { return inject(east.link, whoAreYou, envtest.Delay(time.Hour)) }
+	redirect := func(ctx SpecContext) {
+		GinkgoHelper()
 		Expect(east.link.PointAt(env.Targets[1])).To(Succeed())
 		east.link.ForgetRequests()
 		for i := range 3 {
-			t.edit(ctx, settings, func() { settings.Data["key"] = fmt.Sprint(i) })
+			east.edit(ctx, settings, func() { settings.Data["key"] = fmt.Sprint(i) })
 		}
-		touched := func() []envtest.Request { return east.link.Requests(envtest.Match{Resources: []string{"configmaps"}}) }
-		Consistently(touched).Should(BeEmpty())
+	}
 
-		slow.Remove()
+	BeforeEach(func(ctx SpecContext) {
+		t := newTenant(ctx)
+		east = t.newSite("east", env.Targets[2])
+		Expect(env.Hub.Join(ctx, east.link, east.target)).To(Succeed())
+		settings = t.configMap("settings")
+		t.create(ctx, settings)
+		t.place(ctx)
+		Eventually(east.assignment(ctx)).Should(haveAvailable(1))
+		Eventually(east.status(ctx)).Should(beReady())
+	})
+
+	AfterEach(func(ctx SpecContext) {
 		Eventually(east.status(ctx)).Should(beUnready(v1alpha1.ReasonOtherCluster))
-		Expect(east.writes()).To(BeEmpty())
+		Expect(otherRequests()).To(BeEmpty())
+	})
+
+	It("is neither read nor written before that cluster has said who it is", func(ctx SpecContext) {
+		held := holdAnswers()
+		redirect(ctx)
+		Consistently(otherRequests).Should(BeEmpty())
+		held.Remove()
+	})
+
+	It("gets no request that was still waiting for a connection when it said so", func(ctx SpecContext) {
+		// While the controller is held up it cannot replace the runner, which would end those requests.
+		statusWrites := envtest.Match{Resources: []string{"synctargets"}, Subresource: "status", Namespace: east.home}
+		busy := inject(env.OperatorLink, statusWrites, envtest.Delay(time.Hour))
+		east.edit(ctx, east.target, func() { east.target.Spec.Unschedulable = true })
+		Eventually(env.OperatorLink.Requests).WithArguments(statusWrites).Should(ContainElement(HaveField("Code", 0)))
+
+		first := holdAnswers()
+		redirect(ctx)
+		Consistently(otherRequests).Should(BeEmpty())
+		later := holdAnswers()
+		first.Remove()
+		Consistently(otherRequests).Should(BeEmpty())
+		later.Remove()
+		busy.Remove()
+	})
+
+	It("is neither read nor written if it does so during an outage", func(ctx SpecContext) {
+		east.link.Cut()
+		Eventually(east.status(ctx)).Should(beUnready(v1alpha1.ReasonUnreachable))
+		held := holdAnswers()
+		redirect(ctx)
+		east.reconnect()
+		// Each watch tries again within a few seconds.
+		Consistently(otherRequests, 3*quietPeriod).Should(BeEmpty())
+		held.Remove()
 	})
 })
