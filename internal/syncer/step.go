@@ -201,8 +201,8 @@ func (s *step) stateOf(original *translate.Object) retention.Original {
 			return retention.OriginalTaken
 		case slices.Contains(s.entry.deleted, s.origin.UID) || tombstoned(s.assignment, s.origin.UID):
 			return retention.OriginalDeleted
-		case original == nil && !s.origin.Stateful && !s.lane.kind.RunOnce && !s.restored() && s.source.Originals.SeenDeleted(s.origin.UID):
-			// It went before this runner began. Such a copy would go anyway, but for the brake.
+		case original == nil && !s.origin.Stateful && !s.lane.kind.RunOnce && !s.inherited() && s.source.Originals.SeenDeleted(s.origin.UID):
+			// It went before this runner began, perhaps under an owner that did not live to record the copy.
 			return retention.OriginalDeleted
 		case original == nil || original.GetDeletionTimestamp() != nil || s.isAnotherRun(original),
 			s.assignment.NamespaceTombstone() != nil: // The namespace has been made again.

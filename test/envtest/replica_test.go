@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/history"
 	"github.com/holdfast-dev/holdfast/internal/operator"
 	"github.com/holdfast-dev/holdfast/internal/replica"
 	"github.com/holdfast-dev/holdfast/test/envtest"
@@ -197,6 +198,8 @@ var _ = Describe("Replicas of the operator", Label("replica"), Ordered, func() {
 			return err == nil && s.target.Status.Owner.Replica == leader
 		})]
 		frozen, settings, doomed, late := c.replicas[leader], s.configMap("settings"), s.configMap("doomed"), s.configMap("late")
+		// The freeze comes before this copy is in the hub's history, so that only having seen its deletion can justify the delete.
+		unrecorded := inject(frozen.Link, envtest.Match{Verbs: []string{"update"}, Name: history.ConfigMapName}, envtest.Swallow())
 		s.create(ctx, doomed)
 		awaitCopy(ctx, s, doomed)
 		s.link.ForgetRequests()
@@ -217,6 +220,7 @@ var _ = Describe("Replicas of the operator", Label("replica"), Ordered, func() {
 		before := versions()
 
 		held.Remove()
+		unrecorded.Remove()
 		Eventually(func() int { return s.writes()[0].Code }).Should(Equal(http.StatusConflict))
 		s.link.ForgetRequests()
 		Expect(frozen.Resume()).To(Succeed())
