@@ -2,7 +2,9 @@ package syncer
 
 import (
 	"context"
+	"errors"
 	"net"
+	"net/url"
 
 	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -41,7 +43,7 @@ type vouchingDialer struct {
 func (d *vouchingDialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	conn, err := d.config.Dial(ctx, network, address)
 	state := d.link.state()
-	if err != nil || !state.wasUp {
+	if err != nil || state.tied == "" {
 		return conn, err // So far there are only probes.
 	}
 	var id types.UID
@@ -51,13 +53,15 @@ func (d *vouchingDialer) dial(ctx context.Context, network, address string) (net
 		// The probe that ends an outage must not queue behind a question that was lost in it.
 		id, err = d.identifyAfresh()
 	}
-	if err == nil && id == state.tied {
-		return conn, nil
-	}
-	if err == nil && id != state.answered {
-		d.link.hear(id)
+	if err == nil {
+		if d.link.hear(id); id == state.tied {
+			return conn, nil
+		}
 	}
 	_ = conn.Close()
+	if broken, ok := errors.AsType[*url.Error](err); ok {
+		return nil, broken.Err // The request would have met the same, and a watch knows by it whether to resume.
+	}
 	return nil, &unvouchedError{id, err}
 }
 

@@ -20,8 +20,6 @@ type linkState struct {
 	probedAt, answeredAt time.Time
 	// tied is the cluster that the SyncTarget is tied to, if any.
 	tied types.UID
-	// wasUp is true once work may have begun.
-	wasUp bool
 	// spoiled is true once another cluster has answered after the watches began.
 	// Their caches and resource versions are then worth nothing.
 	spoiled bool
@@ -39,7 +37,8 @@ type link struct {
 	mu sync.Mutex
 	linkState
 	// open is closed while the link is up.
-	open chan struct{}
+	open  chan struct{}
+	wasUp bool
 }
 
 func newLink() *link {
@@ -69,7 +68,7 @@ func (l *link) update(change func(*linkState)) (back bool) {
 	case before && !up:
 		l.open = make(chan struct{})
 	}
-	if l.up() {
+	if l.up() && l.answeredAt.After(l.LastAnswer) {
 		l.LastAnswer = l.answeredAt
 	}
 	return back
@@ -77,11 +76,18 @@ func (l *link) update(change func(*linkState)) (back bool) {
 
 func (l *link) tie(cluster types.UID) { l.update(func(s *linkState) { s.tied = cluster }) }
 
-// hear takes an answer that came outside a probe, and has a probe report it.
+// hear takes an answer that came outside a probe. The right cluster's counts for
+// the heartbeat, and leaves the gate to the probes. Another's has a probe report it.
 func (l *link) hear(cluster types.UID) {
-	now := time.Now()
-	l.update(func(s *linkState) { s.answered, s.err, s.probedAt, s.answeredAt = cluster, nil, now, now })
-	l.probeNow()
+	l.update(func(s *linkState) {
+		switch now := time.Now(); {
+		case cluster == s.tied && !s.spoiled:
+			s.LastAnswer = now
+		case cluster != s.tied && cluster != s.answered:
+			s.answered, s.err, s.probedAt, s.answeredAt = cluster, nil, now, now
+			l.probeNow()
+		}
+	})
 }
 
 // await blocks until the link is up, and returns false if ctx ends first.

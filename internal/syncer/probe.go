@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http/httptrace"
 	"sync"
 	"time"
 
@@ -46,16 +47,21 @@ func (r *Runner) probe(ctx context.Context) {
 
 func (r *Runner) probeOnce(ctx context.Context, timeout time.Duration) {
 	began := time.Now()
-	limited, cancel := context.WithTimeout(ctx, timeout)
+	limited, cancel := context.WithCancel(ctx)
 	defer cancel()
-	id, err := identify(limited, r.cluster.core)
+	patience := time.AfterFunc(timeout, cancel)
+	defer patience.Stop()
+	// A new connection takes an answer of its own, which must not use up this one's time.
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { patience.Reset(timeout) }}
+	id, err := identify(httptrace.WithClientTrace(limited, trace), r.cluster.core)
 	if ctx.Err() != nil {
 		return
 	}
 	if refusal, ok := errors.AsType[*unvouchedError](err); ok {
 		id, err = refusal.answered, refusal.err
 	}
-	silent := err != nil && errors.Is(limited.Err(), context.DeadlineExceeded)
+	// The question for a new connection has the same timeout, and may be the first to give up.
+	silent := err != nil && (limited.Err() != nil || errors.Is(err, context.DeadlineExceeded) && time.Since(began) >= timeout)
 	if silent {
 		err = fmt.Errorf("no answer within %s", timeout)
 	}

@@ -7,17 +7,19 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
+
+var whoAreYou = envtest.Match{Resources: []string{"namespaces"}, Name: metav1.NamespaceSystem}
 
 var _ = Describe("An address that comes to lead to another cluster", Label("connection"), func() {
 	var (
 		east     *site
 		settings *corev1.ConfigMap
 	)
-	whoAreYou := envtest.Match{Resources: []string{"namespaces"}, Name: "kube-system"}
 	otherRequests := func() []envtest.Request {
 		return east.link.Requests(envtest.Match{Where: func(r envtest.Request) bool { return !whoAreYou.Matches(r) }})
 	}
@@ -82,4 +84,17 @@ var _ = Describe("An address that comes to lead to another cluster", Label("conn
 		Consistently(otherRequests, 3*quietPeriod).Should(BeEmpty())
 		held.Remove()
 	})
+})
+
+var _ = It("wins back a target that takes over half its timeout for each answer", Label("connection"), func(ctx SpecContext) {
+	const patience = 2 * shortHeartbeat
+	// Through an agent, probes that overlap cannot share a connection, and each new one is vouched for first.
+	east := newTenant(ctx).joinBy(ctx, byAgent, "east", env.Targets[2], func(t *v1alpha1.SyncTarget) {
+		t.Spec.Heartbeat.Timeout = &metav1.Duration{Duration: patience}
+	})
+	east.link.Cut()
+	Eventually(east.status(ctx)).Should(haveHeartbeat(v1alpha1.HeartbeatLost))
+	inject(east.link, whoAreYou, envtest.Delay(patience*6/10))
+	east.reconnect()
+	Eventually(east.status(ctx), longTimeout).Should(And(beReady(), haveHeartbeat(v1alpha1.HeartbeatHealthy)))
 })
