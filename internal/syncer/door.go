@@ -3,17 +3,27 @@ package syncer
 import (
 	"context"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/internal/metrics"
 	"github.com/holdfast-dev/holdfast/internal/retention"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 )
+
+// deleteMemory is how long a cache that is behind causes no second delete.
+const deleteMemory = time.Minute
+
+type objectVersion struct {
+	uid             types.UID
+	resourceVersion string
+}
 
 // delete is deleteWithin for an object that keeps its own grace period.
 func (r *Runner) delete(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object) error {
@@ -32,6 +42,10 @@ func (r *Runner) deleteWithin(ctx context.Context, verdict retention.Verdict, re
 	case r.Target().Spec.Paused:
 		return errPaused
 	}
+	version := objectVersion{o.GetUID(), o.GetResourceVersion()}
+	if _, done := r.deleted.Load(version); done {
+		return nil
+	}
 
 	err := r.cluster.dynamic.Resource(resource).Namespace(o.GetNamespace()).Delete(ctx, o.GetName(), metav1.DeleteOptions{
 		GracePeriodSeconds: graceSeconds,
@@ -43,6 +57,11 @@ func (r *Runner) deleteWithin(ctx context.Context, verdict retention.Verdict, re
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("deleting %s: %w", what, err)
+	}
+	// A delete of what is already terminating may leave its version as it is, and be followed by a shorter grace period.
+	if o.GetDeletionTimestamp() == nil {
+		r.deleted.Store(version, nil)
+		time.AfterFunc(deleteMemory, func() { r.deleted.Delete(version) })
 	}
 	metrics.Deleted(verdict.Reason())
 	r.source.Events.Eventf(r.Target(), o, corev1.EventTypeNormal, "Deleted", "Delete", "Deleted %s: %s.", what, verdict.Reason())

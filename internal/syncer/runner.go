@@ -51,6 +51,8 @@ type Runner struct {
 	budget       budget
 	importer     *importer
 	mirrors      *upsync.Mirrors
+	// deleted holds the objectVersions that have just been deleted.
+	deleted sync.Map
 
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -76,6 +78,7 @@ func newRunner(ctx context.Context, source *Source, observers Observers, conn Co
 		lanes:    map[*translate.Kind]*lane{}, bindings: map[string]*binding{},
 	}
 	r.settings.Store(&settings)
+	r.link.tie(settings.Target.Status.ClusterID)
 	if conn.Config != nil {
 		var err error
 		if r.cluster, err = r.newCluster(); err != nil {

@@ -201,6 +201,18 @@ var _ = Describe("Deleting on the hub", Label("deletion"), func() {
 		check()
 	})
 
+	It("sends one delete for a copy that its cache still shows", func(ctx SpecContext) {
+		settings := t.configMap("settings")
+		synced(ctx, settings)
+		inject(east.link, envtest.Watches("configmaps"), envtest.Freeze())
+		t.delete(ctx, settings)
+		Eventually(exists(east.copyOf(ctx, settings))).Should(BeFalse())
+		// Any change to a SyncTarget has all of its objects looked at again.
+		t.edit(ctx, east.target, func() { east.target.Spec.Unschedulable = true })
+		Eventually(east.status(ctx)).Should(HaveField("Status.ObservedGeneration", east.target.Generation))
+		Consistently(east.deletes).Should(HaveLen(1))
+	})
+
 	It("goes on after its history has been deleted", func(ctx SpecContext) {
 		settings := t.configMap("settings")
 		synced(ctx, settings)
