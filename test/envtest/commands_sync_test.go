@@ -20,6 +20,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
 // ownKubeconfig is the site's kubeconfig as its administrator would have it.
@@ -205,6 +206,8 @@ var _ = Describe("workload sync", Label("commands"), func() {
 			ContainSubstring(east.link.URL()), Not(ContainSubstring("expired"))))))
 
 		Expect(complaintOf(other.syncCommand("--allow-other-cluster"))).To(containing("cannot become ready", v1alpha1.ReasonOtherCluster))
+		// A distant cluster takes longer to read than the command waits before it believes the status.
+		inject(east.link, envtest.Watches("configmaps"), envtest.Delay(5*time.Second))
 		Expect(outputOf(east.syncCommand("--timeout=1m"))).To(containing("east-kubeconfig updated", "It is ready."))
 	})
 })
