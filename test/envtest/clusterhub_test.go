@@ -97,7 +97,11 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		early.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/wait"}}
 		t.createPod(ctx, veteran)
 		t.createPod(ctx, early)
+		old := t.deployment("old")
+		oldPods := podsNamed(ctx, own.Hub.Cluster, t.app, "old")
+		t.create(ctx, old)
 		Eventually(t.read(ctx, veteran)).Should(runOnHub())
+		Eventually(oldPods).Should(HaveExactElements(runOnHub(), runOnHub()))
 		Expect(own.Hub.Kubectl(ctx, "label", "namespace", t.app, v1alpha1.WorkspaceLabel+"="+t.home, appLabel+"=true")).
 			To(ContainSubstring("no longer run on the hub's own Nodes"))
 
@@ -112,8 +116,8 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		Eventually(webPods(ctx)).Should(HaveExactElements(unplaced, unplaced))
 		Eventually(t.events(ctx, early)).Should(ContainElement(containing("FailedScheduling", "never on the hub's own Nodes")))
 
-		t.awaitWhy([]string{"deploy/web"}, 2, "NoPlacement")
-		t.awaitWhy([]string{"pod/outsider", "-n", metav1.NamespaceDefault}, 2, "NoWorkspace", "holdfast ws add default")
+		t.awaitBlocked("deploy/web", "NoPlacement")
+		t.awaitWhy([]string{"pod/outsider", "-n", metav1.NamespaceDefault}, whyBlocked, "NoWorkspace", "holdfast ws add default")
 
 		placement = t.place(ctx, onCount(2), recreate)
 		Eventually(t.read(ctx, placement)).Should(beUnready(v1alpha1.ReasonOneTargetOnly))
@@ -124,11 +128,13 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		Expect(t.read(ctx, veteran)()).To(runOnHub())
 		Expect(exists(east.copyOf(ctx, veteran))()).To(BeFalse())
 
-		t.awaitWhy([]string{"pod/veteran"}, 2, "BoundElsewhere")
-		t.awaitWhy([]string{"deploy/web"}, 0, "the hub makes its Pods", "2 of 2 Pods ready")
+		t.awaitBlocked("pod/veteran", "BoundElsewhere")
+		t.awaitWhy([]string{"deploy/web"}, whyWell, "the hub makes its Pods", "2 of 2 Pods ready")
+		t.awaitBlocked("deploy/old", v1alpha1.ReasonStartedOnHub, "kubectl delete pod old-")
 		t.checkWhyOnClusterHub(ctx)
 
-		t.delete(ctx, veteran)
+		t.delete(ctx, veteran, old)
+		Eventually(oldPods).Should(BeEmpty())
 		t.edit(ctx, placement, func() { placement.Spec.Scheduling.Count = new(int32(1)) })
 	})
 

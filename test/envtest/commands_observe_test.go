@@ -16,21 +16,6 @@ import (
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
-// commandPoll is slower than pollInterval, as each poll is a process.
-const commandPoll = 500 * time.Millisecond
-
-// awaitWhy runs `holdfast why` in the tenant's app namespace until it ends with that code and says those things.
-func (t *tenant) awaitWhy(args []string, code int, texts ...string) {
-	GinkgoHelper()
-	// The build must not count against the time for polls.
-	Expect(holdfastBinary()).Error().NotTo(HaveOccurred())
-	Eventually(func(g Gomega) {
-		session := launchCommand(t.hub, nil, append([]string{"why", "-n", t.app}, args...)...).Wait(timeout)
-		g.Expect(string(session.Out.Contents()) + string(session.Err.Contents())).To(containing(texts...))
-		g.Expect(session).To(gexec.Exit(code))
-	}).WithPolling(commandPoll).Should(Succeed())
-}
-
 var _ = Describe("The commands that observe", Label("commands", "observe"), func() {
 	It("say why an object does not run, at each link of the chain", func(ctx SpecContext) {
 		t := newTenant(ctx)
@@ -38,20 +23,20 @@ var _ = Describe("The commands that observe", Label("commands", "observe"), func
 		t.create(ctx, web)
 
 		By("naming near misses")
-		t.awaitWhy([]string{"deploymnet/web"}, 1, "did you mean deployments.apps?")
-		t.awaitWhy([]string{"Deployment", "wbe"}, 1, "did you mean web?")
-		t.awaitWhy([]string{"web"}, 1, "KIND/NAME")
+		t.awaitWhy([]string{"deploymnet/web"}, whyFailed, "did you mean deployments.apps?")
+		t.awaitWhy([]string{"Deployment", "wbe"}, whyFailed, "did you mean web?")
+		t.awaitWhy([]string{"web"}, whyFailed, "KIND/NAME")
 
 		By("following it to a target")
-		t.awaitWhy(why, 2, "has no Placement", "holdfast bind compute")
+		t.awaitWhy(why, whyBlocked, "has no Placement", "holdfast bind compute")
 		east := t.join(ctx, "east", env.Targets[0], func(target *v1alpha1.SyncTarget) { target.Spec.Unschedulable = true })
 		t.place(ctx)
-		t.awaitWhy(why, 2, "1 Cordoned", "holdfast workload uncordon east -n "+t.home+" --kubeconfig=")
+		t.awaitWhy(why, whyBlocked, "1 Cordoned", "holdfast workload uncordon east -n "+t.home+" --kubeconfig=")
 		t.edit(ctx, east.target, func() { east.target.Spec.Unschedulable = false })
-		t.awaitWhy(why, 0, "2 of 2 Pods ready", "All is well. Deployment web runs on "+east.ref().String())
+		t.awaitWhy(why, whyWell, "2 of 2 Pods ready", "All is well. Deployment web runs on "+east.ref().String())
 		mirrors, err := podsNamed(ctx, t.hub.Cluster, t.app, "web")()
 		Expect(err).NotTo(HaveOccurred())
-		t.awaitWhy([]string{"po", mirrors[0].Name}, 0, "a mirror of", "All is well")
+		t.awaitWhy([]string{"po", mirrors[0].Name}, whyWell, "a mirror of", "All is well")
 
 		By("finding what the target makes of each")
 		huge, unsafe, slow := t.deployment("huge"), t.deployment("unsafe"), t.deployment("slow")
@@ -65,22 +50,22 @@ var _ = Describe("The commands that observe", Label("commands", "observe"), func
 		login := &corev1.Secret{ObjectMeta: t.meta("login"), StringData: map[string]string{"kubeconfig": "clusters: []\nusers: []"}}
 		east.createThere(ctx, t.configMap("taken"))
 		t.create(ctx, huge, unsafe, slow, refused, limits, claim, login, t.configMap("taken"), t.job("once"))
-		t.awaitWhy([]string{"cm/taken"}, 2, "ForeignName", "# against target east")
-		t.awaitWhy([]string{"limits/limits"}, 2, "NotExported", "kubectl edit apiexport kubernetes -n "+t.home)
-		t.awaitWhy([]string{"secret/login"}, 2, "Withheld", "send=true")
-		t.awaitWhy([]string{"pod/refused"}, 2, "SyncFailed", "violates PodSecurity")
-		t.awaitWhy([]string{"deploy/huge"}, 2, "Unschedulable", "node affinity/selector")
-		t.awaitWhy([]string{"deploy/unsafe"}, 2, "FailedCreate", "violates PodSecurity")
-		t.awaitWhy([]string{"pvc/data"}, 2, "ProvisioningFailed", `"missing" not found`)
-		t.awaitWhy([]string{"deploy/slow"}, 3, "On its way", "is Pending")
-		t.awaitWhy([]string{"job/once"}, 0, "has completed on "+east.ref().String())
-		t.awaitWhy(why, 0, "All is well")
+		t.awaitBlocked("cm/taken", "ForeignName", "# against target east")
+		t.awaitBlocked("limits/limits", "NotExported", "kubectl edit apiexport kubernetes -n "+t.home)
+		t.awaitBlocked("secret/login", "Withheld", "send=true")
+		t.awaitBlocked("pod/refused", "SyncFailed", "violates PodSecurity")
+		t.awaitBlocked("deploy/huge", "Unschedulable", "node affinity/selector")
+		t.awaitBlocked("deploy/unsafe", "FailedCreate", "violates PodSecurity")
+		t.awaitBlocked("pvc/data", "ProvisioningFailed", `"missing" not found`)
+		t.awaitWhy([]string{"deploy/slow"}, whyWaiting, "On its way", "is Pending")
+		t.awaitWhy([]string{"job/once"}, whyWell, "has completed on "+east.ref().String())
+		t.awaitWhy(why, whyWell, "All is well")
 
 		By("waiting for a paused target")
 		t.edit(ctx, east.target, func() { east.target.Spec.Paused = true })
 		Eventually(east.status(ctx)).Should(haveCondition(v1alpha1.ConditionReady, v1alpha1.ReasonReady, "paused"))
 		t.edit(ctx, web, func() { web.Spec.Replicas = new(int32(1)) })
-		t.awaitWhy(why, 2, "is paused", `"paused":false`)
+		t.awaitWhy(why, whyBlocked, "is paused", `"paused":false`)
 	})
 
 	It("show the fleet, a tenant's part of it, an outage and a stopped operator", func(ctx SpecContext) {
@@ -102,12 +87,12 @@ var _ = Describe("The commands that observe", Label("commands", "observe"), func
 		as := []string{"--as", user.name, "--as-group", user.name}
 		user.grant(ctx, "get", "configmaps", t.app, "")
 		user.grant(ctx, "get", "namespaces", t.app, "")
-		t.awaitWhy(append(as, why...), 4, "You may not get Workspace "+t.home)
+		t.awaitWhy(append(as, why...), whyUnknown, "You may not get Workspace "+t.home)
 		user.grant(ctx, "get", "workspaces.workload.kcp.io", metav1.NamespaceAll, t.home)
 		for _, resource := range []string{"synctargets", "placements", "assignments"} {
 			user.grant(ctx, "list", resource+".workload.kcp.io", t.home, "")
 		}
-		t.awaitWhy(append(as, why...), 0, "All is well", "Left out")
+		t.awaitWhy(append(as, why...), whyWell, "All is well", "Left out")
 		hubLink, err := t.hub.NewLink()
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(hubLink.Cut)
@@ -126,10 +111,10 @@ var _ = Describe("The commands that observe", Label("commands", "observe"), func
 		Expect(report.Operator).To(Equal(overview.OperatorRunning))
 		Expect(report.Targets).To(ContainElement(And(HaveField("Workspace", t.path()), HaveField("GraceSecondsLeft", HaveValue(BeNumerically("~", 3600, 120))))))
 		Expect(report.Problems).To(ContainElement(And(HaveField("Workspace", t.path()), HaveField("Reason", "Lost"))))
-		t.awaitWhy(why, 2, "Its copies keep running", "when its grace period ends")
+		t.awaitWhy(why, whyBlocked, "Its copies keep running", "when its grace period ends")
 
 		whileStopped(ctx, env, func() {
-			t.awaitWhy(why, 2, "OperatorNotRunning")
+			t.awaitWhy(why, whyBlocked, "OperatorNotRunning")
 			Expect(outputOf(status())).To(ContainSubstring("No operator is running"))
 		})
 	})

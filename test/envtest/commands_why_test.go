@@ -4,8 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -19,28 +17,6 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
-
-// heed waits until `holdfast why` stops with a cause, and runs the command for the hub that it gives
-// first. fill holds pairs of a word in capitals and what a user would put in its place.
-func (t *tenant) heed(ctx context.Context, subject, cause string, fill ...string) {
-	GinkgoHelper()
-	By("doing what why says about " + cause)
-	t.awaitWhy([]string{subject}, 2, cause)
-	report := launchCommand(t.hub, nil, "why", "-n", t.app, subject).Wait(timeout).Out.Contents()
-	line := regexp.MustCompile(`(?m)^  ([^#\n]+)$`).FindSubmatch(report)
-	Expect(line).NotTo(BeNil(), "%s", report)
-	words := strings.Fields(strings.NewReplacer(append(fill, "'", "")...).Replace(string(line[1])))
-	if words[0] == "holdfast" {
-		outputOf(launchCommand(t.hub, nil, words[1:]...))
-	} else {
-		Expect(t.hub.Kubectl(ctx, words[1:]...)).Error().NotTo(HaveOccurred())
-	}
-}
-
-func (t *tenant) awaitWell(subject string) {
-	GinkgoHelper()
-	t.awaitWhy([]string{subject}, 0, "All is well")
-}
 
 var _ = Describe("why", Label("commands", "why"), func() {
 	It("gives commands that mend what it finds", func(ctx SpecContext) {
@@ -106,26 +82,26 @@ var _ = Describe("why", Label("commands", "why"), func() {
 		web, lost := t.deployment("web"), t.endlessJob("lost")
 		t.create(ctx, nowhere, scaler, balanced, database, nightly, web, lost, &corev1.ServiceAccount{ObjectMeta: t.meta("robot")})
 
-		t.awaitWhy([]string{"ds/nowhere"}, 2, "NoNodes")
-		t.awaitWhy([]string{"hpa/scaler"}, 2, "FailedGetScale", `"missing" not found`)
-		t.awaitWhy([]string{"svc/balanced"}, 3, "NoAddress")
-		t.awaitWhy([]string{"sts/database"}, 2, "Unschedulable", "kubectl describe pvc -n "+t.app+"   # against target east")
-		t.awaitWhy([]string{"sa/robot"}, 2, "NeverSent")
+		t.awaitBlocked("ds/nowhere", "NoNodes")
+		t.awaitBlocked("hpa/scaler", "FailedGetScale", `"missing" not found`)
+		t.awaitWhy([]string{"svc/balanced"}, whyWaiting, "NoAddress")
+		t.awaitBlocked("sts/database", "Unschedulable", "kubectl describe pvc -n "+t.app+"   # against target east")
+		t.awaitBlocked("sa/robot", "NeverSent")
 
 		By("standing in for a run that failed, which would take a minute to come")
 		there := awaitCopy(ctx, east, nightly)
 		there.Status.LastScheduleTime = new(metav1.Now())
 		Expect(east.cluster.Client.Status().Update(ctx, there)).To(Succeed())
-		t.awaitWhy([]string{"cj/nightly"}, 2, "LastRunFailed")
+		t.awaitBlocked("cj/nightly", "LastRunFailed")
 
 		By("losing a Job's copy")
 		t.awaitWell("job/lost")
 		Expect(east.cluster.Kubectl(ctx, "delete", "job", "lost", "-n", t.app)).Error().NotTo(HaveOccurred())
-		t.awaitWhy([]string{"job/lost"}, 2, "is not run again", "another run is safe")
+		t.awaitBlocked("job/lost", "is not run again", "another run is safe")
 
 		By("adding a target whose quota allows no Pod")
 		t.edit(ctx, web, func() { web.Spec.Replicas = new(int32(0)) })
-		t.awaitWhy([]string{"deploy/web"}, 0, "scaled to 0")
+		t.awaitWhy([]string{"deploy/web"}, whyWell, "scaled to 0")
 		west := t.join(ctx, "west", env.Targets[1])
 		awaitCopy(ctx, west, web)
 		none := corev1.ResourceList{corev1.ResourcePods: resource.MustParse("0")}
@@ -134,7 +110,7 @@ var _ = Describe("why", Label("commands", "why"), func() {
 			return west.cluster.Client.Create(ctx, t.barePod("probe"), client.DryRunAll)
 		}).Should(MatchError(ContainSubstring("quota")))
 		t.edit(ctx, web, func() { web.Spec.Replicas = new(int32(1)) })
-		t.awaitWhy([]string{"deploy/web"}, 2, "FailedCreate", "has been seen on "+west.ref().String(), "quota")
+		t.awaitBlocked("deploy/web", "FailedCreate", "has been seen on "+west.ref().String(), "quota")
 	})
 })
 
@@ -146,10 +122,10 @@ func (t *tenant) checkWhyOnClusterHub(ctx context.Context) {
 	daemon := &appsv1.DaemonSet{ObjectMeta: t.meta("daemon"), Spec: appsv1.DaemonSetSpec{Selector: selectorOf("daemon"), Template: podTemplate("daemon")}}
 	daemon.Spec.Template.Spec.NodeSelector = map[string]string{"size": "huge"}
 	t.create(ctx, gated, refused, daemon)
-	t.awaitWhy([]string{"pod/gated"}, 2, "SchedulingGated", "example.com/wait")
-	t.awaitWhy([]string{"pod/refused"}, 2, "violates PodSecurity", "kubectl replace")
-	t.awaitWhy([]string{"ds/daemon"}, 2, v1alpha1.ReasonDaemonSetPod)
-	t.awaitWhy([]string{"pdb/web"}, 0, "acts on the hub")
+	t.awaitBlocked("pod/gated", "SchedulingGated", "example.com/wait")
+	t.awaitBlocked("pod/refused", "violates PodSecurity", "kubectl replace")
+	t.awaitBlocked("ds/daemon", v1alpha1.ReasonDaemonSetPod)
+	t.awaitWhy([]string{"pdb/web"}, whyWell, "acts on the hub")
 	t.delete(ctx, gated, refused, daemon)
 	Eventually(exists(t.read(ctx, refused))).Should(BeFalse())
 }

@@ -39,7 +39,7 @@ var _ = Describe("The ready roles", Label("commands", "roles"), func() {
 
 		By("deploying and looking, as a user")
 		Expect(kubectl("create", "deployment", "web", "--image=web", "-n", t.app, "--as", user)).To(Succeed())
-		t.awaitWhy([]string{"deployment/web", "--as", user}, 0, "east")
+		t.awaitWhy([]string{"deployment/web", "--as", user}, whyWell, "east")
 		Expect(outputOf(as(user, "status"))).To(containing(t.path(), "east"))
 
 		By("refusing the rest")
