@@ -112,7 +112,9 @@ func asJSON(value any) string {
 
 // setUnlessGiven lets the command line ask for another seed or a longer run.
 func setUnlessGiven(t *testing.T, name, value string) {
-	if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+	given := false
+	flag.Visit(func(f *flag.Flag) { given = given || f.Name == name })
+	if f := flag.Lookup(name); !given {
 		if err := f.Value.Set(value); err != nil {
 			t.Fatal(err)
 		}

@@ -93,7 +93,9 @@ func finish(cmd *exec.Cmd) *gexec.Session {
 	session, err := gexec.Start(cmd, nil, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())
 	defer session.Kill()
-	Eventually(session.Exited, commandTimeout+time.Second).Should(BeClosed(), "%s did not end, and printed:\n%s", cmd, session.Out.Contents())
+	Eventually(session.Exited, commandTimeout+time.Second).Should(BeClosed(), func() string {
+		return fmt.Sprintf("%s did not end, and printed:\n%s", cmd, session.Out.Contents())
+	})
 	return session
 }
 

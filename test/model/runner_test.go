@@ -88,6 +88,8 @@ func (r runner) syncAssignment(a *v1alpha1.Assignment) v1alpha1.AssignmentState 
 			done = r.send(a, k, o) && done
 		case r.copies[k] != nil && !r.copies[k].orphan:
 			done = r.retire(a, k, state, exit) && done
+		case r.copies[k] != nil:
+			r.carryOut(retention.Decide(retention.Facts{Copy: retention.CopyOrphan, Original: state, Stateful: k.stateful(), Exit: exit}), k, a)
 		}
 	}
 	data := r.copies[key{a.Spec.Namespace, statefulName}]

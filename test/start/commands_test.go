@@ -79,7 +79,8 @@ var _ = Describe("holdfast", func() {
 		})
 
 		It("says why a Placement is not ready in time", func() {
-			Expect(refusal(bind("root", "--name=waits", "--timeout=3s")...)).To(ContainSubstring("not ready after 3s: "))
+			Eventually(func() string { return refusal(bind("root", "--name=waits", "--timeout=3s")...) }).
+				Should(And(ContainSubstring("not ready after 3s: "), ContainSubstring("targets are chosen")))
 		})
 	})
 })

@@ -175,6 +175,7 @@ var _ = Describe("A hub that is monitored", Label("monitoring"), Ordered, func()
 		By("giving a target a kubeconfig that leads nowhere, and then one that cannot be read")
 		data.kubectl("admin", "create", "secret", "generic", "broken", "--from-literal=kubeconfig="+regexp.MustCompile(`https://\S+`).ReplaceAllString(data.read("east.kubeconfig"), "https://"+freeAddress()))
 		apply("admin", "{apiVersion: workload.kcp.io/v1alpha1, kind: SyncTarget, metadata: {name: broken}, spec: {connection: {type: Kubeconfig, kubeconfigSecretRef: {name: broken}}}}")
+		data.kubectl("admin", "wait", "synctarget/broken", `--for=jsonpath={.status.conditions[?(@.type=="Ready")].reason}=Unreachable`, "--timeout="+timeout.String())
 		apply("admin", fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: broken}, stringData: {kubeconfig: %q}}", brokenKubeconfig))
 		said := func() string {
 			return data.read("hub/logs/operator.log") + data.kubectl("admin", "get", "holdfast,events,deployments,pods", "--all-namespaces", "--output=yaml")
@@ -193,7 +194,7 @@ var _ = Describe("A hub that is monitored", Label("monitoring"), Ordered, func()
 
 	It("counts orphans, follows the heartbeat, and forgets a deleted target", func() {
 		data.kubectl("admin", "annotate", "deployment/web", "--namespace=app", "workload.kcp.io/stateful=true")
-		data.kubectl("admin", "wait", "assignments", "--all", "--for=jsonpath={.status.holdsState}=true")
+		data.kubectl("admin", "wait", "assignments", "--all", "--for=jsonpath={.status.holdsState}=true", "--timeout="+timeout.String())
 		data.kubectl("admin", "delete", "placements", "--all")
 		Eventually(scrape).Should(sample(ofEast("holdfast_target_orphans"), `[1-9]\d*`))
 

@@ -43,10 +43,11 @@ var _ = Describe("holdfast start", func() {
 			return nil
 		})).To(Succeed())
 		roots := x509.NewCertPool()
-		roots.AppendCertsFromPEM([]byte(data.read("hub/pki/etcd-ca.crt")))
+		Expect(roots.AppendCertsFromPEM([]byte(data.read("hub/pki/etcd-ca.crt")))).To(BeTrue())
 		anonymous := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
 		for _, port := range []string{"etcd", "etcd-peer"} {
-			Expect(anonymous.Get("https://" + data.hubAddress(port) + "/version")).Error().To(HaveOccurred())
+			Expect(anonymous.Get("https://" + data.hubAddress(port) + "/version")).Error().
+				To(MatchError(Not(MatchRegexp("x509|connection refused"))), "etcd is reached, and refuses")
 		}
 
 		By("running a Deployment on the target")
