@@ -59,9 +59,10 @@ func ParseOpenAPI(doc []byte) (*Document, error) {
 // Spec returns the spec of a built-in or aggregated kind. resource is its entry
 // in discovery, and subresources are like "status" or "deployments/status".
 //
-// The schema has the kind's fields, types, enums and list types. It has no
-// descriptions, defaults or other checks: such a server validates in code. Where
-// a type contains itself, the inner value may be anything.
+// The schema has the kind's fields, types, formats, enums and list types, and which
+// fields are required or may be null. It has no descriptions, defaults, bounds or
+// patterns: such a server validates in code. Where a type contains itself, the
+// inner value may be anything.
 func (d *Document) Spec(gvk schema.GroupVersionKind, resource metav1.APIResource, subresources []string) (v1alpha1.APIResourceSchemaSpec, error) {
 	spec := v1alpha1.APIResourceSchemaSpec{
 		Group: gvk.Group,

@@ -14,8 +14,8 @@ import (
 // null. Tighter checks lose nothing. If to no longer has from's storage version,
 // its own storage version is taken in its place.
 //
-// The path is "scope" or "kind" if those differ, and "(root)" if a schema cannot
-// be read.
+// The path is "group", "plural", "scope" or "kind" if those differ, and "(root)"
+// if a schema cannot be read.
 func LosesField(from, to v1alpha1.APIResourceSchemaSpec) (path string, loses bool) {
 	return losesField(newRevision(from), newRevision(to))
 }

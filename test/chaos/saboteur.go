@@ -21,15 +21,14 @@ type saboteur struct {
 	*fleet
 	truth  *truth
 	report *report
-	// turns has a lock for each side's silences, and drains one for each target.
-	// Without them, the end of one fault would end another.
-	turns, drains map[string]*sync.Mutex
+	// turns has a lock for each side's silences. Without it, the end of one would end another.
+	turns map[string]*sync.Mutex
 }
 
 func newSaboteur(f *fleet, t *truth, r *report) *saboteur {
-	s := &saboteur{fleet: f, truth: t, report: r, turns: map[string]*sync.Mutex{}, drains: map[string]*sync.Mutex{}}
+	s := &saboteur{fleet: f, truth: t, report: r, turns: map[string]*sync.Mutex{}}
 	for side := range f.links {
-		s.turns[side], s.drains[side] = &sync.Mutex{}, &sync.Mutex{}
+		s.turns[side] = &sync.Mutex{}
 	}
 	return s
 }
@@ -96,8 +95,6 @@ func (s *saboteur) apply(ctx context.Context, f fault) error {
 }
 
 func (s *saboteur) drain(ctx context.Context, f fault) error {
-	s.drains[f.side].Lock()
-	defer s.drains[f.side].Unlock()
 	// The webhook must see evictAfter change, so these wait for the operator to be back.
 	setEvictAfter := func(value string) error {
 		return insist(ctx, "writing evictAfter", func(ctx context.Context) error {
@@ -105,11 +102,7 @@ func (s *saboteur) drain(ctx context.Context, f fault) error {
 		})
 	}
 	now := time.Now()
-	s.truth.record(func() {
-		if _, before := s.truth.round.drainedAt[f.side]; !before {
-			s.truth.round.drainedAt[f.side] = now
-		}
-	})
+	s.truth.record(func() { s.truth.round.drainedAt[f.side] = now })
 	if err := setEvictAfter(`"` + now.UTC().Format(time.RFC3339) + `"`); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 var _ = It("lets kubectl see, scale, roll and delete a Deployment as on a cluster", Label("kubectl"), func() {
 	t := newTenant(byKubeconfig)
 	shown, running := t.app.pods("web"), t.copies.pods("web")
+	onCluster := hub.kubectl("get", "workspace/root", `--output=jsonpath={.metadata.annotations.workload\.kcp\.io/hub-kind}`) == "cluster"
 	rolledOut := func(replicas int) []string {
 		GinkgoHelper()
 		t.app.kubectl("rollout", "status", "deployment/web", "--timeout="+timeout.String())
@@ -27,7 +28,7 @@ var _ = It("lets kubectl see, scale, roll and delete a Deployment as on a cluste
 	t.app.apply(deployment("web", podSpec(shell("main", "sleep 3600", "env: [{name: VERSION, value: one}]"))))
 	first := rolledOut(1)[0]
 	address := t.copies.kubectl("get", "pod", first, "--output=jsonpath={.status.podIP}")
-	if t.app.kubectl("get", "workspace", "root", `--output=jsonpath={.metadata.annotations.workload\.kcp\.io/hub-kind}`) == "cluster" {
+	if onCluster {
 		address = "<none>"
 	}
 	Eventually(t.app.poll("get", "pods", "--output=wide")).Should(MatchRegexp(`%s +1/1 +Running +0 +\S+ +%s +holdfast-`, first, address))
@@ -73,7 +74,7 @@ var _ = It("lets kubectl see, scale, roll and delete a Deployment as on a cluste
 
 	By("leaving the virtual Node alone all the while, with a Lease only where a controller reads it")
 	Expect(heartbeat()).To(Equal(firstHeartbeat))
-	if hub.kubectl("get", "workspace/root", `--output=jsonpath={.metadata.annotations.workload\.kcp\.io/hub-kind}`) == "cluster" {
+	if onCluster {
 		Eventually(lease).Should(And(MatchRegexp(`^\d{4}-`), Not(Equal(firstLease))))
 	} else {
 		Expect(lease()).To(BeEmpty())

@@ -1,2 +1,2 @@
-// Package bench holds benchmarks that need real API servers, and so the programs of `make assets`.
-package bench
+// Package tunnel compares the agent's tunnel with a direct connection. It needs the programs of `make assets`.
+package tunnel

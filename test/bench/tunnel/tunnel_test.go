@@ -1,4 +1,4 @@
-package bench
+package tunnel_test
 
 import (
 	"context"
