@@ -37,19 +37,19 @@ func (l *Link) serve(w http.ResponseWriter, r *http.Request) {
 			delete(l.watches, x)
 		}()
 	}
+	// Whoever sees the request in the record can no longer change its rule.
+	rule := x.rule(func(f Fault) bool { return f.serve != nil })
 	l.mu.Unlock()
 
-	if rule := x.rule(func(f Fault) bool { return f.serve != nil }); rule != nil {
+	if rule != nil {
 		rule.fault.serve(x, rule.removed)
 		return
 	}
 	x.forward()
 }
 
-// rule returns the newest rule that matches the request and has a wanted fault.
+// rule returns the newest rule that matches the request and has a wanted fault. The caller holds link.mu.
 func (x *exchange) rule(wanted func(Fault) bool) *Rule {
-	x.link.mu.Lock()
-	defer x.link.mu.Unlock()
 	for _, rule := range slices.Backward(x.link.rules) {
 		if wanted(rule.fault) && rule.match.Matches(*x.request) {
 			return rule
@@ -78,7 +78,9 @@ func (x *exchange) Write(p []byte) (int, error) {
 		x.WriteHeader(http.StatusOK)
 	}
 	for x.request.Verb == "watch" {
+		x.link.mu.Lock()
 		freeze := x.rule(func(f Fault) bool { return f.freezes })
+		x.link.mu.Unlock()
 		if freeze == nil {
 			break
 		}
