@@ -63,6 +63,8 @@ func (s *step) counterparts(ctx context.Context) (map[types.UID]mirror.Counterpa
 func (s *step) counterpart(ctx context.Context, ref mirror.Reference) (mirror.Counterpart, error) {
 	is := func(uid types.UID) bool { return uid == ref.UID || ref.UID == "" }
 	copies, sent := s.target.Sent(ref.GroupKind)
+	// This is asked first, since a cache that fills after the lookup must not make the owner seem foreign.
+	filling := sent && !copies.Cache.Synced() && copies.Cache.LastErr() == nil
 	if sent {
 		o := copies.Cache.Get(s.feed.targetNamespace, ref.Name)
 		if origin, ours := s.owner.OriginOf(o); ours && is(o.GetUID()) {
@@ -85,7 +87,7 @@ func (s *step) counterpart(ctx context.Context, ref mirror.Reference) (mirror.Co
 		return mirror.Counterpart{}, s.missing()
 	case s.feed.kind == mirror.Events:
 		return mirror.Counterpart{}, nil
-	case unread, sent && !copies.Cache.Synced() && copies.Cache.LastErr() == nil:
+	case unread, filling:
 		return mirror.Counterpart{}, errAgain
 	case f != nil:
 		if o := f.cache.Get(f.targetNamespace, ref.Name); o != nil && is(o.GetUID()) && mirror.OmissionOf(o) != mirror.Excluded {
