@@ -69,7 +69,7 @@ var _ = Describe("Installing in an ordinary cluster", Label("install"), Ordered,
 			"--ca-file="+writeTemp("ca.crt", agent.secretValue(secret, "ca.crt")), "--token-file="+writeTemp("token", agent.secretValue(secret, "token"))))
 
 		w := runWorkload(hub, simulated, "charted")
-		Expect(w.app.kubectl("get", "pods", "--output=jsonpath={.items[*].spec.nodeName}")).To(HavePrefix("holdfast-edge-"))
+		Eventually(w.app.poll("get", "pods", "--output=jsonpath={.items[*].spec.nodeName}")).Should(HavePrefix("holdfast-edge-"))
 		r.expectGuardedMetrics()
 
 		By("upgrading")

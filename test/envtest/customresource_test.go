@@ -25,7 +25,7 @@ var _ = Describe("A custom resource", Label("custom"), func() {
 	var db *unstructured.Unstructured
 	BeforeEach(func(ctx SpecContext) {
 		t, kind = newTenant(ctx), newDatabases()
-		east = t.join(ctx, "east", env.Targets[2], withGrace(time.Second))
+		east = t.join(ctx, "east", env.Targets[2], withGrace(time.Hour))
 		crd, db = kind.crd(sizeSchema), kind.object(t.app, "orders")
 		t.allowGroups(ctx, kind.group)
 		t.place(ctx)
@@ -87,6 +87,7 @@ var _ = Describe("A custom resource", Label("custom"), func() {
 	It("is untouched by a link that is cut far past the grace period, and keeps its placement from failing over", func(ctx SpecContext) {
 		check := running(ctx)
 		west := t.join(ctx, "west", env.Targets[1])
+		t.edit(ctx, east.target, func() { withGrace(time.Second)(east.target) })
 		east.link.Cut()
 		Eventually(east.status(ctx)).Should(And(haveHeartbeat(v1alpha1.HeartbeatExpired), haveResource(kind.resource(), v1alpha1.ResourceAccepted)))
 		t.edit(ctx, db, func() { setAt(db, int64(2), "spec", "size") })

@@ -43,7 +43,8 @@ var _ = Describe("A target's APIs", Label("discovery"), func() {
 		t.createWhenServed(ctx, db)
 		check := east.untouched(ctx, db)
 		Eventually(east.status(ctx)).Should(And(sendIn(kind.resource(), "v1"), haveTrue(v1alpha1.ConditionAPIsDiscovered)))
-		asBefore := And(beReady(), HaveField("Status.SyncedResources", Equal(east.target.Status.SyncedResources)))
+		sameStates := HaveField("Status.SyncedResources", Equal(east.target.Status.SyncedResources))
+		asBefore := And(beReady(), sameStates)
 		failing := func(text string) OmegaMatcher {
 			return haveCondition(v1alpha1.ConditionAPIsDiscovered, v1alpha1.ReasonDiscoveryFailed, text)
 		}
@@ -61,7 +62,8 @@ var _ = Describe("A target's APIs", Label("discovery"), func() {
 			Eventually(east.status(ctx)).Should(failing("discovery"))
 			whileStopped(ctx, env, func() { t.edit(ctx, db, func() { setAt(db, int64(i+2), "spec", "size") }) })
 			Eventually(east.copyOf(ctx, db)).Should(haveAt(i+2, "spec", "size"))
-			Expect(east.status(ctx)()).To(asBefore)
+			Expect(east.status(ctx)()).To(sameStates)
+			Eventually(east.status(ctx)).Should(asBefore)
 			rule.Remove()
 		}
 		check()

@@ -95,8 +95,8 @@ var _ = Describe("A lost heartbeat", Label("heartbeat"), func() {
 
 	It("is not held against a target when the hub was away too, and nothing is deleted meanwhile", func(ctx SpecContext) {
 		t := newTenant(ctx)
-		// The spec must notice the operator's return, and restore the link, within this timeout.
-		const patience = 3 * shortHeartbeat
+		// The spec must notice the operator's return, and restore the link, within this timeout, of which waiting for an agent takes 6s.
+		const patience = 5 * shortHeartbeat
 		east := t.join(ctx, "east", env.Targets[2], withGrace(0), func(t *v1alpha1.SyncTarget) { t.Spec.Heartbeat.Timeout.Duration = patience })
 		t.join(ctx, "west", env.Targets[1])
 		settings := t.configMap("settings")

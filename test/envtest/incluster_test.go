@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"slices"
 	"time"
@@ -168,6 +169,14 @@ var _ = Describe("In-cluster config", Label("incluster"), func() {
 		Expect(exists(t.read(ctx, anchor))()).To(BeFalse(), "a namespace without pods needs no anchor")
 		there := present(east.assignment(ctx)).(*v1alpha1.Assignment).Status.TargetNamespace
 		on := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: there, Name: name} }
+		// The hub's authorizer learns of a binding from a cache.
+		awaitRight := func(account *corev1.ServiceAccount, verb, namespace string) {
+			GinkgoHelper()
+			Eventually(func() (string, error) {
+				return t.hub.Kubectl(ctx, "auth", "can-i", verb, "secrets", "--namespace="+namespace, fmt.Sprint("--all-namespaces=", namespace == ""),
+					"--as=system:serviceaccount:"+account.Namespace+":"+account.Name)
+			}).Should(HavePrefix("yes"))
+		}
 
 		By("holding back the token of an account that can read the target's credentials")
 		account, web := &corev1.ServiceAccount{ObjectMeta: t.meta("deployer")}, deploymentAs("web", "deployer")
@@ -180,7 +189,9 @@ var _ = Describe("In-cluster config", Label("incluster"), func() {
 			&rbacv1.RoleBinding{
 				ObjectMeta: t.meta("secrets"), RoleRef: rbacv1.RoleRef{Kind: "Role", Name: "secrets"},
 				Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: account.Name}},
-			}, account, web)
+			}, account)
+		awaitRight(account, "list", t.home)
+		t.create(ctx, web)
 		Eventually(east.assignment(ctx)).Should(haveFailure(vault.SecretName(), "ServiceAccount deployer may read Secret", v1alpha1.SendAnnotation))
 		Expect(east.link.Requests(secretWrites)).To(BeEmpty())
 		t.edit(ctx, account, func() { annotated(account, v1alpha1.SendAnnotation, "true") })
@@ -201,7 +212,9 @@ var _ = Describe("In-cluster config", Label("incluster"), func() {
 			&rbacv1.ClusterRoleBinding{
 				ObjectMeta: readers, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: readers.Name},
 				Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: t.home, Name: reader.Name}},
-			}, reader, deploymentAs("reader", "reader"))
+			}, reader)
+		awaitRight(reader, "get", metav1.NamespaceAll)
+		t.create(ctx, deploymentAs("reader", "reader"))
 		Eventually(east.assignment(ctx)).Should(haveFailure(translate.Grant{Account: "reader"}.SecretName(), "the Secrets of every namespace"))
 
 		By("sending a workload whose account never comes, without a token")

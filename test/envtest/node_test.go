@@ -57,8 +57,7 @@ var _ = Describe("A virtual Node", Label("kubelet"), func() {
 		Eventually(poll).Should(And(settled, HaveField("Labels", HaveKey("team"))))
 
 		By("not being written again, even by a restart")
-		whileStopped(ctx, env, env.OperatorLink.ForgetRequests)
-		east.link.ForgetRequests()
+		whileStopped(ctx, env, func() { env.OperatorLink.ForgetRequests(); east.link.ForgetRequests() })
 		Eventually(east.link.Requests).WithArguments(envtest.Watches("configmaps")).ShouldNot(BeEmpty())
 		Consistently(env.OperatorLink.Requests).WithArguments(envtest.Writes()).ShouldNot(ContainElement(HaveField("Name", node.Name)))
 

@@ -40,6 +40,12 @@ var _ = Describe("Deleting a Pod written on the hub", Label("pod"), func() {
 			Expect(exists(east.copyOf(ctx, pod))()).To(BeFalse(), pod.Name)
 		}
 	}
+	// A Pod with no grace period waits only a few seconds for its copy, so either may go first.
+	goneAtOnce := func(ctx context.Context, pod *corev1.Pod) {
+		GinkgoHelper()
+		Eventually(exists(east.copyOf(ctx, pod))).Should(BeFalse(), pod.Name)
+		gone(ctx, pod)
+	}
 
 	It("passes the grace period on, and lasts as long as the copy", func(ctx SpecContext) {
 		join(ctx, longTimeout)
@@ -60,7 +66,7 @@ var _ = Describe("Deleting a Pod written on the hub", Label("pod"), func() {
 		setPodStatus(ctx, east.cluster.Client, there, `{"message":"stopping"}`)
 		Eventually(t.read(ctx, slow)).Should(HaveField("Status.Message", "stopping"))
 		Expect(t.hub.Client.Delete(ctx, slow, client.GracePeriodSeconds(0))).To(Succeed())
-		gone(ctx, slow)
+		goneAtOnce(ctx, slow)
 
 		By("not waiting for other finalizers, which see an outcome")
 		t.delete(ctx, held)
@@ -72,7 +78,8 @@ var _ = Describe("Deleting a Pod written on the hub", Label("pod"), func() {
 		Eventually(t.read(ctx, finished)).Should(bePodInPhase(corev1.PodSucceeded))
 		t.delete(ctx, finished)
 		Expect(t.hub.Client.SubResource("eviction").Create(ctx, evicted, &policyv1.Eviction{})).To(Succeed())
-		gone(ctx, held, finished, evicted)
+		gone(ctx, held, evicted)
+		goneAtOnce(ctx, finished)
 
 		By("leaving the copy of a Pod that the hub took")
 		t.takePod(ctx, taken)

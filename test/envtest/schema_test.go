@@ -99,6 +99,8 @@ var _ = Describe("Schemas", Label("schema"), func() {
 			t.edit(ctx, export, func() { export.Spec.Resources[len(export.Spec.Resources)-1].Schema = name })
 		}
 
+		Expect(west.schemaOf(ctx, kind.resource())).To(Equal(old))
+		Eventually(t.read(ctx, export)).Should(haveLatest(old))
 		newer := upgrade(east)
 		Consistently(t.read(ctx, export)).Should(haveLatest(old))
 		pin(old)

@@ -139,7 +139,7 @@ var _ = Describe("Sending originals", Label("sync"), func() {
 		By("taking, on the target, the port that the hub allocated")
 		taken := t.service(uniqueName("taken"))
 		taken.Namespace, taken.Spec.Type, taken.Spec.Ports[0].NodePort = metav1.NamespacePublic, corev1.ServiceTypeNodePort, service.Spec.Ports[0].NodePort
-		east.createThere(ctx, taken)
+		Expect(east.cluster.Client.Create(ctx, taken)).To(Or(Succeed(), MatchError(ContainSubstring("already allocated"))))
 		t.place(ctx)
 
 		ports := awaitCopy(ctx, east, service).Spec.Ports
