@@ -46,7 +46,7 @@ var _ = Describe("holdfast start", func() {
 		Expect(roots.AppendCertsFromPEM([]byte(data.read("hub/pki/etcd-ca.crt")))).To(BeTrue())
 		anonymous := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
 		for _, port := range []string{"etcd", "etcd-peer"} {
-			Expect(anonymous.Get("https://" + data.hubAddress(port) + "/version")).Error().
+			Expect(anonymous.Get("https://"+data.hubAddress(port)+"/version")).Error().
 				To(MatchError(Not(MatchRegexp("x509|connection refused"))), "etcd is reached, and refuses")
 		}
 
