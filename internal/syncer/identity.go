@@ -27,6 +27,9 @@ func (e *unvouchedError) Error() string {
 	return "another cluster answers at the target's address"
 }
 
+// probing is the key of a value that marks a probe's context.
+type probing struct{}
+
 // vouchingDialer hands out a connection only if its address still leads to the
 // right cluster. A probe would notice a change too late: by then a watch has
 // found the other cluster empty, and a lane has begun to fill it. Not even a
@@ -47,16 +50,17 @@ func (d *vouchingDialer) dial(ctx context.Context, network, address string) (net
 		return conn, err // So far there are only probes.
 	}
 	var id types.UID
-	if state.up() {
+	if state.up() && ctx.Value(probing{}) == nil {
 		id, err = d.answer.get(d.identifyAfresh)
 	} else {
-		// The probe that ends an outage must not queue behind a question that was lost in it.
+		// A probe has no time to queue, and a question that is lost in an outage must hold up no other.
 		id, err = d.identifyAfresh()
 	}
-	if err == nil {
-		if d.link.hear(id); id == state.tied {
-			return conn, nil
-		}
+	if err == nil && id == state.tied {
+		return conn, nil
+	}
+	if err == nil && id != state.answered {
+		d.link.hear(id)
 	}
 	_ = conn.Close()
 	if broken, ok := errors.AsType[*url.Error](err); ok {

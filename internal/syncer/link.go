@@ -68,7 +68,7 @@ func (l *link) update(change func(*linkState)) (back bool) {
 	case before && !up:
 		l.open = make(chan struct{})
 	}
-	if l.up() && l.answeredAt.After(l.LastAnswer) {
+	if l.up() {
 		l.LastAnswer = l.answeredAt
 	}
 	return back
@@ -76,18 +76,11 @@ func (l *link) update(change func(*linkState)) (back bool) {
 
 func (l *link) tie(cluster types.UID) { l.update(func(s *linkState) { s.tied = cluster }) }
 
-// hear takes an answer that came outside a probe. The right cluster's counts for
-// the heartbeat, and leaves the gate to the probes. Another's has a probe report it.
+// hear takes an answer that came outside a probe, and has a probe report it.
 func (l *link) hear(cluster types.UID) {
-	l.update(func(s *linkState) {
-		switch now := time.Now(); {
-		case cluster == s.tied && !s.spoiled:
-			s.LastAnswer = now
-		case cluster != s.tied && cluster != s.answered:
-			s.answered, s.err, s.probedAt, s.answeredAt = cluster, nil, now, now
-			l.probeNow()
-		}
-	})
+	now := time.Now()
+	l.update(func(s *linkState) { s.answered, s.err, s.probedAt, s.answeredAt = cluster, nil, now, now })
+	l.probeNow()
 }
 
 // await blocks until the link is up, and returns false if ctx ends first.

@@ -47,7 +47,7 @@ func (r *Runner) probe(ctx context.Context) {
 
 func (r *Runner) probeOnce(ctx context.Context, timeout time.Duration) {
 	began := time.Now()
-	limited, cancel := context.WithCancel(ctx)
+	limited, cancel := context.WithCancel(context.WithValue(ctx, probing{}, true))
 	defer cancel()
 	patience := time.AfterFunc(timeout, cancel)
 	defer patience.Stop()

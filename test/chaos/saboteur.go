@@ -13,8 +13,8 @@ import (
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
-// requestDelay is under the heartbeat's timeout, so that a slow link is not a silent one.
-const requestDelay = heartbeatTimeout / 2
+// requestDelay keeps a slow link from being a silent one, although a new connection meets it twice.
+const requestDelay = heartbeatTimeout / 4
 
 // saboteur carries faults out, and tells the truth of them.
 type saboteur struct {

@@ -97,4 +97,5 @@ var _ = It("wins back a target that takes over half its timeout for each answer"
 	inject(east.link, whoAreYou, envtest.Delay(patience*6/10))
 	east.reconnect()
 	Eventually(east.status(ctx), longTimeout).Should(And(beReady(), haveHeartbeat(v1alpha1.HeartbeatHealthy)))
+	Consistently(east.status(ctx), patience).Should(beReady())
 })
