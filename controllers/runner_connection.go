@@ -17,10 +17,10 @@ import (
 )
 
 // connection returns how to reach a target. It has no Config if there is no way at all.
-func (r *runnerReconciler) connection(ctx context.Context, tree workspace.Tree, target *v1alpha1.SyncTarget) (syncer.Connection, syncer.Problem, error) {
+func (r *runnerReconciler) connection(tree workspace.Tree, target *v1alpha1.SyncTarget, secret *corev1.Secret) (syncer.Connection, syncer.Problem) {
 	conn := syncer.Connection{UID: target.UID}
-	blocked := func(reason, format string, args ...any) (syncer.Connection, syncer.Problem, error) {
-		return conn, syncer.Problem{Reason: reason, Message: fmt.Sprintf(format, args...)}, nil
+	blocked := func(reason, format string, args ...any) (syncer.Connection, syncer.Problem) {
+		return conn, syncer.Problem{Reason: reason, Message: fmt.Sprintf(format, args...)}
 	}
 	w := tree.ByHome(target.Namespace)
 	if w == nil || tree.HubID() == "" {
@@ -36,11 +36,7 @@ func (r *runnerReconciler) connection(ctx context.Context, tree workspace.Tree, 
 			// One Config serves all of a target's tunnels, so a new tunnel takes no new runner.
 			conn.Config, conn.Revision = r.agents.Config(client.ObjectKeyFromObject(target)), string(v1alpha1.ConnectionAgent)
 		}
-		return conn, r.agentProblem(target), nil
-	}
-	secret, err := r.secret(ctx, target.Namespace, ref.Name)
-	if err != nil {
-		return conn, syncer.Problem{}, err
+		return conn, r.agentProblem(target)
 	}
 	if secret == nil {
 		return blocked(v1alpha1.ReasonSecretNotFound, "Secret %s does not exist. Create it, with the target's kubeconfig.", ref.Name)
@@ -54,14 +50,14 @@ func (r *runnerReconciler) connection(ctx context.Context, tree workspace.Tree, 
 	// Every probe comes by here, and parsing a kubeconfig costs more than all the rest.
 	if runner := r.runners.Get(v1alpha1.TargetReference{Workspace: w.Spec.Path, Name: target.Name}); runner != nil && runner.Connection().Revision == revision {
 		conn.Config, conn.Revision = runner.Connection().Config, revision
-		return conn, syncer.Problem{}, nil
+		return conn, syncer.Problem{}
 	}
 	config, err := kubeconfig.FromSecret(secret, ref.Key)
 	if err != nil {
 		return blocked(v1alpha1.ReasonInvalidKubeconfig, "Secret %s cannot be used: %v.", ref.Name, err)
 	}
 	conn.Config, conn.Revision = config, revision
-	return conn, syncer.Problem{}, nil
+	return conn, syncer.Problem{}
 }
 
 // agentProblem returns what an Agent target waits for. That an agent which has
@@ -87,12 +83,16 @@ func (r *runnerReconciler) agentProblem(target *v1alpha1.SyncTarget) syncer.Prob
 	return syncer.Problem{}
 }
 
-// secret returns nil only if the hub itself says that there is none.
-func (r *runnerReconciler) secret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
-	found := r.Originals.Get(translate.Secrets, namespace, name)
+// kubeconfigSecret returns nil only if the target names none, or the hub itself says that there is none.
+func (r *runnerReconciler) kubeconfigSecret(ctx context.Context, target *v1alpha1.SyncTarget) (*corev1.Secret, error) {
+	ref := target.Spec.Connection.KubeconfigSecretRef
+	if ref == nil {
+		return nil, nil
+	}
+	found := r.Originals.Get(translate.Secrets, target.Namespace, ref.Name)
 	if found == nil {
 		var err error
-		if found, err = r.Originals.GetLive(ctx, translate.Secrets, namespace, name); found == nil {
+		if found, err = r.Originals.GetLive(ctx, translate.Secrets, target.Namespace, ref.Name); found == nil {
 			return nil, err
 		}
 	}

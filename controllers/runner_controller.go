@@ -122,10 +122,13 @@ func (r *runnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget)
 	if seen.exports, err = r.resolveExports(ctx, tree, target); err != nil {
 		return seen, err
 	}
-	conn, problem, err := r.connection(ctx, tree, target)
+	secret, err := r.kubeconfigSecret(ctx, target)
 	if err != nil {
 		return seen, err
+	} else if secret != nil {
+		seen.secretVersion = secret.ResourceVersion
 	}
+	conn, problem := r.connection(tree, target, secret)
 
 	settings := syncer.Settings{Target: target, Exported: seen.exports.resources, Kinds: r.kinds(target, seen.exports), Credentials: credentialsOf(target)}
 	runner, err := r.runners.Ensure(ctx, conn, settings)

@@ -19,6 +19,8 @@ type targetObservation struct {
 	syncer.TargetReport
 	exports   exports
 	resources []v1alpha1.SyncedResource
+	// secretVersion is that of the kubeconfig's Secret, if there is one.
+	secretVersion string
 }
 
 // write updates the status, and returns when time alone will change it. What
@@ -63,6 +65,7 @@ func (o targetObservation) writeReady(target *v1alpha1.SyncTarget) {
 		problem = syncer.Problem{Reason: v1alpha1.ReasonReady, Message: "The target answers, and is being synced."}
 	}
 	conditions.SetReady(&target.Status.Conditions, target.Generation, problem.Reason, problem.Message)
+	target.Status.ObservedSecretVersion = o.secretVersion
 }
 
 func (o targetObservation) writeAuthorized(target *v1alpha1.SyncTarget) {

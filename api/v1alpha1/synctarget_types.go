@@ -281,6 +281,11 @@ type SyncTargetStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
+	// ObservedSecretVersion is the resourceVersion of the kubeconfig's Secret that
+	// the Ready condition describes. A new kubeconfig does not change the generation.
+	// +optional
+	ObservedSecretVersion string `json:"observedSecretVersion,omitempty"`
+
 	// Conditions include Ready, whose message says what is wrong while it is false.
 	// +listType=map
 	// +listMapKey=type

@@ -70,7 +70,7 @@ an agent's token included. A target that does not answer yet is not an error.`,
 		if request.timeout == 0 {
 			return nil
 		}
-		return written.await(cmd.Context(), e.hub, e.out, request.timeout)
+		return awaitTarget(cmd.Context(), e.hub, written, e.out, request.timeout)
 	}
 	return cmd
 }

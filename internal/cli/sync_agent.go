@@ -31,14 +31,14 @@ type agentEnrolment struct {
 	before *v1alpha1.SyncTarget
 }
 
-func (e *enrolment) throughAgent(ctx context.Context) (writtenTarget, error) {
+func (e *enrolment) throughAgent(ctx context.Context) (*v1alpha1.SyncTarget, error) {
 	to, err := openDestination(e.agent.output, e.stdout)
 	if err != nil {
-		return writtenTarget{}, fmt.Errorf("-o %s: %w", e.agent.output, err)
+		return nil, fmt.Errorf("-o %s: %w", e.agent.output, err)
 	}
 	a := &agentEnrolment{enrolment: e, to: to, token: chooseToken(e.key(e.name), e.existing, agentmanifest.Tokens(to.previous()), e.agent.rotate)}
 	if err := a.prepare(ctx); err != nil {
-		return writtenTarget{}, err
+		return nil, err
 	}
 	target, err := e.writeTarget(ctx, e.hub, e.out, a.connect)
 	if err == nil {
@@ -47,10 +47,10 @@ func (e *enrolment) throughAgent(ctx context.Context) (writtenTarget, error) {
 		}
 	}
 	if err != nil {
-		return writtenTarget{}, errors.Join(err, a.undo(ctx))
+		return nil, errors.Join(err, a.undo(ctx))
 	}
 	a.report(target)
-	return writtenTarget{SyncTarget: target}, nil
+	return target, nil
 }
 
 // prepare stages the manifest, for the SyncTarget that a rehearsal gives.

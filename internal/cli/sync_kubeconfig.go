@@ -11,18 +11,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
 // throughKubeconfig enrols a target that the operator dials.
-func (e *enrolment) throughKubeconfig(ctx context.Context) (writtenTarget, error) {
+func (e *enrolment) throughKubeconfig(ctx context.Context) (*v1alpha1.SyncTarget, error) {
 	if _, err := e.writeDirect(ctx, e.rehearsal, io.Discard); err != nil {
-		return writtenTarget{}, err
+		return nil, err
 	}
 	if err := e.checkCluster(ctx); err != nil {
-		return writtenTarget{}, err
+		return nil, err
 	}
 	written, err := e.writeDirect(ctx, e.hub, e.out)
 	if err == nil && len(e.existing.Spec.Connection.AgentTokenHashes) > 0 {
@@ -31,16 +30,16 @@ func (e *enrolment) throughKubeconfig(ctx context.Context) (writtenTarget, error
 	return written, err
 }
 
-func (e *enrolment) writeDirect(ctx context.Context, hub client.Client, out io.Writer) (writtenTarget, error) {
+func (e *enrolment) writeDirect(ctx context.Context, hub client.Client, out io.Writer) (*v1alpha1.SyncTarget, error) {
 	var targets v1alpha1.SyncTargetList
 	if err := hub.List(ctx, &targets, client.InNamespace(e.workspace.Spec.Namespace)); err != nil {
-		return writtenTarget{}, fmt.Errorf("listing SyncTargets: %w", err)
+		return nil, fmt.Errorf("listing SyncTargets: %w", err)
 	}
-	secret, secretResult, err := e.writeSecret(ctx, hub, targets.Items, out)
+	secret, err := e.writeSecret(ctx, hub, targets.Items, out)
 	if err != nil {
-		return writtenTarget{}, err
+		return nil, err
 	}
-	target, err := e.writeTarget(ctx, hub, out, func(target *v1alpha1.SyncTarget) error {
+	return e.writeTarget(ctx, hub, out, func(target *v1alpha1.SyncTarget) error {
 		if len(target.Spec.Connection.AgentTokenHashes) > 0 && !e.switchConnection {
 			return errors.New("it has an agent, which a kubeconfig would cut off; give -o in place of --target-kubeconfig, or add --switch-connection")
 		}
@@ -48,7 +47,6 @@ func (e *enrolment) writeDirect(ctx context.Context, hub client.Client, out io.W
 		target.Spec.Connection.Type, target.Spec.Connection.KubeconfigSecretRef = v1alpha1.ConnectionKubeconfig, &secret
 		return nil
 	})
-	return writtenTarget{SyncTarget: target, newKubeconfig: secretResult != controllerutil.OperationResultNone}, err
 }
 
 // checkCluster keeps a kubeconfig that is known not to serve from replacing a connection that may.

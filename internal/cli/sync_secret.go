@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
@@ -23,9 +22,7 @@ var errForeignSecret = errors.New("it is not this target's to write")
 
 // writeSecret stores the kubeconfig in the Secret that the target names, else in
 // the first of NAME-kubeconfig, NAME-kubeconfig-2 and so on that it may write.
-func (e *enrolment) writeSecret(ctx context.Context, hub client.Client, targets []v1alpha1.SyncTarget, out io.Writer) (
-	v1alpha1.SecretKeyReference, controllerutil.OperationResult, error,
-) {
+func (e *enrolment) writeSecret(ctx context.Context, hub client.Client, targets []v1alpha1.SyncTarget, out io.Writer) (v1alpha1.SecretKeyReference, error) {
 	ref, next := secretName(e.name, 1), 2
 	for i := range targets {
 		if named := targets[i].Spec.Connection.KubeconfigSecretRef; named != nil && targets[i].Name == e.name {
@@ -48,13 +45,13 @@ func (e *enrolment) writeSecret(ctx context.Context, hub client.Client, targets 
 			passed = appendMissing(passed, ref.Name)
 			continue
 		} else if err != nil {
-			return ref, result, fmt.Errorf("writing Secret %s: %w", ref.Name, err)
+			return ref, fmt.Errorf("writing Secret %s: %w", ref.Name, err)
 		}
 		for _, name := range passed {
 			fmt.Fprintf(out, "Secret %s is left alone: %v.\n", name, errForeignSecret)
 		}
 		fmt.Fprintf(out, "Secret %s %s, with context %s (%s).\n", ref.Name, result, e.kubeconfig.Context, e.kubeconfig.Config.Host)
-		return ref, result, nil
+		return ref, nil
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -13,45 +14,51 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
-// reconnectTime is how long the operator gets to try a new kubeconfig. A changed
-// Secret leaves the generation as it is, so status cannot tell that it has.
-const reconnectTime = 3 * time.Second
-
-// writtenTarget is a SyncTarget as `workload sync` left it.
-type writtenTarget struct {
-	*v1alpha1.SyncTarget
-	newKubeconfig bool
+// readTried returns a SyncTarget, and whether its status describes the kubeconfig that it has now.
+func readTried(ctx context.Context, hub client.Client, key client.ObjectKey) (*v1alpha1.SyncTarget, bool, error) {
+	target := &v1alpha1.SyncTarget{}
+	if err := hub.Get(ctx, key, target); err != nil {
+		return nil, false, err
+	}
+	ref, ready := target.Spec.Connection.KubeconfigSecretRef, meta.FindStatusCondition(target.Status.Conditions, v1alpha1.ConditionReady)
+	if ref == nil || ready == nil {
+		return target, true, nil
+	}
+	if target.Status.ObservedSecretVersion == "" {
+		// If the operator found the Secret, it is one that does not report the version.
+		return target, ready.Reason != v1alpha1.ReasonSecretNotFound, nil
+	}
+	secret := &corev1.Secret{}
+	if err := hub.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: ref.Name}, secret); err != nil {
+		return nil, false, err
+	}
+	return target, secret.ResourceVersion == target.Status.ObservedSecretVersion, nil
 }
 
-// await prints the target's state once it is ready or the time is up. It fails
-// only for a state that waiting does not mend.
-func (w writtenTarget) await(ctx context.Context, hub client.Client, out io.Writer, timeout time.Duration) error {
-	var trustFrom time.Time
-	if w.newKubeconfig && w.Status.ObservedGeneration == w.Generation {
-		trustFrom = time.Now().Add(reconnectTime)
-	}
-	target := w.SyncTarget
-	observed := func() bool { return target.Status.ObservedGeneration >= w.Generation }
+// awaitTarget prints the state of a target that was just written, once it is ready
+// or the time is up. It fails only for a state that waiting does not mend.
+func awaitTarget(ctx context.Context, hub client.Client, written *v1alpha1.SyncTarget, out io.Writer, timeout time.Duration) error {
+	target, tried := written, false
+	observed := func() bool { return target.Status.ObservedGeneration >= written.Generation }
 	is := func(condition string) bool {
 		return observed() && meta.IsStatusConditionTrue(target.Status.Conditions, condition)
 	}
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(ctx context.Context) (bool, error) {
-		latest := &v1alpha1.SyncTarget{}
-		if err := hub.Get(ctx, client.ObjectKeyFromObject(w), latest); lasting(err) {
+		if latest, current, err := readTried(ctx, hub, client.ObjectKeyFromObject(written)); lasting(err) {
 			return false, err
 		} else if err == nil {
-			target = latest
+			target, tried = latest, current
 		}
-		return time.Now().After(trustFrom) && (is(v1alpha1.ConditionReady) || is(v1alpha1.ConditionStalled)), nil
+		return tried && (is(v1alpha1.ConditionReady) || is(v1alpha1.ConditionStalled)), nil
 	})
 	ready := meta.FindStatusCondition(target.Status.Conditions, v1alpha1.ConditionReady)
 	switch {
 	case err != nil && (!wait.Interrupted(err) || ctx.Err() != nil):
-		return fmt.Errorf("waiting for SyncTarget %s: %w", w.Name, err)
+		return fmt.Errorf("waiting for SyncTarget %s: %w", written.Name, err)
 	case !observed() || ready == nil:
 		fmt.Fprintln(out, "It is not ready yet: the operator has not looked at it. Check that it is running.")
-	case time.Now().Before(trustFrom):
-		fmt.Fprintln(out, "The operator may not have tried the new kubeconfig yet.")
+	case !tried:
+		fmt.Fprintln(out, "Whether it is ready is not known yet: the operator has not finished trying this kubeconfig.")
 	case is(v1alpha1.ConditionStalled):
 		return fmt.Errorf("the SyncTarget stays, but cannot become ready (%s): %s", ready.Reason, ready.Message)
 	case !is(v1alpha1.ConditionReady):

@@ -206,8 +206,31 @@ var _ = Describe("workload sync", Label("commands"), func() {
 			ContainSubstring(east.link.URL()), Not(ContainSubstring("expired"))))))
 
 		Expect(complaintOf(other.syncCommand("--allow-other-cluster"))).To(containing("cannot become ready", v1alpha1.ReasonOtherCluster))
-		// A distant cluster takes longer to read than the command waits before it believes the status.
+		// A distant cluster takes a while to read.
 		inject(east.link, envtest.Watches("configmaps"), envtest.Delay(5*time.Second))
 		Expect(outputOf(east.syncCommand("--timeout=1m"))).To(containing("east-kubeconfig updated", "It is ready."))
 	})
+
+	DescribeTable("does not call a target ready by its old kubeconfig", func(ctx SpecContext, delay func(ctx context.Context, moved *site, during func())) {
+		t := newTenant(ctx)
+		t.joinBy(ctx, direct, "east", env.Targets[2], func(target *v1alpha1.SyncTarget) {
+			target.Spec.Heartbeat.Timeout = &metav1.Duration{Duration: 5 * time.Minute}
+		})
+		moved := t.newSite("east", env.Targets[2])
+		// The first run may change the spec too, which alone would tell the old status from the new.
+		Expect(outputOf(t.newSite("east", env.Targets[2]).syncCommand("--timeout=1m"))).To(ContainSubstring("It is ready."))
+		delay(ctx, moved, func() {
+			Expect(outputOf(moved.syncCommand("--timeout=4s"))).To(containing("east-kubeconfig updated", "east unchanged", "has not finished trying"))
+			Expect(outputOf(moved.syncCommand("--timeout=1s"))).To(containing("east-kubeconfig unchanged", "has not finished trying"))
+		})
+		Expect(outputOf(moved.syncCommand("--timeout=1m"))).To(ContainSubstring("It is ready."))
+		Expect(moved.link.Requests(envtest.Watches("configmaps"))).NotTo(BeEmpty())
+	},
+		Entry("while no operator runs", func(ctx context.Context, _ *site, during func()) { whileStopped(ctx, env, during) }),
+		Entry("while the target is being read", func(_ context.Context, moved *site, during func()) {
+			slow := inject(moved.link, envtest.Watches("configmaps"), envtest.Delay(time.Hour))
+			during()
+			slow.Remove()
+		}),
+	)
 })

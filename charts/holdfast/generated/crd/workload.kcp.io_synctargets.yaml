@@ -391,6 +391,11 @@ spec:
                   this status describes.
                 format: int64
                 type: integer
+              observedSecretVersion:
+                description: |-
+                  ObservedSecretVersion is the resourceVersion of the kubeconfig's Secret that
+                  the Ready condition describes. A new kubeconfig does not change the generation.
+                type: string
               orphans:
                 default:
                   count: 0
