@@ -140,9 +140,13 @@ func (c *chain) unmet(p *v1alpha1.Placement) *Finding {
 		for _, chosen := range p.Status.Targets {
 			if t := c.targetOf(chosen.TargetReference); t != nil {
 				c.explainTarget(f, t)
+			} else if ready.Reason == v1alpha1.ReasonCannotMove {
+				f.run("holdfast workload sync %s --target-kubeconfig FILE -n %s", chosen.Name, location.Spec.Namespace)
 			}
 		}
-		return f.run("holdfast status")
+		if ready.Reason == v1alpha1.ReasonTargetNotReady {
+			return f.run("holdfast status")
+		}
 	}
 	return f.run("%s", edit)
 }

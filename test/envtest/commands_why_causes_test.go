@@ -2,7 +2,9 @@ package envtest_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -10,11 +12,30 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/translate"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
+
+// keepConfigMaps refuses to delete the ConfigMaps of one namespace.
+const keepConfigMaps = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: NAMESPACE}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAMESPACE}}
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [configmaps]}]
+  validations: [{expression: "false"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: NAMESPACE}
+spec: {policyName: NAMESPACE, validationActions: [Deny]}
+`
 
 var _ = Describe("why names the cause", Label("commands", "why"), func() {
 	const subject = "cm/settings"
@@ -125,6 +146,45 @@ var _ = Describe("why names the cause", Label("commands", "why"), func() {
 		t.awaitBlocked(orders, v1alpha1.ReasonExportNotFound, "absent")
 	})
 
+	It("when a custom resource has no schema, is not published, or fails on the target", func(ctx SpecContext) {
+		kind, provider := newDatabases(), newTenant(ctx)
+		installOn(ctx, env.Targets[2], kind.crd(sizeSchema))
+		provider.create(ctx, provider.export())
+		provider.exportResources(ctx, kind.resource())
+		t.grant(ctx, kind.resource())
+		east := t.join(ctx, "east", env.Targets[2], func(target *v1alpha1.SyncTarget) {
+			target.Spec.SupportedAPIExports = []v1alpha1.APIExportReference{{Path: provider.path(), Export: v1alpha1.KubernetesExportName}}
+		})
+		placedOn(ctx, east)
+		crd, db, orders := kind.crd(sizeSchema), kind.object(t.app, "orders"), kind.resource().String()+"/orders"
+		provider.join(ctx, "model", env.Targets[2])
+		t.awaitWhy([]string{"apiexport", v1alpha1.KubernetesExportName, "-n", provider.home}, whyBlocked, v1alpha1.ReasonNotPublished, "publishAPIGroups")
+
+		installOn(ctx, env.Hub.Cluster, crd)
+		t.createWhenServed(ctx, db)
+		there := awaitCopy(ctx, east, db)
+		report := func(status string) {
+			GinkgoHelper()
+			patch := client.RawPatch(types.MergePatchType, []byte(`{"status":`+status+`}`))
+			Expect(east.cluster.Client.Status().Patch(ctx, there, patch)).To(Succeed())
+		}
+		report(`{"conditions":[{"type":"Ready","status":"False","reason":"DiskFull","message":"No room is left."}]}`)
+		t.awaitBlocked(orders, "DiskFull", "No room is left.")
+		report(`{"conditions":"none"}`)
+		t.awaitWhy([]string{orders}, whyUnknown, "UnreadableStatus")
+		report(`{"conditions":[{"type":"Ready","status":"True"}]}`)
+		t.awaitWell(orders)
+
+		empty := provider.export()
+		empty.Name, empty.Namespace = "empty", newTenant(ctx).home
+		empty.Spec.Resources = []v1alpha1.ExportedResource{{GroupResource: kind.resource()}}
+		t.create(ctx, empty)
+		t.edit(ctx, east.target, func() {
+			east.target.Spec.SupportedAPIExports = []v1alpha1.APIExportReference{{Path: "root:" + empty.Namespace, Export: empty.Name}}
+		})
+		t.awaitWhy([]string{orders}, whyWaiting, "ResourcePending", "has no schema for it yet")
+	})
+
 	It("when a target refuses the namespace, or more objects than a status can list", func(ctx SpecContext) {
 		east := t.join(ctx, "east", env.Targets[2])
 		noNamespace := inject(east.link, envtest.Writes("namespaces"), envtest.FailWith(http.StatusUnprocessableEntity))
@@ -157,6 +217,48 @@ var _ = Describe("why names the cause", Label("commands", "why"), func() {
 		t.awaitBlocked("pod/gated", "ReadinessGate", "example.com/registered")
 		t.awaitBlocked("job/late", batchv1.JobReasonDeadlineExceeded, "is not run again")
 		t.awaitBlocked("job/elsewhere", v1alpha1.ReasonOutcomeUnknown, t.path()+":west", "another run is safe")
+	})
+
+	It("when a workload's Pods end, or its rollout runs out of time", func(ctx SpecContext) {
+		east := t.join(ctx, "east", env.Targets[0])
+		placedOn(ctx, east)
+		crashed, brief, retried, slow := t.barePod("crashed"), t.barePod("brief"), t.job("retried"), t.deployment("slow")
+		for _, labels := range []map[string]string{crashed.Labels, brief.Labels, retried.Spec.Template.Labels, slow.Spec.Template.Labels} {
+			labels[envtest.SimulateLabel] = envtest.SimulatePending
+		}
+		slow.Spec.ProgressDeadlineSeconds = new(int32(1))
+		t.create(ctx, crashed, brief, retried, slow)
+		status := func(pod *corev1.Pod, phase corev1.PodPhase, container string) {
+			GinkgoHelper()
+			setPodStatus(ctx, east.cluster.Client, pod, fmt.Sprintf(`{"phase":%q,"containerStatuses":[{"name":%q,%s}]}`, phase, pod.Spec.Containers[0].Name, container))
+		}
+		const exited = `"state":{"terminated":{"exitCode":3}}`
+
+		status(awaitCopy(ctx, east, crashed), corev1.PodFailed, exited)
+		t.awaitBlocked("pod/crashed", "is not run again", "exited with code 3", "kubectl logs crashed")
+		status(awaitCopy(ctx, east, brief), corev1.PodRunning, `"state":{"waiting":{"reason":"CrashLoopBackOff"}},"lastState":{"terminated":{"exitCode":0}}`)
+		t.awaitBlocked("pod/brief", "keeps ending without an error")
+		t.awaitBlocked("deploy/slow", "ProgressDeadlineExceeded")
+
+		By("failing a Job's attempts, whose pauses grow until one is long enough to be asked about")
+		Eventually(func() []byte {
+			for _, attempt := range present(podsNamed(ctx, east.cluster, t.app, "retried")) {
+				status(&attempt, corev1.PodFailed, exited)
+			}
+			return launchCommand(t.hub, nil, "why", "job/retried", "-n", t.app).Wait(timeout).Out.Contents()
+		}).WithPolling(commandPoll).Should(containing("PodFailed", "exited with code 3", "tries again"))
+	})
+
+	It("when its namespace is being deleted, and a policy keeps it", func(ctx SpecContext) {
+		placedOn(ctx, t.join(ctx, "east", env.Targets[2]))
+		policy := strings.ReplaceAll(keepConfigMaps, "NAMESPACE", t.app)
+		Expect(t.hub.KubectlWithInput(ctx, policy, "apply", "-f", "-")).Error().NotTo(HaveOccurred())
+		DeferCleanup(func(ctx SpecContext) {
+			Expect(t.hub.KubectlWithInput(ctx, policy, "delete", "-f", "-")).Error().NotTo(HaveOccurred())
+		})
+		Eventually(func() error { return t.hub.Client.Delete(ctx, t.configMap("settings"), client.DryRunAll) }).Should(MatchError(ContainSubstring("denied")))
+		t.delete(ctx, namespace(t.app))
+		t.awaitBlocked(subject, "NamespaceTerminating", "kubectl describe namespace "+t.app)
 	})
 
 	It("when a deletion waits", func(ctx SpecContext) {
