@@ -38,7 +38,8 @@ func newStartCommand() *cobra.Command {
 		Use:   "start",
 		Short: "Run a hub, with its operator, on this machine",
 		Long: `Run a hub on this machine: etcd, kube-apiserver, the few controllers that it
-needs, and the operator. A restart keeps all data, ports and certificates.`,
+needs, and the operator. A restart keeps all data, ports and certificates, but
+no flags: give the same ones, above all the addresses that agents and pods use.`,
 		Example: "  holdfast start --demo-targets 2",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -68,6 +69,7 @@ needs, and the operator. A restart keeps all data, ports and certificates.`,
 	addStartFlags(cmd.Flags(), &options)
 	cmd.Flags().BoolVar(&toStderr, "log-to-stderr", false, "Write the logs of the operator and of every program to standard error, and not to the data folder")
 	operator.add(cmd.Flags())
+	cmd.Flags().Lookup("hub-kind").Usage = "What the hub is. This one can only be a control-plane"
 	addStartAddressFlags(cmd.Flags(), &operator)
 	return cmd
 }
