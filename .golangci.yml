@@ -34,7 +34,12 @@ linters:
           - '**/internal/retention/**'
           - '**/internal/schedule/**'
           - '**/internal/translate/**'
+          - '**/internal/virtualnode/**'
           - '**/internal/workspace/**'
+          # Apply configurations are plain data.
+          allow:
+          - k8s.io/client-go/applyconfigurations
+          list-mode: lax
           deny:
           - pkg: k8s.io/client-go
             desc: decisions are made without a client
