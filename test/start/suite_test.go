@@ -1,4 +1,4 @@
-// Package start_test builds the holdfast program, and runs it as a user does.
+// Package start_test installs the holdfast program, and runs it as a user does.
 package start_test
 
 import (
@@ -36,19 +36,25 @@ func TestStart(t *testing.T) {
 	RunSpecs(t, "holdfast")
 }
 
+// The program is installed as the manual says, and runs with no help from the checkout.
 var _ = BeforeSuite(func() {
-	binary = filepath.Join(GinkgoT().TempDir(), "holdfast")
-	args := append([]string{"build", "-o", binary, "-ldflags=-X github.com/holdfast-dev/holdfast/internal/cli.version=v1.2.3"}, buildFlags...)
-	out, err := exec.Command("go", append(args, "../..")...).CombinedOutput()
+	bin := GinkgoT().TempDir()
+	binary = filepath.Join(bin, "holdfast")
+	args := append([]string{"install", "-ldflags=-X github.com/holdfast-dev/holdfast/internal/cli.version=v1.2.3"}, buildFlags...)
+	install := exec.Command("go", append(args, ".")...)
+	install.Dir, install.Env = "../..", append(install.Environ(), "GOBIN="+bin)
+	out, err := install.CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), "%s", out)
+	Expect(os.Symlink(filepath.Dir(asset(localhub.Etcd)), filepath.Join(bin, "assets"))).To(Succeed())
 })
 
 // launch starts a program that is killed, if need be, when the calling node's scope ends.
 func launch(program string, args ...string) *gexec.Session {
 	GinkgoHelper()
 	cmd := exec.Command(program, args...)
+	cmd.Dir = filepath.Dir(binary)
 	// No command may fall back on the kubeconfig or the cluster of whoever runs the tests.
-	cmd.Env = append(cmd.Environ(), "KUBECONFIG="+os.DevNull, "KUBERNETES_SERVICE_HOST=", "KUBECACHEDIR="+filepath.Dir(binary))
+	cmd.Env = append(cmd.Environ(), "KUBECONFIG="+os.DevNull, "KUBERNETES_SERVICE_HOST=", "KUBEBUILDER_ASSETS=", "KUBECACHEDIR="+filepath.Dir(binary))
 	session, err := gexec.Start(cmd, GinkgoWriter, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(func() { session.Kill().Wait(timeout) })
