@@ -35,10 +35,16 @@ func (r *anchorReconciler) setup(mgr manager.Manager) error {
 		})).
 		// This finds, at the start, the anchors whose Assignments went while no replica led.
 		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, ns client.Object) []reconcile.Request {
-			return anchorsAmong(r.Originals.List(translate.Secrets, ns.GetName())...)
+			var secrets []*translate.Object
+			for _, name := range r.Originals.Names(translate.Secrets, ns.GetName()) {
+				if translate.IsAnchorName(name) {
+					secrets = append(secrets, r.Originals.Get(translate.Secrets, ns.GetName(), name))
+				}
+			}
+			return anchorsAmong(secrets...)
 		})).
 		WatchesRawSource(r.onOriginals(func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
-			if kind != translate.Secrets || c.New == nil {
+			if kind != translate.Secrets {
 				return nil
 			}
 			return anchorsAmong(c.New)
@@ -49,7 +55,7 @@ func (r *anchorReconciler) setup(mgr manager.Manager) error {
 func anchorsAmong(secrets ...*translate.Object) []reconcile.Request {
 	var requests []reconcile.Request
 	for _, secret := range secrets {
-		if translate.IsAnchor(secret) {
+		if secret != nil && translate.IsAnchor(secret) {
 			requests = append(requests, named(secret.GetNamespace(), secret.GetName()))
 		}
 	}

@@ -113,10 +113,7 @@ func (r *namespaceReconciler) holdings(ns *corev1.Namespace) []holding {
 		})
 	}
 	for _, kind := range r.Originals.Kinds() {
-		for _, o := range r.Originals.List(kind, ns.Name) {
-			if !originals.Held(o) {
-				continue
-			}
+		for _, o := range r.Originals.ListHeld(kind, ns.Name) {
 			h := holding{object: o, kind: kind, needless: !kind.NeedsFinalizer(o) || translate.Detached(o), release: func(ctx context.Context) error {
 				return client.IgnoreNotFound(r.Originals.Release(ctx, kind, o))
 			}}

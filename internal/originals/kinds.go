@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -18,9 +19,9 @@ import (
 type kindWatch struct {
 	cache *watchcache.Cache
 	stop  context.CancelFunc
-	// stateful counts by namespace, and held in all.
+	// stateful counts by namespace, and held names the originals that have the finalizer.
 	stateful map[string]int
-	held     int
+	held     map[string]sets.Set[string]
 	reported string
 }
 
@@ -35,12 +36,24 @@ func (w *kindWatch) count(kind *translate.Kind, o *translate.Object, by int) {
 		return
 	}
 	if Held(o) {
-		w.held += by
+		w.hold(o, by > 0)
 	}
 	if IsState(kind, o) {
 		if w.stateful[o.GetNamespace()] += by; w.stateful[o.GetNamespace()] == 0 {
 			delete(w.stateful, o.GetNamespace())
 		}
+	}
+}
+
+func (w *kindWatch) hold(o *translate.Object, held bool) {
+	namespace := o.GetNamespace()
+	switch names := w.held[namespace]; {
+	case held && names == nil:
+		w.held[namespace] = sets.New(o.GetName())
+	case held:
+		names.Insert(o.GetName())
+	case names.Delete(o.GetName()).Len() == 0:
+		delete(w.held, namespace)
 	}
 }
 
@@ -74,12 +87,14 @@ func (s *Store) SetKinds(extra []*translate.Kind) bool {
 
 func (s *Store) startWatch(kind *translate.Kind) {
 	ctx, stop := context.WithCancel(s.ctx)
-	w := &kindWatch{stop: stop, stateful: map[string]int{}}
+	w := &kindWatch{stop: stop, stateful: map[string]int{}, held: map[string]sets.Set[string]{}}
 	options := watchcache.Options{
 		LabelSelector: "!" + v1alpha1.MirrorLabel,
 		Trim:          kind.TrimOriginal,
-		OnChange:      func(c watchcache.Change) { s.changed(kind, w, c) },
-		OnHealth:      func() { s.checkHealth(ctx, kind, w) },
+		// These are the most and the largest, and are read when they change. Controllers list the workloads.
+		Pack:     kind == translate.ConfigMaps || kind == translate.Secrets,
+		OnChange: func(c watchcache.Change) { s.changed(kind, w, c) },
+		OnHealth: func() { s.checkHealth(ctx, kind, w) },
 	}
 	if kind == translate.Pods && s.hub == workspace.ClusterHub {
 		options.Trim, options.Ignore = trimPod, hubsOwn
@@ -149,5 +164,23 @@ func (s *Store) HoldsNone(kind *translate.Kind) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	w := s.watches[kind]
-	return w != nil && w.cache.Synced() && w.held == 0
+	return w != nil && w.cache.Synced() && len(w.held) == 0
+}
+
+// ListHeld returns the cached originals of a namespace that have Holdfast's finalizer.
+// It may lack one of which the listeners have yet to hear.
+func (s *Store) ListHeld(kind *translate.Kind, namespace string) []*translate.Object {
+	var names []string
+	s.mu.RLock()
+	if w := s.watches[kind]; w != nil {
+		names = w.held[namespace].UnsortedList()
+	}
+	s.mu.RUnlock()
+	var held []*translate.Object
+	for _, name := range names {
+		if o := s.Get(kind, namespace, name); o != nil && Held(o) {
+			held = append(held, o)
+		}
+	}
+	return held
 }

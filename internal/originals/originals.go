@@ -109,6 +109,14 @@ func (s *Store) List(kind *translate.Kind, namespace string) []*translate.Object
 	return nil
 }
 
+// Names is List for a caller that needs no more than the names.
+func (s *Store) Names(kind *translate.Kind, namespace string) []string {
+	if w := s.watch(kind); w != nil {
+		return w.cache.Names(namespace)
+	}
+	return nil
+}
+
 // Count returns the number of a kind's cached originals, in all namespaces.
 func (s *Store) Count(kind *translate.Kind) int {
 	if w := s.watch(kind); w != nil {

@@ -128,12 +128,12 @@ func (l *lane) hurry(b *binding, name string) {
 // enqueueAll queues every original, copy and tombstone of a binding.
 func (r *Runner) enqueueAll(b *binding, v view) {
 	for _, l := range r.allLanes() {
-		objects := r.source.Originals.List(l.kind, b.namespace)
+		names := r.source.Originals.Names(l.kind, b.namespace)
 		if v.targetNamespace != "" {
-			objects = append(objects, l.copies.List(v.targetNamespace)...)
+			names = append(names, l.copies.Names(v.targetNamespace)...)
 		}
-		for _, o := range objects {
-			l.enqueue(b, o.GetName())
+		for _, name := range names {
+			l.enqueue(b, name)
 		}
 	}
 	for _, key := range b.keys() {

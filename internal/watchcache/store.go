@@ -79,12 +79,18 @@ func (s *store) Replace(items []any, _ string) error {
 		}
 	}
 
+	listed = slices.DeleteFunc(listed, s.ignores)
+	keeping := make([]*kept, len(listed))
+	for i, o := range listed {
+		keeping[i] = s.keep(o)
+	}
+
 	var changes []Change
 	s.mu.Lock()
 	before := s.objects
 	s.objects, s.size, s.overflow.err = map[string]map[string]*kept{}, 0, nil
-	for _, o := range slices.DeleteFunc(listed, s.ignores) {
-		s.put(o, s.keep(o))
+	for i, o := range listed {
+		s.put(o, keeping[i])
 		if old := before[o.GetNamespace()][o.GetName()]; old == nil || old.version != o.GetResourceVersion() {
 			changes = append(changes, Change{Old: old.open(), New: o, Listed: true})
 		}

@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -225,6 +226,13 @@ func (c *Cache) Get(namespace, name string) *unstructured.Unstructured {
 	k := c.objects[namespace][name]
 	c.mu.RUnlock()
 	return k.open()
+}
+
+// Names returns the names in a namespace, without unpacking their objects.
+func (c *Cache) Names(namespace string) []string {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return slices.Collect(maps.Keys(c.objects[namespace]))
 }
 
 // List returns the objects of a namespace, which is "" for a cluster-scoped kind.
