@@ -14,19 +14,19 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
-// readTried returns a SyncTarget, and whether its status describes the kubeconfig that it has now.
-func readTried(ctx context.Context, hub client.Client, key client.ObjectKey) (*v1alpha1.SyncTarget, bool, error) {
-	target := &v1alpha1.SyncTarget{}
+// readTried reads a SyncTarget again, and reports whether its status describes the kubeconfig that it has now.
+func readTried(ctx context.Context, hub client.Client, written *v1alpha1.SyncTarget) (*v1alpha1.SyncTarget, bool, error) {
+	target, key := &v1alpha1.SyncTarget{}, client.ObjectKeyFromObject(written)
 	if err := hub.Get(ctx, key, target); err != nil {
 		return nil, false, err
 	}
-	ref, ready := target.Spec.Connection.KubeconfigSecretRef, meta.FindStatusCondition(target.Status.Conditions, v1alpha1.ConditionReady)
-	if ref == nil || ready == nil {
+	ref := target.Spec.Connection.KubeconfigSecretRef
+	if ref == nil {
 		return target, true, nil
 	}
 	if target.Status.ObservedSecretVersion == "" {
-		// If the operator found the Secret, it is one that does not report the version.
-		return target, ready.Reason != v1alpha1.ReasonSecretNotFound, nil
+		// With an operator that reports no version, only a new generation tells the new status from the old.
+		return target, written.Status.ObservedGeneration < written.Generation, nil
 	}
 	secret := &corev1.Secret{}
 	if err := hub.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: ref.Name}, secret); err != nil {
@@ -44,7 +44,7 @@ func awaitTarget(ctx context.Context, hub client.Client, written *v1alpha1.SyncT
 		return observed() && meta.IsStatusConditionTrue(target.Status.Conditions, condition)
 	}
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(ctx context.Context) (bool, error) {
-		if latest, current, err := readTried(ctx, hub, client.ObjectKeyFromObject(written)); lasting(err) {
+		if latest, current, err := readTried(ctx, hub, written); lasting(err) {
 			return false, err
 		} else if err == nil {
 			target, tried = latest, current

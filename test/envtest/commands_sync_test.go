@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"context"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -221,10 +222,10 @@ var _ = Describe("workload sync", Label("commands"), func() {
 		Expect(outputOf(t.newSite("east", env.Targets[2]).syncCommand("--timeout=1m"))).To(ContainSubstring("It is ready."))
 		delay(ctx, moved, func() {
 			Expect(outputOf(moved.syncCommand("--timeout=4s"))).To(containing("east-kubeconfig updated", "east unchanged", "has not finished trying"))
-			Expect(outputOf(moved.syncCommand("--timeout=1s"))).To(containing("east-kubeconfig unchanged", "has not finished trying"))
+			Expect(outputOf(moved.syncCommand("--timeout=4s"))).To(containing("east-kubeconfig unchanged", "has not finished trying"))
 		})
 		Expect(outputOf(moved.syncCommand("--timeout=1m"))).To(ContainSubstring("It is ready."))
-		Expect(moved.link.Requests(envtest.Watches("configmaps"))).NotTo(BeEmpty())
+		Expect(moved.link.Requests(envtest.Watches("configmaps"))).To(ContainElement(HaveField("Code", http.StatusOK)))
 	},
 		Entry("while no operator runs", func(ctx context.Context, _ *site, during func()) { whileStopped(ctx, env, during) }),
 		Entry("while the target is being read", func(_ context.Context, moved *site, during func()) {
