@@ -114,6 +114,11 @@ func TestTargetAndAPI(t *testing.T) {
 		}
 	}
 	guest := func(h *hub) { noTargets(h); hide("synctargets")(h) }
+	stuck := func(h *hub) {
+		unassigned(h)
+		placementIs("CannotMove")(h)
+		h.Placements[0].Status.Targets = []v1alpha1.ChosenTarget{{TargetReference: v1alpha1.TargetReference{Workspace: "root", Name: "east"}}}
+	}
 	gadget := object("gadgets.example.com", "Gadget", "")
 	scenarios := map[string]scenario{
 		"lost":               {steps{silent("Lost")}, blocked, "Lost", "copies keep running.* in 5m, when"},
@@ -134,6 +139,8 @@ func TestTargetAndAPI(t *testing.T) {
 		"paused, all sent":   {steps{paused}, well, "Ready", "answers, and is paused"},
 		"cordoned":           {steps{cordoned}, well, "Ready", "answers, and is cordoned"},
 		"deleted":            {steps{noTargets}, blocked, "TargetDeleted", ""},
+		"deleted, and stuck": {steps{noTargets, stuck}, blocked, "CannotMove", `Run:\s+holdfast workload sync east`},
+		"a guest, stuck":     {steps{guest, stuck}, blocked, "CannotMove", `Run:\s+kubectl edit placements`},
 		"a guest":            {steps{guest, rolledOut}, well, "Ready", "which you may not read"},
 		"a guest, cut off":   {steps{guest, state(v1alpha1.AssignmentUnreachable)}, blocked, "Unreachable", "administrator of root"},
 		"a guest's Service":  {steps{guest, service}, unknown, "Hidden", "whether it takes services"},

@@ -140,8 +140,8 @@ func (c *chain) unmet(p *v1alpha1.Placement) *Finding {
 		for _, chosen := range p.Status.Targets {
 			if t := c.targetOf(chosen.TargetReference); t != nil {
 				c.explainTarget(f, t)
-			} else if ready.Reason == v1alpha1.ReasonCannotMove {
-				f.run("holdfast workload sync %s --target-kubeconfig FILE -n %s", chosen.Name, location.Spec.Namespace)
+			} else if w := c.Tree.ByPath(chosen.Workspace); w != nil && ready.Reason == v1alpha1.ReasonCannotMove && !c.hidden("synctargets") {
+				f.run("holdfast workload sync %s --target-kubeconfig FILE -n %s", chosen.Name, w.Spec.Namespace)
 			}
 		}
 		if ready.Reason == v1alpha1.ReasonTargetNotReady {
