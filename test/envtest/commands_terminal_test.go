@@ -27,7 +27,9 @@ var _ = Describe("status, on a terminal", Label("commands", "observe"), func() {
 	It("is coloured unless told otherwise, and its watch fits the screen", func(ctx SpecContext) {
 		t := newTenant(ctx)
 		for i := range rows {
-			t.create(ctx, &v1alpha1.SyncTarget{ObjectMeta: metav1.ObjectMeta{Namespace: t.home, Name: fmt.Sprintf("edge-%d", i)}})
+			edge := &site{tenant: t, target: &v1alpha1.SyncTarget{ObjectMeta: metav1.ObjectMeta{Namespace: t.home, Name: fmt.Sprintf("edge-%d", i)}}}
+			t.create(ctx, edge.target)
+			DeferCleanup(edge.dismantleTarget)
 		}
 		binary, err := holdfastBinary()
 		Expect(err).NotTo(HaveOccurred())

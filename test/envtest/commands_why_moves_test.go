@@ -54,6 +54,7 @@ var _ = Describe("why follows a namespace", Label("commands", "why"), func() {
 		t.delete(ctx, placement)
 		Eventually(t.assignments(ctx)).Should(BeEmpty())
 		t.edit(ctx, east.target, func() { east.target.Spec.SupportedAPIExports = []v1alpha1.APIExportReference{{Export: "absent"}} })
+		Eventually(east.status(ctx)).Should(haveCondition(v1alpha1.ConditionAPIsCompatible, v1alpha1.ReasonExportNotFound, "absent"))
 		t.place(ctx, func(p *v1alpha1.Placement) {
 			p.Spec.APIExports = []v1alpha1.APIExportReference{{Export: v1alpha1.KubernetesExportName}}
 		})
