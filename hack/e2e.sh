@@ -22,12 +22,13 @@ programs=("E2E_HOLDFAST=$out/holdfast" "E2E_CONTROLLER=$out/controller")
 say() { echo "e2e: $*" >&2; }
 die() { say "$@"; exit 1; }
 
-# The suite runs the holdfast of a release's archive. The controller is built in the same way, to share its build cache.
+# build MAKE_TARGET unpacks the archives of a release, whose programs the suite runs.
+# The controller is built in the same way, to share their build cache.
 build() {
-  local platform
-  platform=$(go env GOHOSTOS)/$(go env GOHOSTARCH)
-  make --silent archives VERSION=e2e DIST="$out" PLATFORMS="$platform"
-  tar -C "$out" --strip-components=1 -xzf "$out/holdfast_e2e_${platform/\//_}.tar.gz"
+  local archive
+  rm -rf "$out"/{dist,assets}
+  make --silent "$1" VERSION=e2e DIST="$out/dist" ASSETS="$ASSETS_DIR" PLATFORMS="$(go env GOHOSTOS)/$(go env GOHOSTARCH)"
+  for archive in "$out"/dist/*.tar.gz; do tar -C "$out" --strip-components=1 -xzf "$archive"; done
   CGO_ENABLED=0 GOOS=linux go build -trimpath -o "$out/controller" ./test/e2e/controller
   go test -c -tags e2e -o "$out/e2e.test" ./test/e2e
 }
@@ -35,7 +36,7 @@ build() {
 if [[ -n ${E2E_HUB_KUBECONFIG:-}${E2E_TARGET_KUBECONFIG:-} ]]; then
   [[ -f ${E2E_HUB_KUBECONFIG:-} && -f ${E2E_TARGET_KUBECONFIG:-} ]] ||
     die "E2E_HUB_KUBECONFIG and E2E_TARGET_KUBECONFIG must both name a file, or both be unset"
-  build
+  build archives
   # The suite runs in its own folder.
   exec env PATH="$ASSETS_DIR:$PATH" "${programs[@]}" \
     E2E_HUB_KUBECONFIG="$(realpath "$E2E_HUB_KUBECONFIG")" E2E_TARGET_KUBECONFIG="$(realpath "$E2E_TARGET_KUBECONFIG")" "${ginkgo[@]}" --fail-on-empty "$out/e2e.test"
@@ -43,8 +44,8 @@ fi
 
 rig=$PWD/hack/realnode.sh
 "$rig" check || die "FAILED: NO END-TO-END TEST HAS RUN. This machine cannot run the rig, so set E2E_HUB_KUBECONFIG and E2E_TARGET_KUBECONFIG: see docs/e2e.md"
-build
-hack/assets.sh helm
+build dist
+(cd "$out/dist" && sha256sum --check --strict --quiet checksums.txt)
 make --silent image VERSION=e2e ASSETS="$ASSETS_DIR" IMAGE_DIR="$out" IMG=localhost/holdfast:old HUB_IMG=localhost/holdfast-hub:old
 
 scratch=$(mktemp -d)
@@ -79,8 +80,9 @@ suite() {
     "${@:2}" "${ginkgo[@]}" "$out/e2e.test"
 }
 
+# The hub has no programs but those of the archives.
 on_control_plane() {
-  "$rig" beside control-plane "$out/holdfast" start --data-dir "$RIG/start" --assets-dir "$ASSETS_DIR" \
+  "$rig" beside control-plane env PATH= KUBEBUILDER_ASSETS= "$out/holdfast" start --data-dir "$RIG/start" \
     --external-hostname "$hub_address" --hub-token-renewal 15s
   await_hub control-plane "The hub is ready"
   suite "$RIG/start/admin.kubeconfig" E2E_SHORT_TOKEN_RENEWAL=true
