@@ -4,6 +4,9 @@ SHELL := bash
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 # Flags for the behaviour suite. Each of its processes runs four clusters.
 GINKGOFLAGS ?= --procs=2
+RACE := --race
+# The specs in which the operator's goroutines share the most.
+RACE_LABELS := agent,connection,custom,heartbeat,kubelet,mirror,pod,replica,sync
 TRANSPORT_LABELS := sync,namespace,drift,status,job,connection,deletion,heartbeat,failover,withdrawal,waiting,restore
 # Ginkgo's flags for the end-to-end suite.
 E2EFLAGS ?=
@@ -67,18 +70,20 @@ vet: ## Run go vet.
 	go vet -C hack/image ./...
 
 # The behaviour suite runs by itself, since its servers would starve the other
-# packages'. It mostly waits, so it gains from several processes even on two cores.
+# packages'. It often waits, so it gains from several processes even on two cores.
+# The race detector makes it half again as costly, so only part of it has that here.
 .PHONY: test
-test: assets ## Run all tests, with the race detector.
+test: assets ## Run all tests.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh helm
 	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -timeout 20m $$(go list ./... | grep -v /test/envtest)
 	go test -C hack/image ./...
-	@$(MAKE) --no-print-directory test-envtest
+	@$(MAKE) --no-print-directory test-envtest GINKGOFLAGS="--label-filter='$(RACE_LABELS)' $(GINKGOFLAGS)"
+	@$(MAKE) --no-print-directory test-envtest GINKGOFLAGS="--label-filter='!($(RACE_LABELS))' $(GINKGOFLAGS)" RACE=
 
 .PHONY: test-envtest
-test-envtest: assets $(GINKGO) ## Run the behaviour suite alone; GINKGOFLAGS chooses specs.
+test-envtest: assets $(GINKGO) ## Run the behaviour suite alone, with the race detector; GINKGOFLAGS chooses specs.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
-	KUBEBUILDER_ASSETS='$(ASSETS)' $(GINKGO) --race --timeout=50m $(GINKGOFLAGS) ./test/envtest
+	KUBEBUILDER_ASSETS='$(ASSETS)' $(GINKGO) $(RACE) --timeout=70m $(GINKGOFLAGS) ./test/envtest
 
 .PHONY: test-transports
 test-transports: ## Run the sync and partition specs over each transport.

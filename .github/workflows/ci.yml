@@ -28,6 +28,17 @@ jobs:
     - run: make vet
     - run: make verify
 
+  race:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps:
+    - uses: actions/checkout@v4
+    - uses: actions/setup-go@v5
+      with:
+        go-version-file: go.mod
+        cache-dependency-path: '**/go.sum'
+    - run: make test-envtest
+
   release:
     runs-on: ubuntu-latest
     timeout-minutes: 45

@@ -50,7 +50,7 @@ func (c *Cluster) run(group *[]*program, name string, args ...string) error {
 	cmd := exec.Command(path, args...)
 	cmd.Stdout, cmd.Stderr = log, log
 	// The user's own ETCD_* variables and ~/.kwok must not configure a child.
-	cmd.Env = []string{"HOME=" + c.config.Dir, "PATH=" + os.Getenv("PATH")}
+	cmd.Env = []string{"HOME=" + c.config.Dir, "PATH=" + os.Getenv("PATH"), "GOGC=" + os.Getenv("GOGC")}
 	if p.Process, err = child.Start(cmd); err != nil {
 		return err
 	}
