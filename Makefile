@@ -2,9 +2,10 @@ SHELL := bash
 .DEFAULT_GOAL := help
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-# Flags for the behaviour suite. Each of its processes runs four clusters.
+# Flags for the behaviour suite. Each of its processes runs four clusters. A label filter replaces those below.
 GINKGOFLAGS ?= --procs=2
 RACE := --race
+LABELS :=
 # The specs in which the operator's goroutines share the most.
 RACE_LABELS := agent,connection,custom,heartbeat,kubelet,mirror,pod,replica,sync
 TRANSPORT_LABELS := sync,namespace,drift,status,job,connection,deletion,heartbeat,failover,withdrawal,waiting,restore
@@ -77,18 +78,22 @@ test: assets ## Run all tests.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh helm
 	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -timeout 20m $$(go list ./... | grep -v /test/envtest)
 	go test -C hack/image ./...
-	@$(MAKE) --no-print-directory test-envtest GINKGOFLAGS="--label-filter='$(RACE_LABELS)' $(GINKGOFLAGS)"
-	@$(MAKE) --no-print-directory test-envtest GINKGOFLAGS="--label-filter='!($(RACE_LABELS))' $(GINKGOFLAGS)" RACE=
+ifeq ($(findstring label-filter,$(GINKGOFLAGS)),)
+	@$(MAKE) --no-print-directory test-envtest LABELS='$(RACE_LABELS)'
+	@$(MAKE) --no-print-directory test-envtest LABELS='!($(RACE_LABELS))' RACE=
+else
+	@$(MAKE) --no-print-directory test-envtest
+endif
 
 .PHONY: test-envtest
 test-envtest: assets $(GINKGO) ## Run the behaviour suite alone, with the race detector; GINKGOFLAGS chooses specs.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
-	KUBEBUILDER_ASSETS='$(ASSETS)' $(GINKGO) $(RACE) --timeout=70m $(GINKGOFLAGS) ./test/envtest
+	KUBEBUILDER_ASSETS='$(ASSETS)' $(GINKGO) $(RACE) --timeout=70m $(if $(LABELS),--label-filter='$(LABELS)') $(GINKGOFLAGS) ./test/envtest
 
 .PHONY: test-transports
 test-transports: ## Run the sync and partition specs over each transport.
 	for transport in direct agent; do \
-		HOLDFAST_TRANSPORT=$$transport $(MAKE) test-envtest GINKGOFLAGS="$(GINKGOFLAGS) --label-filter=$(TRANSPORT_LABELS)" || exit; \
+		HOLDFAST_TRANSPORT=$$transport $(MAKE) test-envtest LABELS='$(TRANSPORT_LABELS)' || exit; \
 	done
 
 .PHONY: test-e2e
