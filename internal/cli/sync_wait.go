@@ -57,6 +57,8 @@ func awaitTarget(ctx context.Context, hub client.Client, written *v1alpha1.SyncT
 		return fmt.Errorf("waiting for SyncTarget %s: %w", written.Name, err)
 	case !observed() || ready == nil:
 		fmt.Fprintln(out, "It is not ready yet: the operator has not looked at it. Check that it is running.")
+	case !tried && target.Status.ObservedSecretVersion == "":
+		fmt.Fprintf(out, "Whether it is ready is not known: the operator does not say which kubeconfig it has tried.\nIt last reported (%s): %s\n", ready.Reason, ready.Message)
 	case !tried:
 		fmt.Fprintln(out, "Whether it is ready is not known yet: the operator has not finished trying this kubeconfig.")
 	case is(v1alpha1.ConditionStalled):
