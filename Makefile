@@ -6,8 +6,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 GINKGOFLAGS ?= --procs=2
 RACE := --race
 LABELS :=
-# The specs in which the operator's goroutines share the most.
-RACE_LABELS := agent,connection,custom,heartbeat,kubelet,mirror,pod,replica,sync
+# The specs in which the operator runs inside the test, and its goroutines share the most.
+RACE_LABELS := (agent,connection,kubelet,mirror,sync) && !load
 TRANSPORT_LABELS := sync,namespace,drift,status,job,connection,deletion,heartbeat,failover,withdrawal,waiting,restore
 # Ginkgo's flags for the end-to-end suite.
 E2EFLAGS ?=
@@ -19,6 +19,9 @@ CHAOS_full := -objects=600 -faults=210 -rounds=6
 CHAOS_short := -objects=200 -faults=50 -rounds=2
 # Flags for `make bench`; `go run ./test/bench -h` lists them.
 BENCHFLAGS ?=
+
+# Releases are static. All else is built alike, to share their build cache, unless the race detector needs C.
+export CGO_ENABLED := 0
 
 ASSETS := $(CURDIR)/bin/assets
 LDFLAGS = -X github.com/holdfast-dev/holdfast/internal/cli.version=$(VERSION)
@@ -73,10 +76,11 @@ vet: ## Run go vet.
 # The behaviour suite runs by itself, since its servers would starve the other
 # packages'. It often waits, so it gains from several processes even on two cores.
 # The race detector makes it half again as costly, so only part of it has that here.
+# Vetting would read every dependency again, and is left to `make vet`.
 .PHONY: test
 test: assets ## Run all tests.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh helm
-	KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -timeout 20m $$(go list ./... | grep -v /test/envtest)
+	CGO_ENABLED=1 KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -vet=off -timeout 20m $$(go list ./... | grep -v /test/envtest)
 	go test -C hack/image ./...
 ifeq ($(findstring label-filter,$(GINKGOFLAGS)),)
 	@$(MAKE) --no-print-directory test-envtest LABELS='$(RACE_LABELS)'
@@ -88,7 +92,7 @@ endif
 .PHONY: test-envtest
 test-envtest: assets $(GINKGO) ## Run the behaviour suite alone, with the race detector; GINKGOFLAGS chooses specs.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
-	KUBEBUILDER_ASSETS='$(ASSETS)' $(GINKGO) $(RACE) --timeout=70m $(if $(LABELS),--label-filter='$(LABELS)') $(GINKGOFLAGS) ./test/envtest
+	$(if $(RACE),CGO_ENABLED=1) KUBEBUILDER_ASSETS='$(ASSETS)' $(GINKGO) $(RACE) --vet=off --timeout=70m $(if $(LABELS),--label-filter='$(LABELS)') $(GINKGOFLAGS) ./test/envtest
 
 .PHONY: test-transports
 test-transports: ## Run the sync and partition specs over each transport.

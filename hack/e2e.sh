@@ -30,7 +30,7 @@ build() {
   make --silent "$1" VERSION=e2e DIST="$out/dist" ASSETS="$ASSETS_DIR" PLATFORMS="$(go env GOHOSTOS)/$(go env GOHOSTARCH)"
   for archive in "$out"/dist/*.tar.gz; do tar -C "$out" --strip-components=1 -xzf "$archive"; done
   CGO_ENABLED=0 GOOS=linux go build -trimpath -o "$out/controller" ./test/e2e/controller
-  go test -c -tags e2e -o "$out/e2e.test" ./test/e2e
+  go test -c -vet=off -tags e2e -o "$out/e2e.test" ./test/e2e
 }
 
 if [[ -n ${E2E_HUB_KUBECONFIG:-}${E2E_TARGET_KUBECONFIG:-} ]]; then

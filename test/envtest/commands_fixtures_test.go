@@ -13,9 +13,10 @@ import (
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
-// holdfastBinary is built by the first spec that needs it. Debug information would nearly double the work of linking.
+// holdfastBinary is built by the first spec that needs it, without C, as the Makefile's build cache is.
+// Debug information would nearly double the work of linking.
 var holdfastBinary = sync.OnceValues(func() (string, error) {
-	return gexec.Build("github.com/holdfast-dev/holdfast", "-ldflags=-s -w")
+	return gexec.BuildWithEnvironment("github.com/holdfast-dev/holdfast", []string{"CGO_ENABLED=0"}, "-ldflags=-s -w")
 })
 
 var _ = AfterSuite(gexec.CleanupBuildArtifacts)
