@@ -75,7 +75,7 @@ vet: ## Run go vet.
 
 # The behaviour suite runs by itself, since its servers would starve the other
 # packages'. It often waits, so it gains from several processes even on two cores.
-# The race detector makes it half again as costly, so only part of it has that here.
+# The race detector makes it much slower, so only part of it has that here.
 # Vetting would read every dependency again, and is left to `make vet`.
 .PHONY: test
 test: assets ## Run all tests.
