@@ -15,7 +15,6 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/agent"
 	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
 	"github.com/holdfast-dev/holdfast/internal/agenttoken"
-	"github.com/holdfast-dev/holdfast/internal/startup"
 )
 
 const (
@@ -44,7 +43,6 @@ that runs it. It honours HTTPS_PROXY and NO_PROXY, and follows changes to its fi
 			}
 			options.ServerFile = filepath.Join(filepath.Dir(options.TokenFile), agenttoken.ServerKey)
 			logger := new(operatorFlags).logTo(cmd.ErrOrStderr())
-			startup.Shed()
 			return agent.Run(logr.NewContext(cmd.Context(), logger), options)
 		},
 	}

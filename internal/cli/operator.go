@@ -14,7 +14,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/internal/operator"
-	"github.com/holdfast-dev/holdfast/internal/startup"
 	"github.com/holdfast-dev/holdfast/internal/workspace"
 )
 
@@ -86,10 +85,7 @@ config/crd and config/rbac. With no kubeconfig, it uses the in-cluster configura
 			if err != nil {
 				return err
 			}
-			flags.options.OnReady = func() {
-				startup.Shed()
-				logger.Info("The operator is ready", "version", buildVersion())
-			}
+			flags.options.OnReady = func() { logger.Info("The operator is ready", "version", buildVersion()) }
 			return operator.Run(logr.NewContext(cmd.Context(), logger), hub, flags.options)
 		},
 	}

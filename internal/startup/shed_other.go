@@ -1,8 +1,0 @@
-//go:build !linux
-
-package startup
-
-import "runtime/debug"
-
-// Shed gives back the memory that the process used only while it started.
-func Shed() { debug.FreeOSMemory() }
