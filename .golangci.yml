@@ -21,21 +21,21 @@ linters:
       rules:
         decisions:
           files:
-          - '**/internal/apischema/**'
-          - '**/internal/convert/**'
-          - '**/internal/diagnosis/**'
-          - '**/internal/heartbeat/**'
-          - '**/internal/overview/**'
-          - '**/internal/ownership/**'
-          - '**/internal/podstatus/**'
-          - '**/internal/mirror/**'
-          - '**/internal/nested/**'
-          - '**/internal/resourcename/**'
-          - '**/internal/retention/**'
-          - '**/internal/schedule/**'
-          - '**/internal/translate/**'
-          - '**/internal/virtualnode/**'
-          - '**/internal/workspace/**'
+          - '**/internal/decide/apischema/**'
+          - '**/internal/cli/convert/**'
+          - '**/internal/cli/diagnosis/**'
+          - '**/internal/decide/heartbeat/**'
+          - '**/internal/cli/overview/**'
+          - '**/internal/decide/ownership/**'
+          - '**/internal/decide/podstatus/**'
+          - '**/internal/decide/mirror/**'
+          - '**/internal/kube/nested/**'
+          - '**/internal/cli/resourcename/**'
+          - '**/internal/decide/retention/**'
+          - '**/internal/decide/schedule/**'
+          - '**/internal/decide/translate/**'
+          - '**/internal/decide/virtualnode/**'
+          - '**/internal/decide/workspace/**'
           # Apply configurations are plain data.
           allow:
           - k8s.io/client-go/applyconfigurations

@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/watchcache"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=delete
@@ -71,10 +71,10 @@ func (r *anchorReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 		return translate.AnchorName(a.Spec.TargetRef) == req.Name && !a.Ending()
 	}
 	var cached v1alpha1.AssignmentList
-	if err := r.List(ctx, &cached, client.MatchingFields{syncer.ByNamespace: req.Namespace}); err != nil || slices.ContainsFunc(cached.Items, needs) {
+	if err := r.List(ctx, &cached, client.MatchingFields{lookup.ByNamespace: req.Namespace}); err != nil || slices.ContainsFunc(cached.Items, needs) {
 		return result(time.Time{}, err)
 	}
-	live, err := r.LiveAssignments(ctx, req.Namespace)
+	live, err := lookup.LiveAssignments(ctx, r.Live, req.Namespace)
 	if ignoreGone(err) != nil || slices.ContainsFunc(live, needs) {
 		return result(time.Time{}, err)
 	}

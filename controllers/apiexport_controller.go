@@ -19,11 +19,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/apischema"
-	"github.com/holdfast-dev/holdfast/internal/conditions"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/decide/apischema"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
 )
 
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=apiexports,verbs=get;list;watch;create
@@ -41,7 +41,7 @@ func (r *apiExportReconciler) setup(mgr manager.Manager) error {
 		if w, ok := o.(*v1alpha1.Workspace); ok {
 			return []reconcile.Request{named(w.Spec.Namespace, v1alpha1.KubernetesExportName)}
 		}
-		tree, err := r.Tree(ctx, r.Client)
+		tree, err := r.Workspaces.Tree(ctx, r.Client)
 		if err != nil {
 			return nil
 		}
@@ -95,7 +95,7 @@ func (r *apiExportReconciler) Reconcile(ctx context.Context, req reconcile.Reque
 		return result(time.Time{}, client.IgnoreNotFound(err))
 	}
 
-	tree, err := r.Tree(ctx, r.Client)
+	tree, err := r.Workspaces.Tree(ctx, r.Client)
 	if err != nil {
 		return result(time.Time{}, err)
 	}
@@ -130,7 +130,7 @@ func (r *apiExportReconciler) publish(ctx context.Context, tree workspace.Tree, 
 	var first exportProblem
 	var errs []error
 	for _, name := range export.Status.LatestResourceSchemas {
-		if resource, _ := apischema.ParseName(name); !syncer.IsBuiltIn(resource.Group) {
+		if resource, _ := apischema.ParseName(name); !runner.IsBuiltIn(resource.Group) {
 			problem, err := publication{r.hub, r.schemas, tree, export, resource, name}.run(ctx)
 			first, errs = cmp.Or(first, problem), append(errs, err)
 		}
@@ -157,7 +157,7 @@ func (r *apiExportReconciler) createDefault(ctx context.Context, home string) er
 }
 
 func (r *apiExportReconciler) wanted(ctx context.Context, home string) (bool, error) {
-	tree, err := r.Tree(ctx, r.Client)
+	tree, err := r.Workspaces.Tree(ctx, r.Client)
 	if err != nil || tree.ByHome(home) == nil {
 		return false, err
 	}

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/apischema"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/decide/apischema"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 )
 
 // exportProblem is why an APIExport is not Ready.
@@ -52,7 +52,7 @@ func (r *apiExportReconciler) negotiate(ctx context.Context, w *v1alpha1.Workspa
 }
 
 func (r *apiExportReconciler) hasSchema(ctx context.Context, home, name string) bool {
-	return r.Get(ctx, client.ObjectKey{Namespace: home, Name: name}, syncer.SchemaMetadata()) == nil
+	return r.Get(ctx, client.ObjectKey{Namespace: home, Name: name}, lookup.SchemaMetadata()) == nil
 }
 
 // offers returns, for each resource, the distinct schemas of the workspace's

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 )
 
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=apiresourceschemas,verbs=get;list;watch;delete
@@ -34,7 +34,7 @@ func (r *schemaReconciler) setup(mgr manager.Manager) error {
 }
 
 func (r *schemaReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	schemas := &metav1.PartialObjectMetadataList{TypeMeta: syncer.SchemaMetadata().TypeMeta}
+	schemas := &metav1.PartialObjectMetadataList{TypeMeta: lookup.SchemaMetadata().TypeMeta}
 	schemas.Kind += "List"
 	if err := r.List(ctx, schemas, client.InNamespace(req.Name)); err != nil {
 		return result(time.Time{}, err)

@@ -20,9 +20,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/conditions"
-	"github.com/holdfast-dev/holdfast/internal/retention"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
 )
 
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=assignments/status,verbs=update
@@ -37,7 +38,7 @@ const (
 // assignmentReconciler hands each Assignment to its target's runner, and writes what that reports.
 type assignmentReconciler struct {
 	hub
-	runners *syncer.Pool
+	runners *runner.Pool
 
 	mu   sync.Mutex
 	seen map[client.ObjectKey]seenAssignment
@@ -56,7 +57,7 @@ func (r *assignmentReconciler) setup(mgr manager.Manager, reports *signal) error
 	r.seen = map[client.ObjectKey]seenAssignment{}
 	return builder.ControllerManagedBy(mgr).For(&v1alpha1.Assignment{}).WithOptions(everyReplica(8)).
 		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, ns client.Object) []reconcile.Request {
-			return r.every(ctx, &v1alpha1.AssignmentList{}, client.MatchingFields{syncer.ByNamespace: ns.GetName()})
+			return r.every(ctx, &v1alpha1.AssignmentList{}, client.MatchingFields{lookup.ByNamespace: ns.GetName()})
 		})).
 		Watches(&v1alpha1.SyncTarget{}, handler.EnqueueRequestsFromMapFunc(r.assignmentsOnTarget)).
 		WatchesRawSource(reports).
@@ -64,12 +65,12 @@ func (r *assignmentReconciler) setup(mgr manager.Manager, reports *signal) error
 }
 
 func (h hub) assignmentsOnTarget(ctx context.Context, target client.Object) []reconcile.Request {
-	tree, err := h.Tree(ctx, h.Client)
+	tree, err := h.Workspaces.Tree(ctx, h.Client)
 	if err != nil || tree.ByHome(target.GetNamespace()) == nil {
 		return nil
 	}
 	ref := v1alpha1.TargetReference{Workspace: tree.ByHome(target.GetNamespace()).Spec.Path, Name: target.GetName()}
-	return h.every(ctx, &v1alpha1.AssignmentList{}, client.MatchingFields{syncer.ByTarget: ref.String()})
+	return h.every(ctx, &v1alpha1.AssignmentList{}, client.MatchingFields{lookup.ByTarget: ref.String()})
 }
 
 func (r *assignmentReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {

@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 )
 
 // ofIncarnation leaves out the Assignments that linger for an earlier namespace of the same name.
@@ -25,7 +25,7 @@ func (h hub) awaitedTargets(ctx context.Context, ns *corev1.Namespace, assignmen
 	if len(assignments) == 0 {
 		return nil, nil
 	}
-	tree, err := h.Tree(ctx, h.Live)
+	tree, err := h.Workspaces.Tree(ctx, h.Live)
 	if ignoreGone(err) != nil {
 		return nil, err
 	}
@@ -64,5 +64,5 @@ func (h hub) placing(from client.Reader, namespace string) client.MatchingFields
 	if from == h.Live {
 		return client.MatchingFields{v1alpha1.AssignmentNamespaceField: namespace}
 	}
-	return client.MatchingFields{syncer.ByNamespace: namespace}
+	return client.MatchingFields{lookup.ByNamespace: namespace}
 }

@@ -11,13 +11,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
 )
 
 // hub is how every reconciler reads and writes. Its Client reads from the cache.
 type hub struct {
 	client.Client
-	*syncer.Source
+	*runner.Source
 }
 
 // ignoreGone passes over the error for an object, or a whole kind, that does not exist.

@@ -12,11 +12,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/conditions"
-	"github.com/holdfast-dev/holdfast/internal/schedule"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
 )
 
 // onHubPoll is how often the Pods that run on the hub are looked for again, while there are any. No cache has them.
@@ -82,7 +82,7 @@ func (h hub) livePods(ctx context.Context, namespace string) ([]schedule.Pod, er
 // leaving returns the cached Assignments of a cluster hub's namespace that have a withdrawal, and so wait on its Pods.
 func (h hub) leaving(ctx context.Context, namespace string) []v1alpha1.Assignment {
 	var list v1alpha1.AssignmentList
-	if h.HubKind != workspace.ClusterHub || h.List(ctx, &list, client.MatchingFields{syncer.ByNamespace: namespace}, client.UnsafeDisableDeepCopy) != nil {
+	if h.HubKind != workspace.ClusterHub || h.List(ctx, &list, client.MatchingFields{lookup.ByNamespace: namespace}, client.UnsafeDisableDeepCopy) != nil {
 		return nil // A cache that has yet to be filled brings its own events.
 	}
 	var leaving []v1alpha1.Assignment

@@ -23,9 +23,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/watchcache"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
 // +kubebuilder:rbac:groups="",resources=configmaps,resourceNames=holdfast-kinds,verbs=update,namespace=holdfast-system
@@ -168,7 +168,7 @@ func (r *kindsReconciler) lingering(ctx context.Context, resource schema.GroupVe
 
 // resolve returns nil for a resource that the hub does not serve.
 func (r *kindsReconciler) resolve(ctx context.Context, resource schema.GroupVersionResource) (*translate.Kind, error) {
-	if syncer.IsBuiltIn(resource.Group) {
+	if runner.IsBuiltIn(resource.Group) {
 		kind, err := r.RESTMapper().KindFor(resource)
 		if meta.IsNoMatchError(err) {
 			return nil, nil

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/upsync"
+	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
 )
 
 // sweepDelay gathers a namespace's new mirrors into one look.
@@ -43,35 +43,35 @@ func (r *mirrorReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 	if err != nil {
 		return result(time.Time{}, err)
 	}
-	wake, err := r.Mirrors.Sweep(ctx, req.Name, cached, func() (upsync.Tenancy, error) {
+	wake, err := r.Mirrors.Sweep(ctx, req.Name, cached, func() (mirrors.Tenancy, error) {
 		return r.tenancy(ctx, r.Live, req.Name)
 	})
-	if errors.Is(err, upsync.ErrStale) {
+	if errors.Is(err, mirrors.ErrStale) {
 		return result(earlier(wake, time.Now().Add(waitPoll)), nil)
 	}
 	return result(wake, err)
 }
 
 // tenancy reads who may have mirrors in a namespace.
-func (r *mirrorReconciler) tenancy(ctx context.Context, from client.Reader, namespace string) (upsync.Tenancy, error) {
+func (r *mirrorReconciler) tenancy(ctx context.Context, from client.Reader, namespace string) (mirrors.Tenancy, error) {
 	ns := &corev1.Namespace{}
 	if err := from.Get(ctx, client.ObjectKey{Name: namespace}, ns); apierrors.IsNotFound(err) || ns.DeletionTimestamp != nil {
-		return upsync.Tenancy{Going: true}, nil
+		return mirrors.Tenancy{Going: true}, nil
 	} else if err != nil {
-		return upsync.Tenancy{}, err
+		return mirrors.Tenancy{}, err
 	}
 	var assignments v1alpha1.AssignmentList
 	if err := from.List(ctx, &assignments, r.placing(from, namespace)); ignoreGone(err) != nil {
-		return upsync.Tenancy{}, err
+		return mirrors.Tenancy{}, err
 	}
-	tree, err := r.Tree(ctx, from)
+	tree, err := r.Workspaces.Tree(ctx, from)
 	if ignoreGone(err) != nil {
-		return upsync.Tenancy{}, err
+		return mirrors.Tenancy{}, err
 	}
-	tenancy := upsync.Tenancy{Targets: map[v1alpha1.TargetReference]*v1alpha1.SyncTarget{}}
+	tenancy := mirrors.Tenancy{Targets: map[v1alpha1.TargetReference]*v1alpha1.SyncTarget{}}
 	for _, a := range ofIncarnation(ns, assignments.Items) {
 		if tenancy.Targets[a.Spec.TargetRef], err = targetOf(ctx, from, tree, &a); err != nil {
-			return upsync.Tenancy{}, err
+			return mirrors.Tenancy{}, err
 		}
 	}
 	return tenancy, nil

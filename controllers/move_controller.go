@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/schedule"
-	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
 // +kubebuilder:rbac:groups="",resources=pods,verbs=delete

@@ -19,11 +19,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/originals"
-	"github.com/holdfast-dev/holdfast/internal/retention"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/watchcache"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=patch
@@ -81,7 +81,7 @@ func (r *namespaceReconciler) Reconcile(ctx context.Context, req reconcile.Reque
 		return result(time.Time{}, client.IgnoreNotFound(err))
 	}
 	var cached v1alpha1.AssignmentList
-	if err := r.List(ctx, &cached, client.MatchingFields{syncer.ByNamespace: ns.Name}); err != nil {
+	if err := r.List(ctx, &cached, client.MatchingFields{lookup.ByNamespace: ns.Name}); err != nil {
 		return result(time.Time{}, err)
 	}
 	assignments := ofIncarnation(ns, cached.Items)
@@ -132,7 +132,7 @@ func (r *namespaceReconciler) letGo(ctx context.Context, ns *corev1.Namespace, h
 	if err := r.excuseRemovedKinds(ctx, held); err != nil {
 		return time.Time{}, err
 	}
-	assignments, err := r.LiveAssignments(ctx, ns.Name)
+	assignments, err := lookup.LiveAssignments(ctx, r.Live, ns.Name)
 	if ignoreGone(err) != nil {
 		return time.Time{}, err
 	}

@@ -18,10 +18,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/virtualnode"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/virtualnode"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
 )
 
 // +kubebuilder:rbac:groups="",resources=nodes,verbs=get;list;watch;create;patch;delete
@@ -31,7 +31,7 @@ import (
 // nodeReconciler keeps the virtual Node of each target that this replica owns.
 type nodeReconciler struct {
 	hub
-	runners *syncer.Pool
+	runners *runner.Pool
 	// kubelet is where the hub reaches this replica's kubelet endpoint.
 	kubelet netip.AddrPort
 	// renewals holds, for each SyncTarget's key, the time.Time at which its Node's Lease is next due.
@@ -73,7 +73,7 @@ func (h hub) readTarget(ctx context.Context, from client.Reader, key client.Obje
 	if err := from.Get(ctx, key, target); err != nil {
 		return v1alpha1.TargetReference{}, fmt.Errorf("reading SyncTarget %s: %w", key, err)
 	}
-	tree, err := h.Tree(ctx, from)
+	tree, err := h.Workspaces.Tree(ctx, from)
 	if err != nil || tree.ByHome(key.Namespace) == nil {
 		return v1alpha1.TargetReference{}, err
 	}

@@ -17,12 +17,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/conditions"
-	"github.com/holdfast-dev/holdfast/internal/originals"
-	"github.com/holdfast-dev/holdfast/internal/schedule"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/watchcache"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=placements,verbs=get;list;watch
@@ -70,7 +70,7 @@ func (r *placementReconciler) homes(ctx context.Context) []reconcile.Request {
 
 // homesSharing maps an Assignment to its own home, and to any from which its namespace is moving.
 func (r *placementReconciler) homesSharing(ctx context.Context, o client.Object) []reconcile.Request {
-	siblings := r.every(ctx, &v1alpha1.AssignmentList{}, client.MatchingFields{syncer.ByNamespace: o.(*v1alpha1.Assignment).Spec.Namespace})
+	siblings := r.every(ctx, &v1alpha1.AssignmentList{}, client.MatchingFields{lookup.ByNamespace: o.(*v1alpha1.Assignment).Spec.Namespace})
 	return homesOf(append(siblings, named(o.GetNamespace(), o.GetName())))
 }
 
@@ -122,7 +122,7 @@ func (r *placementReconciler) plan(ctx context.Context, from client.Reader, home
 		exports     v1alpha1.APIExportList
 		assignments v1alpha1.AssignmentList
 	)
-	tree, err := r.Tree(ctx, from)
+	tree, err := r.Workspaces.Tree(ctx, from)
 	// Assignments are read first. One that changes after that fails the plan's
 	// precondition, and a Placement or target made before it cannot be missed.
 	for _, list := range []client.ObjectList{&assignments, &namespaces, &targets, &exports} {

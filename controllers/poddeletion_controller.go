@@ -17,12 +17,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/originals"
-	"github.com/holdfast-dev/holdfast/internal/retention"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/watchcache"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
 // podDeletionReconciler bounds the wait of the deleted Pods that their runner
@@ -74,8 +74,8 @@ func assignmentOf(pod *translate.Object, assignments []v1alpha1.Assignment) int 
 // late returns, by the cache, the Pods that are no longer left to their runner.
 func (r *podDeletionReconciler) late(ctx context.Context, namespace string, pods []*translate.Object) ([]*translate.Object, error) {
 	var assignments v1alpha1.AssignmentList
-	tree, err := r.Tree(ctx, r.Client)
-	if err = errors.Join(err, r.List(ctx, &assignments, client.MatchingFields{syncer.ByNamespace: namespace})); err != nil {
+	tree, err := r.Workspaces.Tree(ctx, r.Client)
+	if err = errors.Join(err, r.List(ctx, &assignments, client.MatchingFields{lookup.ByNamespace: namespace})); err != nil {
 		return nil, err
 	}
 	targets := make([]*v1alpha1.SyncTarget, len(assignments.Items))
@@ -96,7 +96,7 @@ func (r *podDeletionReconciler) letGo(ctx context.Context, namespace string, pod
 	if err := r.Get(ctx, client.ObjectKey{Name: namespace}, ns); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	assignments, err := r.LiveAssignments(ctx, namespace)
+	assignments, err := lookup.LiveAssignments(ctx, r.Live, namespace)
 	if ignoreGone(err) != nil {
 		return err
 	}

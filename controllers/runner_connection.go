@@ -10,17 +10,17 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/kubeconfig"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 )
 
 // connection returns how to reach a target. It has no Config if there is no way at all.
-func (r *runnerReconciler) connection(tree workspace.Tree, target *v1alpha1.SyncTarget, secret *corev1.Secret) (syncer.Connection, syncer.Problem) {
-	conn := syncer.Connection{UID: target.UID}
-	blocked := func(reason, format string, args ...any) (syncer.Connection, syncer.Problem) {
-		return conn, syncer.Problem{Reason: reason, Message: fmt.Sprintf(format, args...)}
+func (r *runnerReconciler) connection(tree workspace.Tree, target *v1alpha1.SyncTarget, secret *corev1.Secret) (runner.Connection, runner.Problem) {
+	conn := runner.Connection{UID: target.UID}
+	blocked := func(reason, format string, args ...any) (runner.Connection, runner.Problem) {
+		return conn, runner.Problem{Reason: reason, Message: fmt.Sprintf(format, args...)}
 	}
 	w := tree.ByHome(target.Namespace)
 	if w == nil || tree.HubID() == "" {
@@ -48,39 +48,39 @@ func (r *runnerReconciler) connection(tree workspace.Tree, target *v1alpha1.Sync
 	// fmt prints a map in the order of its keys.
 	revision := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", ref.Key, secret.Data)))
 	// Every probe comes by here, and parsing a kubeconfig costs more than all the rest.
-	if runner := r.runners.Get(v1alpha1.TargetReference{Workspace: w.Spec.Path, Name: target.Name}); runner != nil && runner.Connection().Revision == revision {
-		conn.Config, conn.Revision = runner.Connection().Config, revision
-		return conn, syncer.Problem{}
+	if running := r.runners.Get(v1alpha1.TargetReference{Workspace: w.Spec.Path, Name: target.Name}); running != nil && running.Connection().Revision == revision {
+		conn.Config, conn.Revision = running.Connection().Config, revision
+		return conn, runner.Problem{}
 	}
 	config, err := kubeconfig.FromSecret(secret, ref.Key)
 	if err != nil {
 		return blocked(v1alpha1.ReasonInvalidKubeconfig, "Secret %s cannot be used: %v.", ref.Name, err)
 	}
 	conn.Config, conn.Revision = config, revision
-	return conn, syncer.Problem{}
+	return conn, runner.Problem{}
 }
 
 // agentProblem returns what an Agent target waits for. That an agent which has
 // been here is away is for the runner to find, like any other silence.
-func (r *runnerReconciler) agentProblem(target *v1alpha1.SyncTarget) syncer.Problem {
+func (r *runnerReconciler) agentProblem(target *v1alpha1.SyncTarget) runner.Problem {
 	switch stray := r.agents.Stray(target); {
 	case !r.agents.Enabled():
-		return syncer.Problem{Reason: v1alpha1.ReasonAgentUnsupported,
+		return runner.Problem{Reason: v1alpha1.ReasonAgentUnsupported,
 			Message: "The operator takes no agents. Start it with --agent-url, or set spec.connection to type Kubeconfig, with a kubeconfigSecretRef."}
 	case r.agents.Holds(client.ObjectKeyFromObject(target)):
-		return syncer.Problem{}
+		return runner.Problem{}
 	case len(target.Spec.Connection.AgentTokenHashes) == 0:
-		return syncer.Problem{Reason: v1alpha1.ReasonWaitingForAgent, Message: fmt.Sprintf(
+		return runner.Problem{Reason: v1alpha1.ReasonWaitingForAgent, Message: fmt.Sprintf(
 			"No agent can connect, as spec.connection.agentTokenHashes is empty. Run: holdfast workload sync %s -o FILE, and apply FILE to the cluster.", target.Name)}
 	case stray != "":
-		return syncer.Problem{Reason: v1alpha1.ReasonOtherCluster, Message: fmt.Sprintf(
+		return runner.Problem{Reason: v1alpha1.ReasonOtherCluster, Message: fmt.Sprintf(
 			"An agent calls from cluster %s, but this SyncTarget is tied to cluster %s. Remove that agent, or run: holdfast workload reset %s",
 			stray, target.Status.ClusterID, target.Name)}
 	case target.HeartbeatState() == v1alpha1.HeartbeatPending:
-		return syncer.Problem{Reason: v1alpha1.ReasonWaitingForAgent,
+		return runner.Problem{Reason: v1alpha1.ReasonWaitingForAgent,
 			Message: "No agent has connected yet. Apply its manifest to the cluster; if it runs there, its log says why."}
 	}
-	return syncer.Problem{}
+	return runner.Problem{}
 }
 
 // kubeconfigSecret returns nil only if the target names none, or the hub itself says that there is none.

@@ -21,16 +21,17 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/gateway"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/watchcache"
+	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
 // runnerReconciler keeps one runner for each SyncTarget that this replica owns, and writes what it reports.
 type runnerReconciler struct {
 	hub
-	runners *syncer.Pool
+	runners *runner.Pool
 	agents  *gateway.Gateway
 	schemas *schemaLibrary
 	balance balance
@@ -114,7 +115,7 @@ func (r *runnerReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 
 // run makes sure that the target has the runner that its spec asks for.
 func (r *runnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget) (targetObservation, error) {
-	tree, err := r.Tree(ctx, r.Client)
+	tree, err := r.Workspaces.Tree(ctx, r.Client)
 	if err != nil {
 		return targetObservation{}, err
 	}
@@ -130,17 +131,17 @@ func (r *runnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget)
 	}
 	conn, problem := r.connection(tree, target, secret)
 
-	settings := syncer.Settings{Target: target, Exported: seen.exports.resources, Kinds: r.kinds(target, seen.exports), Credentials: credentialsOf(target)}
-	runner, err := r.runners.Ensure(ctx, conn, settings)
-	if errors.Is(err, syncer.ErrBadConfig) {
-		conn.Config, problem = nil, syncer.Problem{Reason: v1alpha1.ReasonInvalidKubeconfig, Message: fmt.Sprintf("Correct the Secret: %v.", err)}
+	settings := runner.Settings{Target: target, Exported: seen.exports.resources, Kinds: r.kinds(target, seen.exports), Credentials: credentialsOf(target)}
+	running, err := r.runners.Ensure(ctx, conn, settings)
+	if errors.Is(err, runner.ErrBadConfig) {
+		conn.Config, problem = nil, runner.Problem{Reason: v1alpha1.ReasonInvalidKubeconfig, Message: fmt.Sprintf("Correct the Secret: %v.", err)}
 		conn.Revision = ""
-		runner, err = r.runners.Ensure(ctx, conn, settings)
+		running, err = r.runners.Ensure(ctx, conn, settings)
 	}
 	if err != nil {
 		return seen, fmt.Errorf("starting the runner: %w", err)
 	}
-	seen.TargetReport = runner.Report()
+	seen.TargetReport = running.Report()
 	if problem.Reason != "" {
 		seen.Problem = problem
 	}
@@ -167,7 +168,7 @@ func (r *runnerReconciler) untie(ctx context.Context, target *v1alpha1.SyncTarge
 		return nil
 	}
 	var tied v1alpha1.SyncTargetList
-	ofCluster := client.MatchingFields{syncer.ByCluster: string(target.Status.ClusterID)}
+	ofCluster := client.MatchingFields{lookup.ByCluster: string(target.Status.ClusterID)}
 	if err := r.List(ctx, &tied, client.InNamespace(target.Namespace), ofCluster, client.UnsafeDisableDeepCopy); err != nil {
 		return fmt.Errorf("listing SyncTargets: %w", err)
 	}
@@ -183,12 +184,12 @@ func (r *runnerReconciler) untie(ctx context.Context, target *v1alpha1.SyncTarge
 // clusterTaken reports whether another SyncTarget is tied to the cluster that answered, and makes that seen's problem.
 func clusterTaken(ctx context.Context, from client.Reader, target *v1alpha1.SyncTarget, seen *targetObservation) (bool, error) {
 	var others v1alpha1.SyncTargetList
-	if err := from.List(ctx, &others, client.InNamespace(target.Namespace), client.MatchingFields{syncer.ByCluster: string(seen.Answered)}); err != nil {
+	if err := from.List(ctx, &others, client.InNamespace(target.Namespace), client.MatchingFields{lookup.ByCluster: string(seen.Answered)}); err != nil {
 		return false, fmt.Errorf("listing SyncTargets: %w", err)
 	}
 	for i := range others.Items {
 		if other := &others.Items[i]; other.Name != target.Name && other.Status.ClusterID == seen.Answered {
-			seen.Problem = syncer.Problem{
+			seen.Problem = runner.Problem{
 				Reason: v1alpha1.ReasonDuplicateTarget,
 				Message: fmt.Sprintf("SyncTarget %s already stands for this cluster. Delete one of the two, unless this one is for another cluster. %s",
 					other.Name, credentialsOf(target).Redirect),

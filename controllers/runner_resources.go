@@ -12,17 +12,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/apischema"
-	"github.com/holdfast-dev/holdfast/internal/conditions"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/decide/apischema"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
 )
 
 // exports is what a target's supportedAPIExports come to.
 type exports struct {
 	resolved  []v1alpha1.APIExportReference
-	resources []syncer.Exported
+	resources []runner.Exported
 	// listedBy holds the exports that list each resource.
 	listedBy map[v1alpha1.GroupResource][]*v1alpha1.APIExport
 	// missing holds those that do not exist, and coming is true if one of them is about to.
@@ -57,9 +56,9 @@ func (r *runnerReconciler) resolveExports(ctx context.Context, tree workspace.Tr
 	}
 	for resource, listedBy := range found.listedBy {
 		own := slices.ContainsFunc(listedBy, func(e *v1alpha1.APIExport) bool { return e.Namespace == target.Namespace })
-		found.resources = append(found.resources, syncer.Exported{GroupResource: resource, Own: own})
+		found.resources = append(found.resources, runner.Exported{GroupResource: resource, Own: own})
 	}
-	slices.SortFunc(found.resources, func(a, b syncer.Exported) int { return cmp.Compare(a.String(), b.String()) })
+	slices.SortFunc(found.resources, func(a, b runner.Exported) int { return cmp.Compare(a.String(), b.String()) })
 	return found, nil
 }
 
@@ -81,7 +80,7 @@ func (h hub) staysOnHub(resource v1alpha1.GroupResource) bool {
 }
 
 // judge returns the state of each exported resource. One of which the target has said nothing new keeps its state.
-func (r *runnerReconciler) judge(ctx context.Context, target *v1alpha1.SyncTarget, exported exports, apis syncer.APIs) ([]v1alpha1.SyncedResource, error) {
+func (r *runnerReconciler) judge(ctx context.Context, target *v1alpha1.SyncTarget, exported exports, apis runner.APIs) ([]v1alpha1.SyncedResource, error) {
 	known := map[v1alpha1.GroupResource]v1alpha1.SyncedResource{}
 	for _, synced := range target.Status.SyncedResources {
 		known[synced.GroupResource] = synced
@@ -105,7 +104,7 @@ func (r *runnerReconciler) judge(ctx context.Context, target *v1alpha1.SyncTarge
 	return states, nil
 }
 
-func (r *runnerReconciler) judgeResource(ctx context.Context, e syncer.Exported, api syncer.API, listedBy []*v1alpha1.APIExport) (v1alpha1.SyncedResource, error) {
+func (r *runnerReconciler) judgeResource(ctx context.Context, e runner.Exported, api runner.API, listedBy []*v1alpha1.APIExport) (v1alpha1.SyncedResource, error) {
 	state := v1alpha1.SyncedResource{GroupResource: e.GroupResource, State: v1alpha1.ResourceIncompatible}
 	if api.Stored {
 		state.Schema = api.Schema.Name
@@ -117,7 +116,7 @@ func (r *runnerReconciler) judgeResource(ctx context.Context, e syncer.Exported,
 		state.Message = "The target does not serve it."
 	case api.ClusterScoped:
 		state.Message = "It is cluster-scoped, and is never sent."
-	case syncer.IsBuiltIn(e.Group):
+	case runner.IsBuiltIn(e.Group):
 		version, state.Message = r.builtInVersion(e.GroupResource, api)
 	case api.Problem != "" || api.Schema == nil:
 		state.Message = "It is not sent, because " + api.Problem + "."
@@ -135,14 +134,15 @@ func (r *runnerReconciler) judgeResource(ctx context.Context, e syncer.Exported,
 	case api.Problem != "":
 		state.Message = "It is sent, although " + api.Problem + "."
 	case r.Originals.Lookup(resource) == nil:
-		state.Message = fmt.Sprintf("%s %s. See the APIExport's status.", conditions.AwaitsVersion, resource.GroupVersion())
+		state.Reason = v1alpha1.ResourceAwaitsVersion
+		state.Message = fmt.Sprintf("It is sent once the hub serves it in %s. See the APIExport's status.", resource.GroupVersion())
 	}
 	state.Versions = []string{version}
 	return state, nil
 }
 
 // builtInVersion returns a version that both the hub and the target serve, or why there is none.
-func (r *runnerReconciler) builtInVersion(resource v1alpha1.GroupResource, api syncer.API) (version, message string) {
+func (r *runnerReconciler) builtInVersion(resource v1alpha1.GroupResource, api runner.API) (version, message string) {
 	var hubs []string
 	if kind := translate.Lookup(resource); kind != nil {
 		hubs = []string{kind.Version}
@@ -161,7 +161,7 @@ func (r *runnerReconciler) builtInVersion(resource v1alpha1.GroupResource, api s
 }
 
 // customVersion returns the version in which the target takes what each of the exports allows. If there is none, it says why in state.
-func (r *runnerReconciler) customVersion(ctx context.Context, state *v1alpha1.SyncedResource, target *syncer.Schema, listedBy []*v1alpha1.APIExport) (string, error) {
+func (r *runnerReconciler) customVersion(ctx context.Context, state *v1alpha1.SyncedResource, target *runner.Schema, listedBy []*v1alpha1.APIExport) (string, error) {
 	var served []string
 	crd := crdMetadata()
 	err := r.Get(ctx, client.ObjectKey{Name: state.String()}, crd)

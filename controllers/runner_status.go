@@ -9,14 +9,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/conditions"
-	"github.com/holdfast-dev/holdfast/internal/heartbeat"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/decide/heartbeat"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
 )
 
 // targetObservation is all that goes into the runner's part of a SyncTarget's status.
 type targetObservation struct {
-	syncer.TargetReport
+	runner.TargetReport
 	exports   exports
 	resources []v1alpha1.SyncedResource
 	// secretVersion is that of the kubeconfig's Secret, if there is one.
@@ -29,7 +29,7 @@ func (o targetObservation) write(target *v1alpha1.SyncTarget, now time.Time) tim
 	status := &target.Status
 	record, wake := heartbeat.Next(target, o.Observation, now)
 	last := status.LastSyncerHeartbeatTime
-	if !o.LastAnswer.IsZero() && (last == nil || record.State != target.HeartbeatState() || o.LastAnswer.Sub(last.Time) >= syncer.HeartbeatRefresh) {
+	if !o.LastAnswer.IsZero() && (last == nil || record.State != target.HeartbeatState() || o.LastAnswer.Sub(last.Time) >= runner.HeartbeatRefresh) {
 		status.LastSyncerHeartbeatTime = new(metav1.NewTime(o.LastAnswer.Truncate(time.Second)))
 	}
 	record.Write(target)
@@ -52,7 +52,7 @@ func (o targetObservation) write(target *v1alpha1.SyncTarget, now time.Time) tim
 func (o targetObservation) writeReady(target *v1alpha1.SyncTarget) {
 	problem := o.Problem
 	if problem.Reason == "" && o.exports.coming {
-		problem = syncer.Problem{Reason: v1alpha1.ReasonConnecting, Message: "The default export is being made."}
+		problem = runner.Problem{Reason: v1alpha1.ReasonConnecting, Message: "The default export is being made."}
 	}
 	// A new runner leaves the condition as it is, unless the right cluster's answer has disproved a stall.
 	mended := !o.LastAnswer.IsZero() && meta.IsStatusConditionTrue(target.Status.Conditions, v1alpha1.ConditionStalled)
@@ -60,9 +60,9 @@ func (o targetObservation) writeReady(target *v1alpha1.SyncTarget) {
 	case problem.Reason == v1alpha1.ReasonConnecting && known != nil && known.ObservedGeneration == target.Generation && !mended:
 		return
 	case problem.Reason == "" && target.Spec.Paused:
-		problem = syncer.Problem{Reason: v1alpha1.ReasonReady, Message: "The target answers. It is paused, so nothing is written to it."}
+		problem = runner.Problem{Reason: v1alpha1.ReasonReady, Message: "The target answers. It is paused, so nothing is written to it."}
 	case problem.Reason == "":
-		problem = syncer.Problem{Reason: v1alpha1.ReasonReady, Message: "The target answers, and is being synced."}
+		problem = runner.Problem{Reason: v1alpha1.ReasonReady, Message: "The target answers, and is being synced."}
 	}
 	conditions.SetReady(&target.Status.Conditions, target.Generation, problem.Reason, problem.Message)
 	target.Status.ObservedSecretVersion = o.secretVersion

@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/apischema"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/decide/apischema"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
 )
 
 // Schemas can be a megabyte each, and what is worked out from them a few bytes.
@@ -52,7 +52,7 @@ func (l *schemaLibrary) spec(ctx context.Context, home, name string) (v1alpha1.A
 
 // compare says whether a target's schema takes what an export's allows. If the
 // hub has a CRD, only the versions that it serves count: no original comes in another.
-func (l *schemaLibrary) compare(ctx context.Context, home, exported string, target *syncer.Schema, served []string) (apischema.Result, error) {
+func (l *schemaLibrary) compare(ctx context.Context, home, exported string, target *runner.Schema, served []string) (apischema.Result, error) {
 	return memoize(l.results, fmt.Sprint("compare ", exported, " ", target.Name, served), func() (apischema.Result, error) {
 		spec := target.Spec
 		if exported != target.Name {

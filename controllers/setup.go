@@ -9,10 +9,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/holdfast-dev/holdfast/internal/gateway"
-	"github.com/holdfast-dev/holdfast/internal/kubelet"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/serve/kubelet"
 )
 
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
@@ -20,7 +21,7 @@ import (
 // Options are what the reconcilers need besides a manager.
 type Options struct {
 	// Source is handed to every runner.
-	Source *syncer.Source
+	Source *runner.Source
 	// Agents holds this replica's tunnels.
 	Agents *gateway.Gateway
 	// HubID is recorded on the root Workspace if it has none.
@@ -32,7 +33,7 @@ type Options struct {
 // Setup adds every reconciler to a manager. Those that serve this replica's
 // runners always act, and the others only while the manager leads.
 func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
-	if err := syncer.Index(ctx, mgr.GetFieldIndexer()); err != nil {
+	if err := lookup.Index(ctx, mgr.GetFieldIndexer()); err != nil {
 		return err
 	}
 	h := hub{Client: mgr.GetClient(), Source: opts.Source}
@@ -40,7 +41,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	targetReports, assignmentReports := &signal{}, &signal{delay: reportDelay}
 	nodeReports := &signal{}
 	targetChanged := func(key client.ObjectKey) { targetReports.send(key); nodeReports.send(key) }
-	runners := syncer.NewPool(mgr.GetLogger().WithName("runner"), opts.Source, syncer.Observers{Target: targetChanged, Assignment: assignmentReports.send})
+	runners := runner.NewPool(mgr.GetLogger().WithName("runner"), opts.Source, runner.Observers{Target: targetChanged, Assignment: assignmentReports.send})
 	opts.Agents.Notify(runners.ProbeNow)
 	opts.Agents.Notify(targetReports.send)
 
@@ -82,7 +83,7 @@ func setupClusterHub(mgr manager.Manager, h hub) error {
 }
 
 // setupNodes adds the kubelet endpoint, and the reconcilers of the Nodes that lead to it.
-func setupNodes(ctx context.Context, mgr manager.Manager, h hub, runners *syncer.Pool, opts kubelet.Options, reports *signal) error {
+func setupNodes(ctx context.Context, mgr manager.Manager, h hub, runners *runner.Pool, opts kubelet.Options, reports *signal) error {
 	address, err := kubelet.Setup(ctx, mgr, h.Source, runners, opts)
 	if err != nil {
 		return err

@@ -15,9 +15,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/conditions"
-	"github.com/holdfast-dev/holdfast/internal/heartbeat"
-	"github.com/holdfast-dev/holdfast/internal/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/heartbeat"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
 )
 
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=synctargets,verbs=get;list;watch;patch
@@ -113,7 +113,7 @@ func (r *syncTargetReconciler) finishDeletion(ctx context.Context, before *v1alp
 
 // deadline returns when the last of a deleted target's Assignments is given up on, or zero if it has none.
 func (r *syncTargetReconciler) deadline(ctx context.Context, target *v1alpha1.SyncTarget) (time.Time, error) {
-	tree, err := r.Tree(ctx, r.Live)
+	tree, err := r.Workspaces.Tree(ctx, r.Live)
 	if err != nil || tree.ByHome(target.Namespace) == nil {
 		return time.Time{}, err
 	}

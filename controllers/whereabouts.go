@@ -14,9 +14,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/schedule"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/watchcache"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
 // perNamespace builds a controller that hears of all that changes the fate of a namespace's Pods, but for time and the targets' health.
@@ -47,7 +47,7 @@ func (h hub) whereabouts(ctx context.Context, from client.Reader, namespace stri
 		return nil, client.IgnoreNotFound(err)
 	}
 	var list v1alpha1.AssignmentList
-	tree, err := h.Tree(ctx, from)
+	tree, err := h.Workspaces.Tree(ctx, from)
 	if err = errors.Join(err, from.List(ctx, &list, h.placing(from, namespace))); err != nil {
 		return nil, fmt.Errorf("reading where namespace %s is placed: %w", namespace, err)
 	}

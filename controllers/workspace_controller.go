@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/conditions"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
 )
 
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=workspaces,verbs=get;list;watch;create;patch
@@ -38,7 +38,7 @@ func (r *workspaceReconciler) setup(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).For(&v1alpha1.Workspace{}).WithOptions(controllerOptions(1)).
 		Watches(&v1alpha1.Workspace{}, r.wakeAll(&v1alpha1.WorkspaceList{})).
 		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, ns client.Object) []reconcile.Request {
-			return r.every(ctx, &v1alpha1.WorkspaceList{}, client.MatchingFields{syncer.ByNamespace: ns.GetName()})
+			return r.every(ctx, &v1alpha1.WorkspaceList{}, client.MatchingFields{lookup.ByNamespace: ns.GetName()})
 		})).
 		WatchesRawSource(atStart(named("", v1alpha1.RootWorkspaceName))).
 		Complete(r)
@@ -100,7 +100,7 @@ func (r *workspaceReconciler) completeRoot(ctx context.Context, root *v1alpha1.W
 
 // ensureHome returns the reason and message of Ready, or none if it could not find out.
 func (r *workspaceReconciler) ensureHome(ctx context.Context, w *v1alpha1.Workspace) (reason, message string, err error) {
-	tree, err := r.Tree(ctx, r.Client)
+	tree, err := r.Workspaces.Tree(ctx, r.Client)
 	if err != nil {
 		return "", "", err
 	}

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/apischema"
-	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/apischema"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
 // usualGroups has the groups of the resources that people list without one.

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/apischema"
+	"github.com/holdfast-dev/holdfast/internal/decide/apischema"
 )
 
 func reviewAPIResourceSchema(ctx context.Context, r *review, old, schema *v1alpha1.APIResourceSchema) error {

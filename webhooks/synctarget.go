@@ -18,9 +18,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
-	"github.com/holdfast-dev/holdfast/internal/kubeconfig"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
+	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 )
 
 func defaultSyncTarget(old, target *v1alpha1.SyncTarget) {
@@ -66,11 +65,11 @@ func reviewTokenHashes(r *review, was v1alpha1.Connection, target *v1alpha1.Sync
 	switch {
 	case len(hashes) > 0:
 	case len(was.AgentTokenHashes) > 0:
-		r.warn(at, "with none left, the agent is cut off; for a new token, run %s", agentmanifest.HowToApply(target))
+		r.warn(at, "with none left, the agent is cut off; for a new token, run %s", enrol.HowToApply(target))
 	case was.Type != v1alpha1.ConnectionAgent:
-		r.warn(at, "with none, an Agent target stays Pending; run %s", agentmanifest.HowToApply(target))
+		r.warn(at, "with none, an Agent target stays Pending; run %s", enrol.HowToApply(target))
 	}
-	if i := slices.Index(hashes, agenttoken.Hash("")); i >= 0 {
+	if i := slices.Index(hashes, enrol.HashToken("")); i >= 0 {
 		r.refuse(field.Invalid(at.Index(i), hashes[i], "this is the hash of an empty token; check the variable or file that was hashed"))
 	}
 }

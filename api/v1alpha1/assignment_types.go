@@ -165,9 +165,19 @@ type Failure struct {
 	// Name is the name of the original.
 	Name string `json:"name"`
 
+	// Reason names the cause for programs, if it is one that has a name: ForeignName.
+	// +optional
+	Reason FailureReason `json:"reason,omitempty"`
+
 	// Message says why it could not be synced.
 	Message string `json:"message"`
 }
+
+// FailureReason names the cause of a Failure.
+type FailureReason string
+
+// FailureForeignName means that the target has an object of the same name that Holdfast did not make.
+const FailureForeignName FailureReason = "ForeignName"
 
 // TombstoneState is how far the target has followed a deletion.
 // +kubebuilder:validation:Enum=Deleting;Done

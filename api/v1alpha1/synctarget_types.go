@@ -222,10 +222,20 @@ type SyncedResource struct {
 	// +optional
 	Schema string `json:"schema,omitempty"`
 
+	// Reason names the cause in Message for programs, if it is one that has a name: AwaitsVersion.
+	// +optional
+	Reason ResourceReason `json:"reason,omitempty"`
+
 	// Message says why the resource is not sent.
 	// +optional
 	Message string `json:"message,omitempty"`
 }
+
+// ResourceReason names why a SyncedResource is not sent.
+type ResourceReason string
+
+// ResourceAwaitsVersion means that the target accepts the resource in a version that the hub does not serve.
+const ResourceAwaitsVersion ResourceReason = "AwaitsVersion"
 
 // Orphan is a copy that Holdfast stopped managing and left running.
 type Orphan struct {

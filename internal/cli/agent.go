@@ -12,9 +12,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/holdfast-dev/holdfast/internal/agent"
-	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
+	"github.com/holdfast-dev/holdfast/internal/connect/agent"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
 )
 
 const (
@@ -41,7 +40,7 @@ that runs it. It honours HTTPS_PROXY and NO_PROXY, and follows changes to its fi
 			if kubeconfig == "" && !cmd.Flags().Changed(agentProbeFlag) {
 				options.ProbeAddress = agentProbeAddress
 			}
-			options.ServerFile = filepath.Join(filepath.Dir(options.TokenFile), agenttoken.ServerKey)
+			options.ServerFile = filepath.Join(filepath.Dir(options.TokenFile), enrol.ServerKey)
 			logger := new(operatorFlags).logTo(cmd.ErrOrStderr())
 			return agent.Run(logr.NewContext(cmd.Context(), logger), options)
 		},
@@ -49,8 +48,8 @@ that runs it. It honours HTTPS_PROXY and NO_PROXY, and follows changes to its fi
 	flags := cmd.Flags()
 	flags.StringVar(&kubeconfig, "kubeconfig", "", "Path of this cluster's kubeconfig (default: the pod's ServiceAccount)")
 	flags.StringVar(&options.Server, "server", "", `The operator's --agent-url (default: what the file "server" beside the token file holds)`)
-	flags.StringVar(&options.CAFile, "ca-file", filepath.Join(agentmanifest.SecretDir, agenttoken.CAKey), "File with the only CA that is trusted for the server")
-	flags.StringVar(&options.TokenFile, "token-file", filepath.Join(agentmanifest.SecretDir, agenttoken.TokenKey), "File with the SyncTarget's token")
+	flags.StringVar(&options.CAFile, "ca-file", filepath.Join(enrol.SecretDir, enrol.CAKey), "File with the only CA that is trusted for the server")
+	flags.StringVar(&options.TokenFile, "token-file", filepath.Join(enrol.SecretDir, enrol.TokenKey), "File with the SyncTarget's token")
 	flags.StringVar(&options.ProbeAddress, agentProbeFlag, "", "Host and port on which to serve /healthz and /readyz (default: "+agentProbeAddress+" in a pod, none with --kubeconfig)")
 	return cmd
 }

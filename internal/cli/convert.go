@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/holdfast-dev/holdfast/internal/convert"
+	"github.com/holdfast-dev/holdfast/internal/cli/convert"
 )
 
 func newConvertCommand() *cobra.Command {

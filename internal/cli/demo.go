@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/holdfast-dev/holdfast/internal/standalone"
+	"github.com/holdfast-dev/holdfast/internal/local/standalone"
 )
 
 func newDemoCommand() *cobra.Command {

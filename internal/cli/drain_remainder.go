@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/heartbeat"
+	"github.com/holdfast-dev/holdfast/internal/decide/heartbeat"
 )
 
 // remainder is what a drained target still has.

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/holdfast-dev/holdfast/internal/display"
+	"github.com/holdfast-dev/holdfast/internal/cli/display"
 )
 
 // screen is where a command's output goes.

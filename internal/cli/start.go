@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/holdfast-dev/holdfast/internal/localhub"
-	"github.com/holdfast-dev/holdfast/internal/standalone"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
+	"github.com/holdfast-dev/holdfast/internal/local/standalone"
 )
 
 // maxDemoTargets keeps a slip of the finger from starting hundreds of API servers.

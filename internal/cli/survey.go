@@ -18,9 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/cli/overview"
+	"github.com/holdfast-dev/holdfast/internal/hub/replica"
 	"github.com/holdfast-dev/holdfast/internal/operator"
-	"github.com/holdfast-dev/holdfast/internal/overview"
-	"github.com/holdfast-dev/holdfast/internal/replica"
 )
 
 const (

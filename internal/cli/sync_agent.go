@@ -13,9 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
-	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
 // undoTimeout is how long a command that has failed, or been interrupted, goes on trying to take its hash back.
@@ -26,7 +25,7 @@ type agentEnrolment struct {
 	*enrolment
 	to       destination
 	token    tokenChoice
-	manifest agentmanifest.Agent
+	manifest enrol.Agent
 	// before is the SyncTarget as connect last found it.
 	before *v1alpha1.SyncTarget
 }
@@ -36,7 +35,7 @@ func (e *enrolment) throughAgent(ctx context.Context) (*v1alpha1.SyncTarget, err
 	if err != nil {
 		return nil, fmt.Errorf("-o %s: %w", e.agent.output, err)
 	}
-	a := &agentEnrolment{enrolment: e, to: to, token: chooseToken(e.key(e.name), e.existing, agentmanifest.Tokens(to.previous()), e.agent.rotate)}
+	a := &agentEnrolment{enrolment: e, to: to, token: chooseToken(e.key(e.name), e.existing, enrol.Tokens(to.previous()), e.agent.rotate)}
 	if err := a.prepare(ctx); err != nil {
 		return nil, err
 	}
@@ -75,7 +74,7 @@ func (a *agentEnrolment) prepare(ctx context.Context) (err error) {
 	if m.Exported, err = a.exportedTo(ctx, rehearsed); err != nil {
 		return err
 	}
-	m.Mirrored, m.Token, m.TokenHash = agentmanifest.Mirrored(rehearsed), a.token.token, a.token.hash
+	m.Mirrored, m.Token, m.TokenHash = enrol.Mirrored(rehearsed), a.token.token, a.token.hash
 	content, err := m.YAML()
 	if err != nil {
 		return err
@@ -147,8 +146,8 @@ func (a *agentEnrolment) report(target *v1alpha1.SyncTarget) {
 	if target.Annotations[agentImageAnnotation] == "" {
 		a.warn("the agent's image is %s, which no registry has. Load an image of that name onto the cluster's nodes, or give --syncer-image.", m.Image)
 	}
-	for _, token := range agentmanifest.Tokens(a.to.previous()) {
-		if other, _ := agenttoken.Parse(token); other != a.key(a.name) {
+	for _, token := range enrol.Tokens(a.to.previous()) {
+		if other, _ := enrol.ParseToken(token); other != a.key(a.name) {
 			a.warn("%s held the token of SyncTarget %s. If that was never applied, give that target a new one with --rotate-token.", a.agent.output, other)
 		}
 	}

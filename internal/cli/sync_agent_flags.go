@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
 )
 
 // These annotations of a SyncTarget remember flags, so that a rerun without them writes the same manifest.
@@ -27,22 +27,22 @@ const (
 // agentSettings are the flags that are remembered.
 var agentSettings = []struct {
 	flag, annotation string
-	set              func(agent *agentmanifest.Agent, value string) error
+	set              func(agent *enrol.Agent, value string) error
 }{
-	{"syncer-image", agentImageAnnotation, func(agent *agentmanifest.Agent, value string) error {
+	{"syncer-image", agentImageAnnotation, func(agent *enrol.Agent, value string) error {
 		if agent.Image = value; value == "" || strings.ContainsFunc(value, unicode.IsSpace) {
 			return errors.New("it must be the name of an image")
 		}
 		return nil
 	}},
-	{"agent-namespace", agentNamespaceAnnotation, func(agent *agentmanifest.Agent, value string) error {
+	{"agent-namespace", agentNamespaceAnnotation, func(agent *enrol.Agent, value string) error {
 		agent.Namespace = value
 		if faults := validation.IsDNS1123Label(value); len(faults) > 0 {
 			return errors.New(faults[0])
 		}
 		return nil
 	}},
-	{"replicas", agentReplicasAnnotation, func(agent *agentmanifest.Agent, value string) error {
+	{"replicas", agentReplicasAnnotation, func(agent *enrol.Agent, value string) error {
 		n, err := strconv.ParseInt(value, 10, 32)
 		if agent.Replicas = int32(n); err != nil || n < 0 {
 			return errors.New("it must be a number, and not negative")
@@ -79,7 +79,7 @@ func (f *agentFlags) parse(flags *pflag.FlagSet) (*agentRequest, error) {
 	request := &agentRequest{agentFlags: *f, annotations: map[string]string{}}
 	for _, setting := range agentSettings {
 		if flag := flags.Lookup(setting.flag); flag.Changed {
-			if err := setting.set(&agentmanifest.Agent{}, flag.Value.String()); err != nil {
+			if err := setting.set(&enrol.Agent{}, flag.Value.String()); err != nil {
 				return nil, fmt.Errorf("--%s is %q: %w", setting.flag, flag.Value, err)
 			}
 			request.annotations[setting.annotation] = flag.Value.String()
@@ -89,8 +89,8 @@ func (f *agentFlags) parse(flags *pflag.FlagSet) (*agentRequest, error) {
 }
 
 // settings returns the agent that the flags ask for, over what a target remembers.
-func (r *agentRequest) settings(target *v1alpha1.SyncTarget) (agentmanifest.Agent, error) {
-	agent, values := agentmanifest.Agent{Image: defaultImage(), Replicas: 1}, map[string]string{}
+func (r *agentRequest) settings(target *v1alpha1.SyncTarget) (enrol.Agent, error) {
+	agent, values := enrol.Agent{Image: defaultImage(), Replicas: 1}, map[string]string{}
 	maps.Copy(values, target.Annotations)
 	maps.Copy(values, r.annotations)
 	for _, setting := range agentSettings {

@@ -12,25 +12,25 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/operator"
-	"github.com/holdfast-dev/holdfast/internal/translate"
 )
 
 // readEndpoint returns the address that the operator has published for agents, and its authority.
 func (e *enrolment) readEndpoint(ctx context.Context) (server string, ca []byte, err error) {
 	var endpoint corev1.ConfigMap
-	key := client.ObjectKey{Namespace: operator.DefaultNamespace, Name: agenttoken.EndpointConfigMap}
+	key := client.ObjectKey{Namespace: operator.DefaultNamespace, Name: enrol.EndpointConfigMap}
 	switch err := e.hub.Get(ctx, key, &endpoint); {
 	case apierrors.IsNotFound(err):
 		return "", nil, fmt.Errorf("this hub takes no agents, as it has no ConfigMap %s: run its operator with --agent-url, or give --target-kubeconfig in place of -o", key)
 	case err != nil:
 		return "", nil, fmt.Errorf("reading the hub's address for agents: %w", err)
 	}
-	server, ca = endpoint.Data[agenttoken.ServerKey], []byte(endpoint.Data[agenttoken.CAKey])
+	server, ca = endpoint.Data[enrol.ServerKey], []byte(endpoint.Data[enrol.CAKey])
 	address, err := url.Parse(server)
 	if err != nil || address.Host == "" || len(ca) == 0 {
-		return "", nil, fmt.Errorf("the ConfigMap %s lacks a URL under %q or a certificate under %q: check that the operator is running", key, agenttoken.ServerKey, agenttoken.CAKey)
+		return "", nil, fmt.Errorf("the ConfigMap %s lacks a URL under %q or a certificate under %q: check that the operator is running", key, enrol.ServerKey, enrol.CAKey)
 	}
 	if isLoopback(address.Hostname()) {
 		e.warn("the agent is to dial %s, a loopback address, which in a pod is the pod itself. Give the operator an --agent-url that the cluster can reach.", server)

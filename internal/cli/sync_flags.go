@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/kubeconfig"
+	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 )
 
 // syncFlags are the flags of `workload sync`.

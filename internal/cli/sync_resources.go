@@ -16,8 +16,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/resourcename"
-	"github.com/holdfast-dev/holdfast/internal/translate"
+	"github.com/holdfast-dev/holdfast/internal/cli/resourcename"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
 // discoveryTimeout is how long a target that drops packets holds the command up.

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/resourcename"
+	"github.com/holdfast-dev/holdfast/internal/cli/resourcename"
 )
 
 func TestListItems(t *testing.T) {

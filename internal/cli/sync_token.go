@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
 )
 
 const (
@@ -50,17 +50,17 @@ type tokenChoice struct {
 func chooseToken(key client.ObjectKey, target *v1alpha1.SyncTarget, atHand []string, rotate bool) tokenChoice {
 	hashes := hashesOf(target)
 	if rotate || len(hashes) == 0 {
-		token := agenttoken.New(key.Namespace, key.Name)
-		return tokenChoice{token: token, hash: agenttoken.Hash(token), minted: true, replaces: rotate}
+		token := enrol.NewToken(key.Namespace, key.Name)
+		return tokenChoice{token: token, hash: enrol.HashToken(token), minted: true, replaces: rotate}
 	}
 	// To write a retiring token again could put it back in the cluster just as the hub drops it.
-	retiring := agenttoken.Retiring(target)
+	retiring := enrol.Retiring(target)
 	if lasting := slices.DeleteFunc(slices.Clone(hashes), func(hash string) bool { return slices.Contains(retiring, hash) }); len(lasting) > 0 {
 		hashes = lasting
 	}
 	for _, token := range atHand {
-		if owner, _ := agenttoken.Parse(token); owner == key && agenttoken.Matches(token, hashes) {
-			return tokenChoice{token: token, hash: agenttoken.Hash(token)}
+		if owner, _ := enrol.ParseToken(token); owner == key && enrol.TokenMatches(token, hashes) {
+			return tokenChoice{token: token, hash: enrol.HashToken(token)}
 		}
 	}
 	return tokenChoice{hash: hashes[len(hashes)-1]}
@@ -79,9 +79,9 @@ func (c tokenChoice) admit(target *v1alpha1.SyncTarget) error {
 	case len(hashes) >= maxTokenHashes:
 		return fmt.Errorf("it has %d tokens, and can have no more; apply the manifest of the last rotation, or remove unused ones from spec.connection.agentTokenHashes", len(hashes))
 	case len(hashes) == 0:
-		delete(target.Annotations, agenttoken.RetireAnnotation)
+		delete(target.Annotations, enrol.RetireAnnotation)
 	case c.replaces:
-		metav1.SetMetaDataAnnotation(&target.ObjectMeta, agenttoken.RetireAnnotation, strings.Join(hashes, ","))
+		metav1.SetMetaDataAnnotation(&target.ObjectMeta, enrol.RetireAnnotation, strings.Join(hashes, ","))
 	}
 	delete(target.Annotations, parkedAnnotation)
 	target.Spec.Connection = v1alpha1.Connection{Type: v1alpha1.ConnectionAgent, AgentTokenHashes: appendMissing(hashes, c.hash)}
@@ -98,7 +98,7 @@ func (c tokenChoice) withdraw(target, before *v1alpha1.SyncTarget) {
 	if connection.AgentTokenHashes = slices.Delete(connection.AgentTokenHashes, i, i+1); before.Spec.Connection.KubeconfigSecretRef != nil {
 		*connection = before.Spec.Connection
 	}
-	for _, key := range []string{agenttoken.RetireAnnotation, parkedAnnotation, agentImageAnnotation, agentNamespaceAnnotation, agentReplicasAnnotation} {
+	for _, key := range []string{enrol.RetireAnnotation, parkedAnnotation, agentImageAnnotation, agentNamespaceAnnotation, agentReplicasAnnotation} {
 		if value, had := before.Annotations[key]; had {
 			metav1.SetMetaDataAnnotation(&target.ObjectMeta, key, value)
 		} else {

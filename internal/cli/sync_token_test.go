@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
 )
 
 var edgeKey = client.ObjectKey{Namespace: "team", Name: "edge"}
@@ -20,10 +20,10 @@ func admitNew(g Gomega, target *v1alpha1.SyncTarget, rotate bool) tokenChoice {
 }
 
 func TestARevokedOrForeignTokenIsNotReused(t *testing.T) {
-	g, revoked, foreign := NewWithT(t), agenttoken.New("team", "edge"), agenttoken.New("team", "other")
+	g, revoked, foreign := NewWithT(t), enrol.NewToken("team", "edge"), enrol.NewToken("team", "other")
 	target := &v1alpha1.SyncTarget{}
 	g.Expect(chooseToken(edgeKey, target, []string{revoked}, false).token).NotTo(BeElementOf(revoked, ""))
-	target.Spec.Connection.AgentTokenHashes = []string{agenttoken.Hash(foreign)}
+	target.Spec.Connection.AgentTokenHashes = []string{enrol.HashToken(foreign)}
 	kept := chooseToken(edgeKey, target, []string{revoked, foreign}, false)
 	g.Expect(kept.token).To(BeEmpty())
 	g.Expect(kept.admit(&v1alpha1.SyncTarget{})).To(MatchError(ContainSubstring("just been changed")))
@@ -34,7 +34,7 @@ func TestRotationsStopAtTheLimit(t *testing.T) {
 	for range maxTokenHashes {
 		before := hashesOf(target)
 		choice := admitNew(g, target, true)
-		g.Expect(agenttoken.Retiring(target)).To(ConsistOf(before))
+		g.Expect(enrol.Retiring(target)).To(ConsistOf(before))
 		g.Expect(hashesOf(target)).To(Equal(append(before, choice.hash)))
 	}
 	g.Expect(chooseToken(edgeKey, target, nil, true).admit(target)).To(MatchError(ContainSubstring("can have no more")))

@@ -19,9 +19,9 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/holdfast-dev/holdfast/internal/admission"
+	"github.com/holdfast-dev/holdfast/internal/hub/removal"
 	"github.com/holdfast-dev/holdfast/internal/operator"
-	"github.com/holdfast-dev/holdfast/internal/removal"
+	"github.com/holdfast-dev/holdfast/internal/serve/admission"
 )
 
 var namespaceKind = corev1.SchemeGroupVersion.WithKind("Namespace")

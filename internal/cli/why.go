@@ -17,10 +17,10 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/diagnosis"
-	"github.com/holdfast-dev/holdfast/internal/display"
-	"github.com/holdfast-dev/holdfast/internal/resourcename"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/cli/diagnosis"
+	"github.com/holdfast-dev/holdfast/internal/cli/display"
+	"github.com/holdfast-dev/holdfast/internal/cli/resourcename"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 )
 
 // exitCode ends the process with a code, after a command has said all that there is to say.

@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/display"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/cli/display"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 )
 
 // maxListed keeps a message readable on a hub with a thousand targets or namespaces.

@@ -24,16 +24,18 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/controllers"
-	"github.com/holdfast-dev/holdfast/internal/admission"
-	"github.com/holdfast-dev/holdfast/internal/gateway"
-	"github.com/holdfast-dev/holdfast/internal/history"
-	"github.com/holdfast-dev/holdfast/internal/hubtoken"
-	"github.com/holdfast-dev/holdfast/internal/metrics"
-	"github.com/holdfast-dev/holdfast/internal/originals"
-	"github.com/holdfast-dev/holdfast/internal/removal"
-	"github.com/holdfast-dev/holdfast/internal/replica"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
-	"github.com/holdfast-dev/holdfast/internal/upsync"
+	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
+	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/hub/history"
+	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/hub/removal"
+	"github.com/holdfast-dev/holdfast/internal/hub/replica"
+	"github.com/holdfast-dev/holdfast/internal/kube/timing"
+	"github.com/holdfast-dev/holdfast/internal/serve/admission"
 )
 
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update,namespace=holdfast-system
@@ -100,13 +102,13 @@ func (o *operator) runOnce(parent context.Context) error {
 	return cmp.Or(context.Cause(ctx), err)
 }
 
-func leave(ctx context.Context, source *syncer.Source) {
+func leave(ctx context.Context, source *runner.Source) {
 	if err := source.Replica.Leave(ctx); err != nil {
 		log.FromContext(ctx).Error(err, "Cannot hand this replica's targets over; the others take them when its Lease runs out")
 	}
 }
 
-func (o *operator) newManager(ctx context.Context, source *syncer.Source) (*probedManager, error) {
+func (o *operator) newManager(ctx context.Context, source *runner.Source) (*probedManager, error) {
 	fenced := rest.CopyConfig(o.config)
 	fenced.Wrap(source.Replica.Fence)
 	plain, err := manager.New(fenced, manager.Options{
@@ -143,7 +145,7 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (*prob
 	source.Cache, source.Live = mgr.GetClient(), mgr.GetAPIReader()
 	source.Removal = removal.Detector{Live: source.Live, OperatorNamespace: o.Namespace}
 	source.Events = mgr.GetEventRecorder(v1alpha1.GroupName + "/holdfast")
-	if source.Mirrors, err = upsync.NewHub(upsync.Clients{
+	if source.Mirrors, err = mirrors.NewHub(mirrors.Clients{
 		Objects: objects, Discovery: discovery.NewDiscoveryClient(o.clientset.Discovery().RESTClient()),
 		Cache: source.Cache, Live: source.Live, Originals: source.Originals, Events: source.Events,
 	}, source.HubKind, o.Upsync); err != nil {
@@ -162,7 +164,7 @@ func (o *operator) newManager(ctx context.Context, source *syncer.Source) (*prob
 }
 
 // inspectHub checks that the hub is one to run on, and returns the part of the runners' source that needs no manager.
-func (o *operator) inspectHub(ctx context.Context) (*syncer.Source, error) {
+func (o *operator) inspectHub(ctx context.Context) (*runner.Source, error) {
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
 	system, err := o.clientset.CoreV1().Namespaces().Get(ctx, metav1.NamespaceSystem, metav1.GetOptions{})
@@ -180,7 +182,10 @@ func (o *operator) inspectHub(ctx context.Context) (*syncer.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &syncer.Source{ClusterID: system.UID, HubKind: kind, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))}, nil
+	return &runner.Source{
+		ClusterID: system.UID, HubKind: kind, History: history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace)),
+		Workspaces: lookup.Workspaces{OperatorNamespace: o.Namespace, HubKind: kind}, Timings: cmp.Or(o.Timings, timing.Default()),
+	}, nil
 }
 
 // announceReady calls OnReady once the hub has its webhooks and its built-in objects.

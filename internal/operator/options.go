@@ -3,13 +3,14 @@ package operator
 import (
 	"time"
 
-	"github.com/holdfast-dev/holdfast/internal/admission"
-	"github.com/holdfast-dev/holdfast/internal/gateway"
-	"github.com/holdfast-dev/holdfast/internal/hubtoken"
-	"github.com/holdfast-dev/holdfast/internal/kubelet"
-	"github.com/holdfast-dev/holdfast/internal/metrics"
-	"github.com/holdfast-dev/holdfast/internal/upsync"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
+	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
+	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
+	"github.com/holdfast-dev/holdfast/internal/kube/timing"
+	"github.com/holdfast-dev/holdfast/internal/serve/admission"
+	"github.com/holdfast-dev/holdfast/internal/serve/kubelet"
 )
 
 // The defaults of Options.
@@ -39,13 +40,16 @@ type Options struct {
 	// PprofAddress is where to serve Go's profiles; empty means nowhere.
 	PprofAddress string
 	// Upsync bounds the mirrors that the hub takes.
-	Upsync upsync.Options
+	Upsync mirrors.Options
 	// Webhooks says where the webhooks are served.
 	Webhooks admission.Options
 	// Kubelet says where logs, exec and port-forward are served.
 	Kubelet kubelet.Options
 	// Agents says where agents connect.
 	Agents gateway.Options
+	// Timings are for tests to shorten. The zero value means timing.Default.
+	Timings timing.Timings
+
 	// OnReady, if set, is called once, when the hub first accepts Holdfast's
 	// kinds and has its built-in workspaces.
 	OnReady func()

@@ -14,9 +14,9 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"github.com/holdfast-dev/holdfast/internal/child"
-	"github.com/holdfast-dev/holdfast/internal/install"
-	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/internal/local/child"
+	"github.com/holdfast-dev/holdfast/internal/local/install"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
 )
 
 const (

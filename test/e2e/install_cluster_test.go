@@ -12,7 +12,7 @@ import (
 	"github.com/onsi/gomega/gexec"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
 )
 
 // The node cluster is the hub, and can be that only once at a time.

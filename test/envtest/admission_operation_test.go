@@ -22,9 +22,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/admission"
-	"github.com/holdfast-dev/holdfast/internal/install"
-	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/internal/local/install"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
+	"github.com/holdfast-dev/holdfast/internal/serve/admission"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 

@@ -14,7 +14,7 @@ var _ = Describe("A workspace path", Label("admission"), func() {
 	DescribeTable("gets its answer in", func(ctx SpecContext, kind, spec, field string) {
 		admissionWorkspaceAt(ctx, admissionName(), "root:team")
 		home, admin := admissionWorkspace(ctx), admissionAs("")
-		table, err := os.ReadFile("../../internal/workspace/testdata/paths.tsv")
+		table, err := os.ReadFile("../../internal/decide/workspace/testdata/paths.tsv")
 		Expect(err).NotTo(HaveOccurred())
 		rows := regexp.MustCompile(`(?m)^\|(.*)\|\t(.*)$`).FindAllStringSubmatch(string(table), -1)
 		Expect(rows).To(HaveLen(strings.Count(string(table), "\n|")))

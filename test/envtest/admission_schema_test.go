@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/apischema"
+	"github.com/holdfast-dev/holdfast/internal/decide/apischema"
 	"github.com/holdfast-dev/holdfast/test/realcrd"
 )
 

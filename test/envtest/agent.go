@@ -15,10 +15,10 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 
-	"github.com/holdfast-dev/holdfast/internal/agent"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
-	"github.com/holdfast-dev/holdfast/internal/link"
-	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/internal/connect/agent"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
+	"github.com/holdfast-dev/holdfast/internal/local/link"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
 )
 
 // Tunnel is the network between an agent and the operator. It has Cut, Hang,
@@ -56,8 +56,8 @@ func (i *installation) newAgent() (*Agent, error) {
 	}
 	i.link.attach(a)
 	return a, errors.Join(
-		localhub.WriteFile(filepath.Join(a.Dir, agenttoken.ServerKey), []byte("https://"+address)),
-		localhub.WriteFile(filepath.Join(a.Dir, agenttoken.CAKey), i.manifest.CA),
+		localhub.WriteFile(filepath.Join(a.Dir, enrol.ServerKey), []byte("https://"+address)),
+		localhub.WriteFile(filepath.Join(a.Dir, enrol.CAKey), i.manifest.CA),
 		a.SetToken(i.manifest.Token),
 	)
 }
@@ -67,7 +67,7 @@ func (a *Agent) Token() string { return a.manifest.Token }
 
 // SetToken replaces the agent's token file, and leaves the hub as it is.
 func (a *Agent) SetToken(token string) error {
-	return localhub.WriteFile(filepath.Join(a.Dir, agenttoken.TokenKey), []byte(token))
+	return localhub.WriteFile(filepath.Join(a.Dir, enrol.TokenKey), []byte(token))
 }
 
 // Twin prepares another replica of the agent, with a Tunnel of its own. It does not start it.
@@ -87,9 +87,9 @@ func (a *Agent) Start() {
 		return
 	}
 	options := agent.Options{Cluster: rest.AnonymousClientConfig(a.link.Config()), Enrolment: agent.Enrolment{
-		ServerFile: filepath.Join(a.Dir, agenttoken.ServerKey),
-		CAFile:     filepath.Join(a.Dir, agenttoken.CAKey),
-		TokenFile:  filepath.Join(a.Dir, agenttoken.TokenKey),
+		ServerFile: filepath.Join(a.Dir, enrol.ServerKey),
+		CAFile:     filepath.Join(a.Dir, enrol.CAKey),
+		TokenFile:  filepath.Join(a.Dir, enrol.TokenKey),
 	}}
 	options.Cluster.BearerToken = a.accountToken
 	logger := logr.FromSlogHandler(slog.NewTextHandler(a.log, nil)).WithValues("agent", a.manifest.Owner.Workspace+"/"+a.manifest.Owner.Target)

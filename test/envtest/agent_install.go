@@ -18,11 +18,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
-	"github.com/holdfast-dev/holdfast/internal/install"
-	"github.com/holdfast-dev/holdfast/internal/translate"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/local/install"
 )
 
 const (
@@ -35,7 +34,7 @@ const (
 type installation struct {
 	hub          *Hub
 	link         *Link
-	manifest     agentmanifest.Agent
+	manifest     enrol.Agent
 	accountToken string
 }
 
@@ -43,12 +42,12 @@ type installation struct {
 // requests pass through the link, with the rights that its manifest has for the
 // default export.
 func (h *Hub) JoinByAgent(ctx context.Context, l *Link, target *v1alpha1.SyncTarget) (*Agent, error) {
-	token := agenttoken.New(target.Namespace, target.Name)
+	token := enrol.NewToken(target.Namespace, target.Name)
 	a, err := h.NewAgent(ctx, l, target, token)
 	if err != nil {
 		return nil, err
 	}
-	target.Spec.Connection = v1alpha1.Connection{Type: v1alpha1.ConnectionAgent, AgentTokenHashes: []string{agenttoken.Hash(token)}}
+	target.Spec.Connection = v1alpha1.Connection{Type: v1alpha1.ConnectionAgent, AgentTokenHashes: []string{enrol.HashToken(token)}}
 	if err := h.Client.Create(ctx, target); err != nil {
 		return nil, fmt.Errorf("creating SyncTarget %s: %w", client.ObjectKeyFromObject(target), err)
 	}
@@ -60,7 +59,7 @@ func (h *Hub) JoinByAgent(ctx context.Context, l *Link, target *v1alpha1.SyncTar
 // Deployment. It does not start the agent, and writes nothing to the hub.
 func (h *Hub) NewAgent(ctx context.Context, l *Link, target *v1alpha1.SyncTarget, token string) (*Agent, error) {
 	var published corev1.ConfigMap
-	if err := h.Client.Get(ctx, client.ObjectKey{Namespace: install.Namespace, Name: agenttoken.EndpointConfigMap}, &published); err != nil {
+	if err := h.Client.Get(ctx, client.ObjectKey{Namespace: install.Namespace, Name: enrol.EndpointConfigMap}, &published); err != nil {
 		return nil, fmt.Errorf("reading where agents connect: %w", err)
 	}
 	var workspaces v1alpha1.WorkspaceList
@@ -72,10 +71,10 @@ func (h *Hub) NewAgent(ctx context.Context, l *Link, target *v1alpha1.SyncTarget
 	if home == nil {
 		return nil, fmt.Errorf("namespace %s is not the home of a workspace", target.Namespace)
 	}
-	i := &installation{hub: h, link: l, manifest: agentmanifest.Agent{
+	i := &installation{hub: h, link: l, manifest: enrol.Agent{
 		Owner:  translate.Owner{HubID: tree.HubID(), Workspace: home.Spec.Path, Target: target.Name},
-		Server: published.Data[agenttoken.ServerKey], CA: []byte(published.Data[agenttoken.CAKey]), Token: token,
-		Mirrored: agentmanifest.Mirrored(target),
+		Server: published.Data[enrol.ServerKey], CA: []byte(published.Data[enrol.CAKey]), Token: token,
+		Mirrored: enrol.Mirrored(target),
 	}}
 	var defaults []v1alpha1.GroupResource
 	for _, resource := range translate.DefaultExport() {
@@ -115,7 +114,7 @@ func (i *installation) Grant(ctx context.Context, resources ...v1alpha1.GroupRes
 
 // awaitRights waits for the authorizer, which reads from a cache.
 func (i *installation) awaitRights(ctx context.Context, resources []v1alpha1.GroupResource) error {
-	for _, rule := range agentmanifest.Rules(i.manifest.Exported, i.manifest.Mirrored) {
+	for _, rule := range enrol.Rules(i.manifest.Exported, i.manifest.Mirrored) {
 		added := slices.IndexFunc(resources, func(r v1alpha1.GroupResource) bool {
 			return slices.Contains(rule.APIGroups, r.Group) && slices.Contains(rule.Resources, r.Resource)
 		})

@@ -19,8 +19,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
-	"github.com/holdfast-dev/holdfast/internal/gateway"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
+	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
 	"github.com/holdfast-dev/holdfast/internal/operator"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
@@ -49,7 +49,7 @@ func (s *site) syncsAgain(ctx context.Context, settings *corev1.ConfigMap) {
 func haveHashesOf(tokens ...string) OmegaMatcher {
 	var hashes []string
 	for _, token := range tokens {
-		hashes = append(hashes, agenttoken.Hash(token))
+		hashes = append(hashes, enrol.HashToken(token))
 	}
 	return HaveField("Spec.Connection.AgentTokenHashes", ConsistOf(hashes))
 }
@@ -63,14 +63,14 @@ var _ = Describe("An agent", Label("agent"), func() {
 		t := newTenant(ctx)
 		bystander := t.joinBy(ctx, byAgent, "west", env.Targets[1])
 		east, settings := t.newSite("east", env.Targets[2], withGrace(time.Hour)), t.configMap("settings")
-		first, second, third := agenttoken.New(t.home, "east"), agenttoken.New(t.home, "east"), agenttoken.New(t.home, "east")
-		east.target.Spec.Connection.AgentTokenHashes = []string{agenttoken.Hash(first)}
+		first, second, third := enrol.NewToken(t.home, "east"), enrol.NewToken(t.home, "east"), enrol.NewToken(t.home, "east")
+		east.target.Spec.Connection.AgentTokenHashes = []string{enrol.HashToken(first)}
 		t.create(ctx, east.target, settings)
 		t.place(ctx, onAll)
 		setHashes := func(tokens ...string) {
 			east.target.Spec.Connection.AgentTokenHashes = nil
 			for _, token := range tokens {
-				east.target.Spec.Connection.AgentTokenHashes = append(east.target.Spec.Connection.AgentTokenHashes, agenttoken.Hash(token))
+				east.target.Spec.Connection.AgentTokenHashes = append(east.target.Spec.Connection.AgentTokenHashes, enrol.HashToken(token))
 			}
 		}
 
@@ -104,12 +104,12 @@ var _ = Describe("An agent", Label("agent"), func() {
 		By("retiring the old tokens of an announced rotation only once the new one has connected")
 		t.edit(ctx, east.target, func() {
 			setHashes(first, second, third)
-			metav1.SetMetaDataAnnotation(&east.target.ObjectMeta, agenttoken.RetireAnnotation, agenttoken.Hash(first)+","+agenttoken.Hash(second))
+			metav1.SetMetaDataAnnotation(&east.target.ObjectMeta, enrol.RetireAnnotation, enrol.HashToken(first)+","+enrol.HashToken(second))
 		})
 		east.syncsAgain(ctx, settings)
 		Expect(east.status(ctx)()).To(haveHashesOf(first, second, third))
 		successor := east.startAgent(ctx, east.cluster, third)
-		Eventually(east.status(ctx)).Should(And(haveHashesOf(third), HaveField("Annotations", Not(HaveKey(agenttoken.RetireAnnotation)))))
+		Eventually(east.status(ctx)).Should(And(haveHashesOf(third), HaveField("Annotations", Not(HaveKey(enrol.RetireAnnotation)))))
 		Eventually(a.Log).Should(MatchRegexp("(?s)Lost the tunnel.*refuses the token"))
 		east.syncsAgain(ctx, settings)
 
@@ -192,7 +192,7 @@ var _ = Describe("An agent", Label("agent"), func() {
 		config := rest.CopyConfig(env.Hub.Config)
 		config.Impersonate.UserName = uniqueName("nobody")
 		core := kubernetes.NewForConfigOrDie(config).CoreV1()
-		Expect(core.ConfigMaps(operator.DefaultNamespace).Get(ctx, agenttoken.EndpointConfigMap, metav1.GetOptions{})).To(HaveField("Data", And(
+		Expect(core.ConfigMaps(operator.DefaultNamespace).Get(ctx, enrol.EndpointConfigMap, metav1.GetOptions{})).To(HaveField("Data", And(
 			HaveLen(2), HaveKeyWithValue("server", HavePrefix("https://127.0.0.1:")), HaveKeyWithValue("ca.crt", HavePrefix("-----BEGIN CERTIFICATE")))))
 		_, err := core.ConfigMaps(operator.DefaultNamespace).List(ctx, metav1.ListOptions{})
 		Expect(err).To(MatchError(apierrors.IsForbidden, "IsForbidden"))
@@ -200,7 +200,7 @@ var _ = Describe("An agent", Label("agent"), func() {
 		Expect(err).To(MatchError(apierrors.IsForbidden, "IsForbidden"))
 
 		t := &tenant{hub: env.Hub}
-		secret, published := &corev1.Secret{ObjectMeta: ofOperator(gateway.SecretName)}, &corev1.ConfigMap{ObjectMeta: ofOperator(agenttoken.EndpointConfigMap)}
+		secret, published := &corev1.Secret{ObjectMeta: ofOperator(gateway.SecretName)}, &corev1.ConfigMap{ObjectMeta: ofOperator(enrol.EndpointConfigMap)}
 		Expect(errors.Join(refresh(ctx, env.Hub.Client, secret), refresh(ctx, env.Hub.Client, published))).To(Succeed())
 		t.delete(ctx, secret, published)
 		Eventually(t.read(ctx, secret.DeepCopy())).Should(HaveField("Data", secret.Data))
@@ -245,7 +245,7 @@ var _ = Describe("An agent", Label("agent"), func() {
 		c.Operator.Binary, c.Operator.NoAgents = "", true
 		Expect(c.StartOperator(ctx)).To(Succeed())
 		Eventually(east.status(ctx)).Should(beUnready(v1alpha1.ReasonAgentUnsupported, "--agent-url"))
-		Expect(exists(t.read(ctx, &corev1.ConfigMap{ObjectMeta: ofOperator(agenttoken.EndpointConfigMap)}))()).To(BeFalse())
+		Expect(exists(t.read(ctx, &corev1.ConfigMap{ObjectMeta: ofOperator(enrol.EndpointConfigMap)}))()).To(BeFalse())
 		Expect(exists(t.read(ctx, &corev1.Secret{ObjectMeta: ofOperator(gateway.SecretName)}))()).To(BeTrue())
 	})
 })

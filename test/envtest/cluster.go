@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
 )
 
 // Cluster is the hub or a target. Its fields reach it directly, as its

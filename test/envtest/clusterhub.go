@@ -1,8 +1,8 @@
 package envtest
 
 import (
-	"github.com/holdfast-dev/holdfast/internal/localhub"
-	"github.com/holdfast-dev/holdfast/internal/workspace"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
 )
 
 // HubKind is a value of the operator's --hub-kind.

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/overview"
+	"github.com/holdfast-dev/holdfast/internal/cli/overview"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 

@@ -20,8 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
 )
 
 // enrolDesk is a user's shell in an empty folder, with the contexts "hub" and "edge", which is the site's cluster.
@@ -74,9 +73,9 @@ func (d *enrolDesk) file(name string) string {
 // hashIn returns the hash of a manifest's one token.
 func (d *enrolDesk) hashIn(name string) string {
 	GinkgoHelper()
-	tokens := agentmanifest.Tokens([]byte(d.file(name)))
+	tokens := enrol.Tokens([]byte(d.file(name)))
 	Expect(tokens).To(HaveLen(1))
-	return agenttoken.Hash(tokens[0])
+	return enrol.HashToken(tokens[0])
 }
 
 // removeLater returns the name of a manifest's objects, which are deleted when the spec ends.
@@ -137,5 +136,5 @@ func admitOnly(hashes ...string) OmegaMatcher {
 }
 
 func beRetiring(hashes ...string) OmegaMatcher {
-	return WithTransform(agenttoken.Retiring, ConsistOf(hashes))
+	return WithTransform(enrol.Retiring, ConsistOf(hashes))
 }

@@ -18,8 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
@@ -60,7 +59,7 @@ var _ = Describe("workload sync -o", Label("enrol"), func() {
 		secret, err := edge.secretThere(ctx, name)()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(outputOf(edge.sync("-o bare.yaml"))).To(containing("edge unchanged", "leaves out Secret "+name))
-		Expect(agentmanifest.Tokens([]byte(edge.file("bare.yaml")))).To(BeEmpty())
+		Expect(enrol.Tokens([]byte(edge.file("bare.yaml")))).To(BeEmpty())
 		Expect(outputOf(edge.sh("kubectl --context edge apply -f bare.yaml"))).To(ContainSubstring("deployment.apps/" + name + " unchanged"))
 		outputOf(edge.sh("kubectl --context edge apply --server-side -f bare.yaml"))
 		Expect(edge.secretThere(ctx, name)()).To(Equal(secret))
@@ -148,8 +147,8 @@ var _ = Describe("workload sync -o", Label("enrol"), func() {
 		}
 		command := "holdfast workload sync edge --namespace " + t.home + " -o "
 		Expect(apply("").Err.Contents()).To(containing("stays Pending", command))
-		Expect(complaintOf(apply(agenttoken.Hash("")))).To(ContainSubstring("hash of an empty token"))
-		Expect(apply(agenttoken.Hash(agenttoken.New(t.home, "edge"))).Err.Contents()).To(BeEmpty())
+		Expect(complaintOf(apply(enrol.HashToken("")))).To(ContainSubstring("hash of an empty token"))
+		Expect(apply(enrol.HashToken(enrol.NewToken(t.home, "edge"))).Err.Contents()).To(BeEmpty())
 		Expect(apply("").Err.Contents()).To(containing("cut off", command))
 	})
 })

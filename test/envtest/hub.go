@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"path/filepath"
 
-	"github.com/holdfast-dev/holdfast/internal/install"
+	"github.com/holdfast-dev/holdfast/internal/local/install"
 )
 
 // Hub is the cluster that users write to. Its address and certificates never change.

@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/link"
-	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/internal/local/link"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
 )
 
 type (

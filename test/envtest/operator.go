@@ -18,14 +18,14 @@ import (
 
 	"github.com/go-logr/logr"
 
-	"github.com/holdfast-dev/holdfast/internal/admission"
-	"github.com/holdfast-dev/holdfast/internal/child"
-	"github.com/holdfast-dev/holdfast/internal/gateway"
-	"github.com/holdfast-dev/holdfast/internal/hubtoken"
-	"github.com/holdfast-dev/holdfast/internal/install"
-	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
+	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
+	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
+	"github.com/holdfast-dev/holdfast/internal/local/child"
+	"github.com/holdfast-dev/holdfast/internal/local/install"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
 	"github.com/holdfast-dev/holdfast/internal/operator"
-	"github.com/holdfast-dev/holdfast/internal/upsync"
+	"github.com/holdfast-dev/holdfast/internal/serve/admission"
 )
 
 const (
@@ -160,7 +160,7 @@ func (e *Environment) runInProcess(run *runningOperator, token string) {
 		HubID:         e.Operator.HubID,
 		WithdrawDelay: e.Operator.WithdrawDelay,
 		InCluster:     hubtoken.Options{HubURL: e.Operator.HubURL, Renewal: e.Operator.HubTokenRenewal},
-		Upsync: upsync.Options{
+		Upsync: mirrors.Options{
 			Allow:      strings.FieldsFunc(e.Operator.UpsyncAllow, func(r rune) bool { return r == ',' }),
 			MaxObjects: e.Operator.UpsyncMaxObjects, WritesPerSecond: e.Operator.UpsyncWritesPerSecond,
 		},
@@ -203,8 +203,8 @@ func (e *Environment) runAsChild(run *runningOperator, hub *Link, token string, 
 		"--hub-url="+e.Operator.HubURL,
 		"--hub-token-renewal="+cmp.Or(e.Operator.HubTokenRenewal, hubtoken.DefaultRenewal).String(),
 		"--upsync-allow="+e.Operator.UpsyncAllow,
-		"--upsync-max-objects="+strconv.Itoa(cmp.Or(e.Operator.UpsyncMaxObjects, upsync.DefaultMaxObjects)),
-		"--upsync-writes-per-second="+strconv.Itoa(cmp.Or(e.Operator.UpsyncWritesPerSecond, upsync.DefaultWritesPerSecond)),
+		"--upsync-max-objects="+strconv.Itoa(cmp.Or(e.Operator.UpsyncMaxObjects, mirrors.DefaultMaxObjects)),
+		"--upsync-writes-per-second="+strconv.Itoa(cmp.Or(e.Operator.UpsyncWritesPerSecond, mirrors.DefaultWritesPerSecond)),
 		"--withdraw-delay="+e.Operator.WithdrawDelay.String(),
 		"--leader-elect=false",
 		"--webhook-bind-address="+e.webhookAddress,

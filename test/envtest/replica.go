@@ -5,9 +5,9 @@ import (
 	"errors"
 	"syscall"
 
-	"github.com/holdfast-dev/holdfast/internal/child"
-	"github.com/holdfast-dev/holdfast/internal/install"
-	"github.com/holdfast-dev/holdfast/internal/localhub"
+	"github.com/holdfast-dev/holdfast/internal/local/child"
+	"github.com/holdfast-dev/holdfast/internal/local/install"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
 )
 
 // Replica is one of several operator processes.

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/removal"
+	"github.com/holdfast-dev/holdfast/internal/hub/removal"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 

@@ -11,13 +11,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/syncer"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 )
 
 // schemas polls the names of the tenant's APIResourceSchemas.
 func (t *tenant) schemas(ctx context.Context) func() ([]string, error) {
 	return func() ([]string, error) {
-		list := &metav1.PartialObjectMetadataList{TypeMeta: syncer.SchemaMetadata().TypeMeta}
+		list := &metav1.PartialObjectMetadataList{TypeMeta: lookup.SchemaMetadata().TypeMeta}
 		err := t.hub.Client.List(ctx, list, client.InNamespace(t.home))
 		var names []string
 		for _, item := range list.Items {

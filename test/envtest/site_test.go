@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/schedule"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 

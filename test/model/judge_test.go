@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/schedule"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
 )
 
 // truth is what really happened. The judges in this file go by it, and by what

@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/heartbeat"
-	"github.com/holdfast-dev/holdfast/internal/retention"
-	"github.com/holdfast-dev/holdfast/internal/schedule"
+	"github.com/holdfast-dev/holdfast/internal/decide/heartbeat"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
 )
 
 // probe asks every target, and writes its heartbeat.

@@ -9,7 +9,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
-	"github.com/holdfast-dev/holdfast/internal/agentmanifest"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
 )
 
 var _ = Describe("holdfast agent", Label("agent"), func() {
@@ -20,7 +20,7 @@ var _ = Describe("holdfast agent", Label("agent"), func() {
 			return data.kubectl("admin", "get", "configmap/holdfast-agent-endpoint", "--namespace=holdfast-system", "-o=jsonpath={.data."+key+"}")
 		}
 		Expect(published("server")).To(Equal("https://" + data.hubAddress("agents")))
-		tokens := agentmanifest.Tokens([]byte(output(binary, "workload", "sync", "edge", "-o=-", kubeconfig)))
+		tokens := enrol.Tokens([]byte(output(binary, "workload", "sync", "edge", "-o=-", kubeconfig)))
 		Expect(tokens).To(HaveLen(1))
 		for name, content := range map[string]string{"server": published("server"), "ca.crt": published(`ca\.crt`), "token": tokens[0]} {
 			Expect(os.WriteFile(filepath.Join(files, name), []byte(content), 0o600)).To(Succeed())

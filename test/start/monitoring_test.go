@@ -13,8 +13,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/yaml"
 
-	"github.com/holdfast-dev/holdfast/internal/localhub"
-	"github.com/holdfast-dev/holdfast/internal/metrics"
+	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
+	"github.com/holdfast-dev/holdfast/internal/local/localhub"
 	"github.com/holdfast-dev/holdfast/test/internal/endpoint"
 )
 

@@ -307,6 +307,10 @@ spec:
                     name:
                       description: Name is the name of the original.
                       type: string
+                    reason:
+                      description: 'Reason names the cause for programs, if it is
+                        one that has a name: ForeignName.'
+                      type: string
                     resource:
                       description: Resource is the lower-case plural, such as "deployments".
                       maxLength: 63

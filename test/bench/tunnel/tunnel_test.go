@@ -32,9 +32,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/agenttoken"
-	"github.com/holdfast-dev/holdfast/internal/child"
-	"github.com/holdfast-dev/holdfast/internal/tunnel"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
+	"github.com/holdfast-dev/holdfast/internal/connect/tunnel"
+	"github.com/holdfast-dev/holdfast/internal/local/child"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
@@ -101,9 +101,9 @@ func (r rig) idle(b *testing.B) {
 	target := &v1alpha1.SyncTarget{ObjectMeta: metav1.ObjectMeta{Namespace: v1alpha1.RootNamespace, Name: "idle"}}
 	link, err := r.Targets[0].NewLink()
 	g.Expect(err).NotTo(HaveOccurred())
-	prepared, err := r.Hub.NewAgent(ctx, link, target, agenttoken.New(target.Namespace, target.Name))
+	prepared, err := r.Hub.NewAgent(ctx, link, target, enrol.NewToken(target.Namespace, target.Name))
 	g.Expect(err).NotTo(HaveOccurred())
-	target.Spec.Connection.AgentTokenHashes = []string{agenttoken.Hash(prepared.Token())}
+	target.Spec.Connection.AgentTokenHashes = []string{enrol.HashToken(prepared.Token())}
 	g.Expect(r.Hub.Client.Create(ctx, target)).To(Succeed())
 	pid := r.startAgent(b, prepared.Dir)
 	g.Eventually(func() (bool, error) {
@@ -136,7 +136,7 @@ func (r rig) idle(b *testing.B) {
 // startAgent runs the program with the files in dir until the benchmark ends, and returns its process id.
 func (r rig) startAgent(b *testing.B, dir string) int {
 	cmd := exec.Command(r.binary, "agent", "--kubeconfig="+r.Targets[0].KubeconfigPath,
-		"--ca-file="+filepath.Join(dir, agenttoken.CAKey), "--token-file="+filepath.Join(dir, agenttoken.TokenKey))
+		"--ca-file="+filepath.Join(dir, enrol.CAKey), "--token-file="+filepath.Join(dir, enrol.TokenKey))
 	process, err := child.Start(cmd)
 	NewWithT(b).Expect(err).NotTo(HaveOccurred())
 	b.Cleanup(process.Kill)
@@ -160,7 +160,7 @@ func (r rig) openTunnel(b *testing.B) *rest.Config {
 	go func() { _ = server.Serve(b.Context(), listener) }()
 	b.Cleanup(server.Close)
 	for name, content := range map[string]string{
-		agenttoken.ServerKey: "https://" + listener.Addr().String(), agenttoken.CAKey: string(chain), agenttoken.TokenKey: "any",
+		enrol.ServerKey: "https://" + listener.Addr().String(), enrol.CAKey: string(chain), enrol.TokenKey: "any",
 	} {
 		g.Expect(os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)).To(Succeed())
 	}

@@ -488,6 +488,10 @@ spec:
                     message:
                       description: Message says why the resource is not sent.
                       type: string
+                    reason:
+                      description: 'Reason names the cause in Message for programs,
+                        if it is one that has a name: AwaitsVersion.'
+                      type: string
                     resource:
                       description: Resource is the lower-case plural, such as "deployments".
                       maxLength: 63

@@ -1,0 +1,202 @@
+package diagnosis
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/duration"
+	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/cli/display"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+)
+
+const (
+	// eventLife is longer than a controller's longest back-off, after which it warns again.
+	eventLife = 20 * time.Minute
+	maxEvents = 3
+)
+
+// notCauses are the reasons of events whose matter, while it lasts, an earlier link or a condition shows.
+var notCauses = []string{reasonSyncFailed, "FieldNotSent", "CredentialsNotSent", v1alpha1.ReasonNotPlaced, "FailedScheduling"}
+
+// copy goes by what has come back from the targets: status, and the mirrors of Pods and events.
+func (c *chain) copy() *Finding {
+	f := first(c.suspended, c.blockedPod, c.progress, c.idle)
+	recent := slices.DeleteFunc(c.warnings(c.family), func(e *corev1.Event) bool {
+		// What was mended is of no interest, but a field that is not sent stays so.
+		return c.Now.Sub(lastSeen(e)) > eventLife || (e.Reason != "FieldNotSent" && (f == nil || slices.Contains(notCauses, e.Reason)))
+	})
+	// A controller that keeps trying makes an event for each attempt.
+	recent = slices.CompactFunc(recent, func(a, b *corev1.Event) bool {
+		return a.Reason == b.Reason && a.InvolvedObject.UID == b.InvolvedObject.UID
+	})
+	for _, e := range recent[:min(len(recent), maxEvents)] {
+		c.note(linkEvent, "%s ago, %s %s: %s: %s", duration.HumanDuration(max(0, c.Now.Sub(lastSeen(e)))), e.InvolvedObject.Kind, e.InvolvedObject.Name, e.Reason, e.Message)
+	}
+	if f != nil {
+		return f
+	}
+	var targets []string
+	for _, a := range c.route {
+		targets = append(targets, a.Spec.TargetRef.String())
+	}
+	verb := "is on"
+	if live := c.livePods(); len(live) > 0 {
+		verb = "runs on"
+		c.pass(linkCopy, "%d of %s ready", len(slices.DeleteFunc(slices.Clone(live), func(p *corev1.Pod) bool { return !podReady(p) })), display.Count(len(live), "Pod"))
+	} else if c.is("deployments.apps", "statefulsets.apps") && c.number("spec", "replicas") == 0 {
+		c.note(linkCopy, "it is scaled to 0, so no Pod runs")
+	}
+	return found(Well, linkCopy, v1alpha1.ReasonReady, "%s %s %s.", c.subject(), verb, display.Some(targets))
+}
+
+func (c *chain) suspended() *Finding {
+	if !c.is("jobs.batch", "cronjobs.batch") || !c.flag("spec", "suspend") {
+		return nil
+	}
+	return found(Blocked, linkCopy, "Suspended", "It is suspended, so it starts no Pod.").
+		run(`kubectl patch %s --type=merge -p '{"spec":{"suspend":false}}'`, c.address())
+}
+
+// livePods leaves out the mirrors of a target that the namespace is leaving, which may be long out of date.
+func (c *chain) livePods() []*corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(c.pods), func(p *corev1.Pod) bool {
+		if mark, is := translate.MirrorOf(p); is && !slices.ContainsFunc(c.route, func(a *v1alpha1.Assignment) bool { return a.Spec.TargetRef == mark.TargetRef() }) {
+			return true
+		}
+		return p.DeletionTimestamp != nil || p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
+	})
+}
+
+// blockedPod comes before the workload's status, which speaks only for the primary target.
+func (c *chain) blockedPod() *Finding {
+	for _, pod := range c.livePods() {
+		if f := c.troubleOf(pod); f != nil && f.Verdict == Blocked {
+			return f
+		}
+	}
+	return nil
+}
+
+func (c *chain) troubleOf(pod *corev1.Pod) *Finding {
+	if node := pod.Spec.NodeName; node != "" && !translate.MayBeVirtual(node) {
+		return found(Blocked, linkCopy, v1alpha1.ReasonStartedOnHub, "Pod %s started on the hub's Node %s before its namespace joined the workspace, and is never copied. Its replacement runs on the target, without any data that it has on the hub.", pod.Name, node).
+			run("kubectl delete pod %s -n %s", pod.Name, pod.Namespace)
+	}
+	f := podTrouble(pod, c.cause(map[types.UID]bool{pod.UID: true}))
+	if f != nil && f.Reason == corev1.PodReasonUnschedulable && strings.Contains(f.Message, "PersistentVolumeClaim") {
+		// The scheduler does not say what holds a claim up, and one that was born on the target has no events on the hub.
+		mark, _ := translate.MirrorOf(pod)
+		a := c.route[max(0, slices.IndexFunc(c.route, func(a *v1alpha1.Assignment) bool { return a.Spec.TargetRef == mark.TargetRef() }))]
+		f.runOn(a.Spec.TargetRef.Name, "kubectl describe pvc -n %s", cmp.Or(a.Status.TargetNamespace, a.Spec.Namespace))
+	}
+	return f
+}
+
+// failedAttempt names a Pod of the object that has failed, with the command for its log.
+func (c *chain) failedAttempt() *Finding {
+	for _, pod := range c.pods {
+		if container, exit := failedContainer(pod); exit != "" {
+			return found(Blocked, linkCopy, "PodFailed", "%s", exit).run("kubectl logs %s -c %s -n %s", pod.Name, container, pod.Namespace)
+		}
+	}
+	return nil
+}
+
+// progress judges an object none of whose Pods is known to be stuck.
+func (c *chain) progress() *Finding {
+	var starting *Finding
+	for _, pod := range c.livePods() {
+		starting = cmp.Or(starting, c.troubleOf(pod))
+	}
+	if c.is("pods") {
+		return starting
+	}
+	result, err := kstatus.Compute(c.Object)
+	if err != nil {
+		return found(Unknown, linkCopy, "UnreadableStatus", "Its status cannot be read: %v.", err).run("kubectl describe %s", c.address())
+	}
+	idleJob := c.is("jobs.batch") && c.number("status", "active") == 0
+	if result.Status == kstatus.CurrentStatus && !idleJob {
+		return starting
+	}
+	// A Pod's events have been weighed with the Pod.
+	makers := map[types.UID]bool{c.Object.GetUID(): true}
+	for i := range c.Owners {
+		makers[c.Owners[i].UID] = c.family[c.Owners[i].UID]
+	}
+	f := found(Waiting, linkCopy, "InProgress", "Its copy is not ready yet: %s", display.Sentence(result.Message))
+	switch condition, event := c.badCondition(), c.cause(makers); {
+	case condition != nil:
+		f = found(Blocked, linkCopy, cmp.Or(condition.Reason, condition.Type), "Its condition %s is %s. %s", condition.Type, condition.Status, display.Sentence(condition.Message))
+	case event != nil && starting == nil:
+		f = warnedOf(event)
+	case c.is("deployments.apps") && c.flag("spec", "paused"):
+		return found(Blocked, linkCopy, "RolloutPaused", "Its rollout is paused.").run("kubectl rollout resume %s", c.address())
+	case starting != nil:
+		return starting
+	case idleJob && c.failedAttempt() != nil:
+		f = c.failedAttempt()
+		f.Message += " The Job tries again after a pause."
+		return f
+	case c.reportsBack() && len(translate.StatusOf(c.Object)) == 0:
+		f.Message = "No status has come back from its copy yet."
+	}
+	return f.run("kubectl describe %s", c.address())
+}
+
+// badCondition returns a condition by which the object's controller says that it is stuck.
+func (c *chain) badCondition() *metav1.Condition {
+	conditions := c.conditions()
+	for _, bad := range []metav1.Condition{
+		{Type: "ReplicaFailure", Status: metav1.ConditionTrue}, {Type: "Progressing", Status: metav1.ConditionFalse},
+		{Type: v1alpha1.ConditionStalled, Status: metav1.ConditionTrue}, {Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse},
+	} {
+		if meta.IsStatusConditionPresentAndEqual(conditions, bad.Type, bad.Status) {
+			return meta.FindStatusCondition(conditions, bad.Type)
+		}
+	}
+	return nil
+}
+
+// warnings returns the events of some objects, the latest first.
+func (c *chain) warnings(of map[types.UID]bool) []*corev1.Event {
+	var events []*corev1.Event
+	for i := range c.Warnings {
+		if of[c.Warnings[i].InvolvedObject.UID] {
+			events = append(events, &c.Warnings[i])
+		}
+	}
+	slices.SortStableFunc(events, func(a, b *corev1.Event) int { return lastSeen(b).Compare(lastSeen(a)) })
+	return events
+}
+
+// cause returns the latest warning that can explain why some objects are not ready.
+func (c *chain) cause(of map[types.UID]bool) *corev1.Event {
+	for _, e := range c.warnings(of) {
+		if c.Now.Sub(lastSeen(e)) <= eventLife && !slices.Contains(notCauses, e.Reason) {
+			return e
+		}
+	}
+	return nil
+}
+
+// lastSeen reads the times of both of Kubernetes' ways to write an event.
+func lastSeen(e *corev1.Event) time.Time {
+	times := []time.Time{e.LastTimestamp.Time, e.EventTime.Time}
+	if e.Series != nil {
+		times = append(times, e.Series.LastObservedTime.Time)
+	}
+	if latest := slices.MaxFunc(times, time.Time.Compare); !latest.IsZero() {
+		return latest
+	}
+	return e.CreationTimestamp.Time
+}

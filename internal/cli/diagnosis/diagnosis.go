@@ -1,0 +1,179 @@
+// Package diagnosis follows an object from the hub to its copies for
+// "holdfast why", and names the first thing that stops it. It has no client.
+package diagnosis
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/cli/overview"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+)
+
+// Snapshot is what could be read of the hub around one object.
+type Snapshot struct {
+	Now      time.Time
+	Object   *translate.Object
+	Resource v1alpha1.GroupResource
+	Operator overview.OperatorState
+	Tree     workspace.Tree
+	// Namespace has only its name if it could not be read.
+	Namespace corev1.Namespace
+	// Placements are the workspace's, and Assignments the namespace's.
+	Placements  []v1alpha1.Placement
+	Assignments []v1alpha1.Assignment
+	Targets     []v1alpha1.SyncTarget
+	// Pods, Owners and Warnings are the namespace's. Owners holds what can stand between a workload and its Pods.
+	Pods     []corev1.Pod
+	Owners   []metav1.PartialObjectMetadata
+	Warnings []corev1.Event
+	// Referred is true if the object is a Secret that something which is sent names.
+	Referred bool
+	Omitted  []overview.Omission
+}
+
+// reasonHidden ends a chain at something that the user may not read.
+const reasonHidden = "Hidden"
+
+// chain is one walk along the links.
+type chain struct {
+	*Snapshot
+	steps []Step
+	// family holds the UIDs of the object and of all that it owns, and pods the Pods among them.
+	family map[types.UID]bool
+	pods   []*corev1.Pod
+	// workspace, and route with the Assignments that should have the object, are set by their links.
+	workspace *v1alpha1.Workspace
+	route     []*v1alpha1.Assignment
+	// shortfall is a Placement's, if the object has some targets but too few.
+	shortfall *Finding
+}
+
+// Diagnose makes the report.
+func Diagnose(s Snapshot) Report {
+	c := &chain{Snapshot: &s}
+	c.findFamily()
+	report := Report{Subject: c.subject(), Omitted: s.Omitted}
+	if namespace := s.Object.GetNamespace(); namespace != "" {
+		report.Subject += " in namespace " + namespace
+	}
+	report.Finding = *first(c.ownKind, c.kept, c.outcome, c.operator, c.deletion, c.inWorkspace, c.withheld, c.placed, c.onTargets, c.copy)
+	if report.Verdict == Well && c.shortfall != nil {
+		report.Finding = *c.shortfall
+	}
+	report.Steps = c.steps
+	return report
+}
+
+// first returns the finding of the first check that has one.
+func first(checks ...func() *Finding) *Finding {
+	for _, check := range checks {
+		if f := check(); f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+func (c *chain) pass(link Link, format string, args ...any) {
+	c.steps = append(c.steps, Step{Link: link, Text: fmt.Sprintf(format, args...)})
+}
+
+func (c *chain) note(link Link, format string, args ...any) {
+	c.steps = append(c.steps, Step{Link: link, Text: fmt.Sprintf(format, args...), Notable: true})
+}
+
+func (c *chain) findFamily() {
+	c.family = map[types.UID]bool{c.Object.GetUID(): true}
+	owned := func(o metav1.Object) bool {
+		return slices.ContainsFunc(o.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return c.family[owner.UID] })
+	}
+	for i := range c.Owners {
+		if owned(&c.Owners[i]) {
+			c.family[c.Owners[i].UID] = true
+		}
+	}
+	for i := range c.Pods {
+		if pod := &c.Pods[i]; owned(pod) {
+			c.family[pod.UID], c.pods = true, append(c.pods, pod)
+		}
+	}
+	if pod := new(corev1.Pod); c.is("pods") && runtime.DefaultUnstructuredConverter.FromUnstructured(c.Object.Object, pod) == nil {
+		c.pods = []*corev1.Pod{pod}
+	}
+}
+
+// is reports whether the object is of one of the resources, each as "plural.group".
+func (s *Snapshot) is(resources ...string) bool {
+	return slices.Contains(resources, s.Resource.String())
+}
+
+func (s *Snapshot) subject() string { return s.Object.GetKind() + " " + s.Object.GetName() }
+
+// address is how kubectl names the object.
+func (s *Snapshot) address() string {
+	address := s.Resource.String() + "/" + s.Object.GetName()
+	if translate.Lookup(s.Resource) != nil {
+		address = strings.ToLower(s.Object.GetKind()) + "/" + s.Object.GetName()
+	}
+	if namespace := s.Object.GetNamespace(); namespace != "" {
+		address += " -n " + namespace
+	}
+	return address
+}
+
+func (s *Snapshot) hidden(resource string) bool {
+	return slices.ContainsFunc(s.Omitted, func(o overview.Omission) bool { return o.Resource == resource })
+}
+
+func (s *Snapshot) onCluster() bool { return s.Tree.HubKind() == workspace.ClusterHub }
+
+// sendsPods reports whether the hub's own controllers act on the object, so that its Pods go in its place.
+func (s *Snapshot) sendsPods() bool { return s.onCluster() && translate.StaysOnClusterHub(s.Resource) }
+
+func (s *Snapshot) mirrored() bool {
+	_, is := translate.MirrorOf(s.Object)
+	return is
+}
+
+func (s *Snapshot) text(path ...string) string {
+	value, _, _ := unstructured.NestedString(s.Object.Object, path...)
+	return value
+}
+
+func (s *Snapshot) number(path ...string) int64 {
+	value, _, _ := unstructured.NestedInt64(s.Object.Object, path...)
+	return value
+}
+
+func (s *Snapshot) flag(path ...string) bool {
+	value, _, _ := unstructured.NestedBool(s.Object.Object, path...)
+	return value
+}
+
+// conditions reads the part that the conditions of all kinds share. A custom resource's may be anything.
+func (s *Snapshot) conditions() []metav1.Condition {
+	items, _, _ := unstructured.NestedSlice(s.Object.Object, "status", "conditions")
+	var conditions []metav1.Condition
+	for _, item := range items {
+		fields, _ := item.(map[string]any)
+		text := func(name string) string {
+			value, _ := fields[name].(string)
+			return value
+		}
+		conditions = append(conditions, metav1.Condition{
+			Type: text("type"), Status: metav1.ConditionStatus(text("status")), Reason: text("reason"), Message: text("message"),
+		})
+	}
+	return conditions
+}

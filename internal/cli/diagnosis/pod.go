@@ -1,0 +1,87 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/holdfast-dev/holdfast/internal/cli/display"
+)
+
+const reasonCrashLoop = "CrashLoopBackOff"
+
+// startingReasons are those for which a container waits although nothing is wrong.
+var startingReasons = []string{"", "ContainerCreating", "PodInitializing"}
+
+func podCondition(pod *corev1.Pod, name corev1.PodConditionType) corev1.PodCondition {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == name {
+			return c
+		}
+	}
+	return corev1.PodCondition{}
+}
+
+func podReady(pod *corev1.Pod) bool {
+	return podCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue
+}
+
+// containers returns the statuses of the containers that the spec has. Any other name is only the target's word, and does not belong in a command.
+func containers(pod *corev1.Pod) []corev1.ContainerStatus {
+	specs := slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers)
+	return slices.DeleteFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(s corev1.ContainerStatus) bool {
+		return !slices.ContainsFunc(specs, func(c corev1.Container) bool { return c.Name == s.Name })
+	})
+}
+
+// failedContainer returns the first container that is down after a failure, and a sentence on how it ended.
+func failedContainer(pod *corev1.Pod) (name, exit string) {
+	for _, s := range containers(pod) {
+		if end := cmp.Or(s.State.Terminated, s.LastTerminationState.Terminated); end != nil && end.ExitCode != 0 && s.State.Running == nil {
+			return s.Name, fmt.Sprintf("Container %s of Pod %s exited with code %d (%s).", s.Name, pod.Name, end.ExitCode, cmp.Or(end.Reason, "Error"))
+		}
+	}
+	return "", ""
+}
+
+// podTrouble says why an unfinished Pod is not ready, given its latest warning if it has one.
+func podTrouble(pod *corev1.Pod, warning *corev1.Event) *Finding {
+	if podReady(pod) {
+		return nil
+	}
+	blocked := func(reason, format string, args ...any) *Finding {
+		return found(Blocked, linkCopy, reason, format, args...).run("kubectl describe pod %s -n %s", pod.Name, pod.Namespace)
+	}
+	if gates := pod.Spec.SchedulingGates; len(gates) > 0 {
+		return blocked(corev1.PodReasonSchedulingGated, "Pod %s is bound only once its scheduling gate %s has been removed.", pod.Name, gates[0].Name)
+	}
+	if scheduled := podCondition(pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
+		return blocked(scheduled.Reason, "No node of the target takes Pod %s: %s", pod.Name, display.Sentence(scheduled.Message))
+	}
+	for _, s := range containers(pod) {
+		if w := s.State.Waiting; w != nil && !slices.Contains(startingReasons, w.Reason) && w.Reason != reasonCrashLoop {
+			return blocked(w.Reason, "Container %s of Pod %s does not start on the target. %s", s.Name, pod.Name, display.Sentence(w.Message))
+		}
+	}
+	if container, exit := failedContainer(pod); exit != "" {
+		return found(Blocked, linkCopy, reasonCrashLoop, "%s", exit).run("kubectl logs %s -c %s -n %s", pod.Name, container, pod.Namespace)
+	}
+	for _, s := range containers(pod) {
+		if w := s.State.Waiting; w != nil && w.Reason == reasonCrashLoop {
+			return found(Blocked, linkCopy, w.Reason, "Container %s of Pod %s keeps ending without an error, and is started again. Give it a command that stays, or use a Job.", s.Name, pod.Name).
+				run("kubectl logs %s -c %s -n %s", pod.Name, s.Name, pod.Namespace)
+		}
+	}
+	for _, gate := range pod.Spec.ReadinessGates {
+		if podCondition(pod, corev1.ContainersReady).Status == corev1.ConditionTrue && podCondition(pod, gate.ConditionType).Status != corev1.ConditionTrue {
+			return blocked("ReadinessGate", "Pod %s runs, and waits for the controller of its readiness gate %s.", pod.Name, gate.ConditionType)
+		}
+	}
+	if warning != nil {
+		return blocked(warning.Reason, "Pod %s is not ready: %s", pod.Name, display.Sentence(warning.Message))
+	}
+	return found(Waiting, linkCopy, "Starting", "Pod %s is %s, and not ready yet. Nothing has been reported against it.", pod.Name, cmp.Or(pod.Status.Phase, corev1.PodPending)).
+		run("kubectl get pod %s -n %s --watch", pod.Name, pod.Namespace)
+}

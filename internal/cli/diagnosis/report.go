@@ -1,0 +1,129 @@
+package diagnosis
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/holdfast-dev/holdfast/internal/cli/display"
+	"github.com/holdfast-dev/holdfast/internal/cli/overview"
+)
+
+// Verdict is how things stand for an object. A greater one is worse.
+type Verdict int
+
+// The verdicts.
+const (
+	// Well means that the object is where it should be.
+	Well Verdict = iota
+	// Waiting means that it is on its way, and nothing is known to be wrong.
+	Waiting
+	// Unknown means that what could be read does not tell.
+	Unknown
+	// Blocked means that something stops it.
+	Blocked
+)
+
+// Link is a part of the way from an original to its copy.
+type Link string
+
+// The links, in their order.
+const (
+	linkObject    Link = "Object"
+	linkOperator  Link = "Operator"
+	linkWorkspace Link = "Workspace"
+	linkPlacement Link = "Placement"
+	linkTarget    Link = "Target"
+	linkAPI       Link = "API"
+	linkApply     Link = "Apply"
+	linkCopy      Link = "Copy"
+	linkEvent     Link = "Event"
+)
+
+// Step is what was seen at a link that does not stop the object.
+type Step struct {
+	Link Link
+	Text string
+	// Notable marks something that is not as it usually is.
+	Notable bool
+}
+
+// Command is something to run.
+type Command struct {
+	Line string
+	// Target names the cluster to run it against, and is empty for the hub.
+	Target string
+}
+
+// Finding is where the chain ends.
+type Finding struct {
+	Verdict Verdict
+	Link    Link
+	// Reason is one word, which is the hub's or the target's own where they give one.
+	Reason   string
+	Message  string
+	Commands []Command
+}
+
+// Report is an object's way, as far as it goes.
+type Report struct {
+	Subject string
+	Steps   []Step
+	Finding
+	Omitted []overview.Omission
+}
+
+func found(verdict Verdict, link Link, reason, format string, args ...any) *Finding {
+	return &Finding{Verdict: verdict, Link: link, Reason: reason, Message: strings.TrimSpace(fmt.Sprintf(format, args...))}
+}
+
+// run adds a command for the hub.
+func (f *Finding) run(format string, args ...any) *Finding { return f.runOn("", format, args...) }
+
+func (f *Finding) runOn(target, format string, args ...any) *Finding {
+	f.Commands = append(f.Commands, Command{Line: fmt.Sprintf(format, args...), Target: target})
+	return f
+}
+
+var wording = map[Verdict]struct {
+	mark, lead string
+	tone       display.Tone
+}{
+	Well:    {"ok", "All is well.", display.Good},
+	Waiting: {"wait", "On its way:", display.Caution},
+	Unknown: {"?", "Cannot tell:", display.Caution},
+	Blocked: {"STOP", "Cause:", display.Bad},
+}
+
+// Text lays the report out. hubFlags follows each command for the hub, so that it reaches the same one.
+func (r Report) Text(style display.Style, hubFlags string) string {
+	var rows [][]display.Cell
+	for _, step := range r.Steps {
+		mark := display.Cell{Text: wording[Well].mark, Tone: display.Good}
+		if step.Notable {
+			mark = display.Cell{Text: "note", Tone: display.Caution}
+		}
+		rows = append(rows, []display.Cell{mark, {Text: string(step.Link)}, {Text: step.Text}})
+	}
+	words := wording[r.Verdict]
+	if r.Verdict != Well {
+		rows = append(rows, []display.Cell{{Text: words.mark, Tone: words.tone}, {Text: string(r.Link)}, {Text: r.Reason, Tone: words.tone}})
+	}
+	var text strings.Builder
+	text.WriteString(style.Prose(0, display.Heading, r.Subject) + style.Table(rows) + "\n")
+	if len(r.Omitted) > 0 {
+		text.WriteString(style.Prose(0, display.Caution, overview.LeftOut(r.Omitted)) + "\n")
+	}
+	text.WriteString(style.Prose(0, words.tone, words.lead+" "+r.Message))
+	if len(r.Commands) > 0 {
+		text.WriteString(style.Paint(display.Heading, "Run:") + "\n")
+	}
+	for _, c := range r.Commands {
+		line := c.Line + hubFlags
+		if c.Target != "" {
+			line = c.Line + "   # against target " + c.Target
+		}
+		// A command is never wrapped, so that it can be pasted.
+		text.WriteString("  " + style.Paint(display.Plain, line) + "\n")
+	}
+	return text.String()
+}

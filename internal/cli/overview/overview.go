@@ -1,0 +1,216 @@
+package overview
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+)
+
+// Snapshot is what could be read of a hub.
+type Snapshot struct {
+	Now         time.Time
+	Operator    OperatorState
+	Workspaces  []v1alpha1.Workspace
+	Targets     []v1alpha1.SyncTarget
+	Placements  []v1alpha1.Placement
+	Assignments []v1alpha1.Assignment
+	Omitted     []Omission
+}
+
+// ReasonNotObserved stands in for a Ready condition that the operator has yet to write.
+const ReasonNotObserved = "NotObserved"
+
+// ReadinessOf reads the Ready condition.
+func ReadinessOf(conditions []metav1.Condition) Readiness {
+	if c := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady); c != nil {
+		return Readiness{Ready: c.Status == metav1.ConditionTrue, Reason: c.Reason, Message: c.Message}
+	}
+	return Readiness{Reason: ReasonNotObserved, Message: "The operator has not looked at it yet."}
+}
+
+// load is the sum of some Assignments.
+type load struct {
+	assignments int
+	objects     Objects
+}
+
+func (l load) with(a *v1alpha1.Assignment) load {
+	o, s := l.objects, a.Status
+	return load{l.assignments + 1, Objects{o.Synced + int(s.Synced), o.Ready + int(s.Ready), o.Failed + int(s.Failed)}}
+}
+
+type builder struct {
+	Snapshot
+	tree        workspace.Tree
+	report      Report
+	byTarget    map[v1alpha1.TargetReference]load
+	byPlacement map[Identity]load
+	byHome      map[string]Totals
+}
+
+// Summarize makes the report.
+func Summarize(s Snapshot) Report {
+	b := &builder{
+		Snapshot: s, tree: workspace.NewTree(s.Workspaces, ""),
+		byTarget: map[v1alpha1.TargetReference]load{}, byPlacement: map[Identity]load{}, byHome: map[string]Totals{},
+		report: Report{
+			ObservedAt: metav1.NewTime(s.Now), Operator: s.Operator, Omitted: append([]Omission{}, s.Omitted...),
+			Workspaces: []Workspace{}, Targets: []Target{}, Placements: []Placement{},
+		},
+	}
+	if b.tree.ByName(v1alpha1.RootWorkspaceName) != nil {
+		b.report.HubKind = b.tree.HubKind()
+	}
+	b.addAssignments()
+	b.addTargets()
+	b.addPlacements()
+	b.addWorkspaces()
+	b.report.Problems = b.problems()
+	return b.report
+}
+
+func (b *builder) identify(namespace, name string) Identity {
+	id := Identity{Namespace: namespace, Name: name}
+	if w := b.tree.ByHome(namespace); w != nil {
+		id.Workspace = w.Spec.Path
+	}
+	return id
+}
+
+// count adds to the totals of a home, and to those of the report.
+func (b *builder) count(home string, add func(*Totals)) {
+	totals := b.byHome[home]
+	add(&totals)
+	b.byHome[home] = totals
+	add(&b.report.Totals)
+}
+
+func (b *builder) addAssignments() {
+	for i := range b.Assignments {
+		a := &b.Assignments[i]
+		b.byTarget[a.Spec.TargetRef] = b.byTarget[a.Spec.TargetRef].with(a)
+		for _, name := range a.Spec.Placements {
+			id := b.identify(a.Namespace, name)
+			b.byPlacement[id] = b.byPlacement[id].with(a)
+		}
+		b.count(a.Namespace, func(t *Totals) { t.Objects = load{objects: t.Objects}.with(a).objects })
+	}
+}
+
+func (b *builder) addTargets() {
+	for i := range b.Targets {
+		t := &b.Targets[i]
+		row := Target{
+			Identity: b.identify(t.Namespace, t.Name), Readiness: ReadinessOf(t.Status.Conditions),
+			Heartbeat: t.HeartbeatState(), LastHeartbeatTime: t.Status.LastSyncerHeartbeatTime, GraceDeadline: t.Status.GraceDeadline,
+			Cordoned: t.Spec.Unschedulable, Drained: t.Spec.EvictAfter != nil && !t.Spec.EvictAfter.After(b.Now),
+			Paused: t.Spec.Paused, Deleting: t.DeletionTimestamp != nil,
+			KubernetesVersion: t.Status.KubernetesVersion, Orphans: int(t.Status.Orphans.Count),
+		}
+		if row.GraceDeadline != nil {
+			row.GraceSecondsLeft = new(max(0, int64(row.GraceDeadline.Sub(b.Now).Seconds())))
+		}
+		carried := b.loadOf(row.Identity)
+		row.Namespaces, row.Objects = carried.assignments, carried.objects
+		b.report.Targets = append(b.report.Targets, row)
+		b.count(t.Namespace, func(totals *Totals) {
+			totals.Targets++
+			totals.ReadyTargets += oneIf(row.Ready)
+			totals.Orphans += row.Orphans
+		})
+	}
+	slices.SortFunc(b.report.Targets, func(x, y Target) int { return cmp.Or(cmp.Compare(x.rank(), y.rank()), x.compare(y.Identity)) })
+}
+
+// loadOf goes by the name alone for a target whose Workspace, and so whose path, is hidden.
+func (b *builder) loadOf(target Identity) (sum load) {
+	if target.Workspace != "" {
+		return b.byTarget[v1alpha1.TargetReference{Workspace: target.Workspace, Name: target.Name}]
+	}
+	for i := range b.Assignments {
+		if a := &b.Assignments[i]; a.Spec.TargetRef.Name == target.Name && a.Namespace == target.Namespace {
+			sum = sum.with(a)
+		}
+	}
+	return sum
+}
+
+// rank is lower for a target that needs attention sooner.
+func (t Target) rank() int {
+	return slices.Index([]bool{
+		t.Heartbeat == v1alpha1.HeartbeatExpired, t.Heartbeat == v1alpha1.HeartbeatLost, !t.Ready, t.Objects.Failed > 0,
+		t.Deleting || t.Paused || t.Drained || t.Cordoned, t.Orphans > 0, true,
+	}, true)
+}
+
+func (b *builder) addPlacements() {
+	for i := range b.Placements {
+		p := &b.Placements[i]
+		id := b.identify(p.Namespace, p.Name)
+		row := Placement{
+			Identity: id, Readiness: ReadinessOf(p.Status.Conditions), Objects: b.byPlacement[id].objects,
+			Namespaces: int(p.Status.Namespaces), ChosenTargets: int(p.Status.Chosen), AvailableTargets: int(p.Status.Available),
+		}
+		b.report.Placements = append(b.report.Placements, row)
+		b.count(p.Namespace, func(totals *Totals) {
+			totals.Placements++
+			totals.ReadyPlacements += oneIf(row.Ready)
+		})
+	}
+	slices.SortFunc(b.report.Placements, func(x, y Placement) int { return cmp.Or(cmp.Compare(x.rank(), y.rank()), x.compare(y.Identity)) })
+}
+
+func (p Placement) rank() int {
+	return slices.Index([]bool{!p.Ready, p.Objects.Failed > 0, p.AvailableTargets < p.ChosenTargets, true}, true)
+}
+
+func (b *builder) addWorkspaces() {
+	for i := range b.Workspaces {
+		w := &b.Workspaces[i]
+		row := Workspace{Path: w.Spec.Path, Name: w.Name, HomeNamespace: w.Spec.Namespace, Readiness: ReadinessOf(w.Status.Conditions)}
+		if !slices.ContainsFunc(b.Omitted, func(o Omission) bool { return slices.Contains(o.Namespaces, w.Spec.Namespace) }) {
+			row.Totals = new(b.byHome[w.Spec.Namespace])
+		}
+		b.report.Workspaces = append(b.report.Workspaces, row)
+	}
+	slices.SortFunc(b.report.Workspaces, func(x, y Workspace) int {
+		return cmp.Or(cmp.Compare(x.rank(), y.rank()), cmp.Compare(x.Path, y.Path), cmp.Compare(x.Name, y.Name))
+	})
+}
+
+func (w Workspace) rank() int {
+	t := w.Totals
+	troubled := t != nil && (t.ReadyTargets < t.Targets || t.ReadyPlacements < t.Placements || t.Objects.Failed > 0)
+	return slices.Index([]bool{t != nil && !w.Ready, troubled, t != nil, true}, true)
+}
+
+func (id Identity) compare(other Identity) int {
+	return cmp.Or(cmp.Compare(id.Workspace, other.Workspace), cmp.Compare(id.Namespace, other.Namespace), cmp.Compare(id.Name, other.Name))
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// Same reports whether nothing but the clock sets two reports apart.
+func (r Report) Same(other Report) bool {
+	return equality.Semantic.DeepEqual(r.timeless(), other.timeless())
+}
+
+func (r Report) timeless() Report {
+	r.ObservedAt, r.Targets = metav1.Time{}, slices.Clone(r.Targets)
+	for i := range r.Targets {
+		r.Targets[i].GraceSecondsLeft, r.Targets[i].LastHeartbeatTime = nil, nil
+	}
+	return r
+}

@@ -1,0 +1,17 @@
+package enrol
+
+import (
+	"fmt"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
+
+// maxFileStem leaves room in a file's name for the suffix of its staged copy.
+const maxFileStem = 200
+
+// HowToApply says what to run to give a target's cluster an up-to-date manifest. It completes "run ...".
+func HowToApply(target *v1alpha1.SyncTarget) string {
+	file := target.Name[:min(len(target.Name), maxFileStem)] + "-agent.yaml"
+	return fmt.Sprintf("`holdfast workload sync %s --namespace %s -o %s` against the hub, then `kubectl apply -f %[3]s` against the target",
+		target.Name, target.Namespace, file)
+}

@@ -1,0 +1,175 @@
+package mirror
+
+import (
+	"maps"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
+)
+
+// Reference is an object on the target that a real object names.
+type Reference struct {
+	schema.GroupKind
+	Name string
+	UID  types.UID
+}
+
+// References returns an event's subject, or any other object's owners.
+func (k *Kind) References(o *Object) []Reference {
+	named := nested.Items(o.Object, "metadata", "ownerReferences")
+	if k == Events {
+		named = []fields{nested.At[fields](o.Object, "involvedObject")}
+	}
+	references := make([]Reference, len(named))
+	for i, ref := range named {
+		kind := schema.FromAPIVersionAndKind(nested.At[string](ref, "apiVersion"), nested.At[string](ref, "kind"))
+		references[i] = Reference{kind.GroupKind(), nested.At[string](ref, "name"), types.UID(nested.At[string](ref, "uid"))}
+	}
+	return references
+}
+
+// Counterpart is the hub's object for one on the target.
+type Counterpart struct {
+	*Object
+	// Original is true if the target's is a copy.
+	Original bool
+}
+
+// Setting is where, and among what, a mirror stands.
+type Setting struct {
+	Owner     translate.Owner
+	Namespace string
+	// Primary is true on the target that gives the namespace's originals their status.
+	Primary bool
+	// Counterparts holds, by the UID of each Reference, those that the hub has. An owner without one is left out.
+	Counterparts map[types.UID]Counterpart
+}
+
+// Mirror is what the hub should hold of a real object, but for its name and status.
+type Mirror struct {
+	kind   *Kind
+	object *Object
+	mark   translate.MirrorMark
+}
+
+// Up returns the mirror of a real object. It has no finalizers, since nobody on the hub would remove them.
+func (k *Kind) Up(born *Object, in Setting) *Mirror {
+	o := &Object{Object: fields{}}
+	for _, name := range k.content(born) {
+		o.Object[name] = runtime.DeepCopyJSONValue(born.Object[name])
+	}
+	o.SetGroupVersionKind(k.GroupVersion().WithKind(k.Name))
+	o.SetNamespace(in.Namespace)
+	o.SetAnnotations(born.GetAnnotations())
+	if k == Pods {
+		translate.RestoreTemplate(o.Object)
+	}
+	labels, annotations := withoutOurs(born.GetLabels()), withoutOurs(o.GetAnnotations())
+	labels[v1alpha1.MirrorLabel] = in.Owner.Label()
+
+	var owners []metav1.OwnerReference
+	for _, owner := range born.GetOwnerReferences() {
+		hubs, found := in.Counterparts[owner.UID]
+		if !found || k == Events {
+			continue
+		}
+		switch {
+		case hubs.Original && k == Pods:
+			followJob(labels, owner.UID, hubs.GetUID())
+		case hubs.Original && k == ReplicaSets && hubs.GetKind() == "Deployment":
+			restoreRevision(nested.At[fields](o.Object, "spec", "template"), hubs.Object)
+			maps.Copy(annotations, switches(hubs.Object))
+			// kubectl takes the ReplicaSets that a Deployment controls for its history, and each target numbers its own.
+			if !in.Primary {
+				owner.Controller = nil
+			}
+		}
+		owner.APIVersion, owner.Kind, owner.Name, owner.UID = hubs.GetAPIVersion(), hubs.GetKind(), hubs.GetName(), hubs.GetUID()
+		owners = append(owners, owner)
+	}
+	// A Pod with this one may not name a ServiceAccount.
+	delete(annotations, corev1.MirrorPodAnnotationKey)
+	o.SetLabels(labels)
+	o.SetAnnotations(annotations)
+	o.SetOwnerReferences(owners)
+	k.contentUp(o, in)
+
+	return &Mirror{k, o, translate.MirrorMark{
+		Workspace: in.Owner.Workspace, Target: in.Owner.Target, Name: born.GetName(), UID: born.GetUID(),
+		Hash: Digest(o.Object), AwaitsGates: k == Pods && len(relayedGates(born)) > 0,
+	}}
+}
+
+// restoreRevision makes a ReplicaSet's template read as its user wrote it, since "kubectl rollout undo" writes it back
+// to the Deployment. Without in-cluster config the target never learned the pods' identity, so that stays as it is now.
+func restoreRevision(template fields, deployment *Object) {
+	spec, written := nested.At[fields](template, "spec"), nested.At[fields](deployment.Object, "spec", "template", "spec")
+	if spec == nil || nested.At[string](template, "metadata", "annotations", v1alpha1.InClusterAnnotation) != "" {
+		translate.RestoreTemplate(template)
+		return
+	}
+	for _, name := range []string{"serviceAccountName", "serviceAccount", "automountServiceAccountToken"} {
+		if delete(spec, name); written[name] != nil {
+			spec[name] = written[name]
+		}
+	}
+}
+
+// switches returns the annotations of Holdfast's that a user has put on an original. They do not go down,
+// and "kubectl rollout undo" would remove those that the revision's ReplicaSet lacks.
+func switches(original *Object) map[string]string {
+	ours := original.GetAnnotations()
+	maps.DeleteFunc(ours, func(key, _ string) bool {
+		return !strings.HasPrefix(key, ourPrefix) || key == v1alpha1.MirrorAnnotation
+	})
+	return ours
+}
+
+// followJob makes a Pod match the selector of its Job's original, which the hub made from its own UID.
+func followJob(labels map[string]string, onTarget, onHub types.UID) {
+	for _, key := range []string{batchv1.ControllerUidLabel, "controller-uid"} {
+		if labels[key] == string(onTarget) {
+			labels[key] = string(onHub)
+		}
+	}
+}
+
+func (k *Kind) contentUp(o *Object, in Setting) {
+	switch spec := nested.At[fields](o.Object, "spec"); {
+	case k == Pods && spec != nil:
+		podSpecUp(spec, in.Owner.TargetRef())
+	case k == Jobs && spec != nil:
+		// The selector has the target's UID, as the labels of the Job's Pods do.
+		spec["manualSelector"], spec["managedBy"] = true, v1alpha1.MirrorLabel
+		delete(spec, "ttlSecondsAfterFinished")
+	case k == Events:
+		subject := nested.At[fields](o.Object, "involvedObject")
+		if hubs, found := in.Counterparts[types.UID(nested.At[string](subject, "uid"))]; found {
+			o.Object["involvedObject"] = fields{
+				"apiVersion": hubs.GetAPIVersion(), "kind": hubs.GetKind(), "namespace": in.Namespace,
+				"name": hubs.GetName(), "uid": string(hubs.GetUID()), "fieldPath": nested.At[string](subject, "fieldPath"),
+			}
+		}
+		delete(o.Object, "related")
+	}
+}
+
+// Manifest returns what to create. displaced says that something other than a mirror has the real object's name.
+func (m *Mirror) Manifest(name string, displaced bool) *Object {
+	o, mark := m.object.DeepCopy(), m.mark
+	mark.Displaced = displaced
+	annotations := o.GetAnnotations()
+	annotations[v1alpha1.MirrorAnnotation] = mark.String()
+	o.SetAnnotations(annotations)
+	o.SetName(name)
+	return o
+}

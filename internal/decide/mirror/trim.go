@@ -1,0 +1,109 @@
+package mirror
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
+)
+
+// MaxBytes is the size of the largest object that is mirrored.
+const MaxBytes = 256 << 10
+
+// Omission is why a cache holds no more of a real object than its identity.
+type Omission string
+
+// The omissions.
+const (
+	// Excluded is what never has a mirror.
+	Excluded Omission = "Excluded"
+	// TooLarge is what is larger than MaxBytes.
+	TooLarge Omission = "TooLarge"
+	// Crowded is what is so far beyond the target's budget that it is read only once there is room.
+	Crowded Omission = "Crowded"
+)
+
+const omissionField = ourPrefix + "omission"
+
+// OmissionOf returns "" for an object that is whole.
+func OmissionOf(o *Object) Omission { return Omission(nested.At[string](o.Object, omissionField)) }
+
+// Omit reduces an object to its identity.
+func Omit(o *Object, why Omission) {
+	stub := &Object{Object: fields{omissionField: string(why)}}
+	stub.SetNamespace(o.GetNamespace())
+	stub.SetName(o.GetName())
+	stub.SetUID(o.GetUID())
+	stub.SetResourceVersion(o.GetResourceVersion())
+	stub.SetDeletionTimestamp(o.GetDeletionTimestamp())
+	o.Object = stub.Object
+}
+
+// TrimReal drops, before a real object is cached, what will not be mirrored. It may be called again on its result.
+func (k *Kind) TrimReal(o *Object, owner translate.Owner) {
+	if OmissionOf(o) != "" {
+		return
+	}
+	_, isCopy := owner.OriginOf(o)
+	_, isToken := owner.TokenOf(o)
+	// The field manager also tells what has lost its mark.
+	ours := isCopy || isToken || len(ourEntries(o)) > 0
+	delete(nested.At[fields](o.Object, "metadata"), "managedFields")
+	delete(nested.At[fields](o.Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
+	sent := translate.Lookup(k.Ref())
+	switch {
+	case ours, sent != nil && sent.NeverSent(o), k == Secrets && len(o.GetOwnerReferences()) == 0:
+		Omit(o, Excluded)
+	case Size(o.Object) > MaxBytes:
+		Omit(o, TooLarge)
+	}
+}
+
+// ourEntries returns the managedFields of Holdfast's writes to the object itself, as opposed to its status.
+func ourEntries(o *Object) []fields {
+	return slices.DeleteFunc(nested.Items(o.Object, "metadata", "managedFields"), func(entry fields) bool {
+		return entry["manager"] != translate.FieldManager || entry["subresource"] != nil
+	})
+}
+
+// TrimMirror drops, before a mirror is cached, the content that is compared by its hash.
+func (k *Kind) TrimMirror(o *Object) {
+	var entries []any
+	for _, entry := range ourEntries(o) {
+		entries = append(entries, fields{"manager": entry["manager"], "fieldsV1": fields{"f:metadata": nested.At[fields](entry, "fieldsV1", "f:metadata")}})
+	}
+	if metadata := nested.At[fields](o.Object, "metadata"); metadata != nil {
+		metadata["managedFields"] = entries
+	}
+	spec := nested.At[fields](o.Object, "spec")
+	for _, name := range k.content(o) {
+		o.Object[name] = nil
+	}
+	switch k {
+	case ReplicaSets:
+		o.Object["spec"] = only(spec, "replicas")
+	case Pods:
+		for _, list := range []string{"initContainers", "containers", "ephemeralContainers"} {
+			for _, container := range nested.Items(spec, list) {
+				only(container, "name", "image", "restartPolicy", "restartPolicyRules")
+			}
+		}
+		o.Object["spec"] = only(spec, "initContainers", "containers", "ephemeralContainers", "restartPolicy", "readinessGates", "nodeName")
+	}
+}
+
+// only removes an object's other fields, and returns it.
+func only(object fields, names ...string) fields {
+	maps.DeleteFunc(object, func(name string, _ any) bool { return !slices.Contains(names, name) })
+	return object
+}
+
+// content names the top-level fields of an object that are neither its identity nor a subresource.
+func (k *Kind) content(o *Object) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.Object)), func(name string) bool {
+		return name == "apiVersion" || name == "kind" || name == "metadata" || (name == "status" && k.HasStatus)
+	})
+}

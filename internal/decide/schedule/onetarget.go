@@ -1,0 +1,94 @@
+package schedule
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+)
+
+// maxNamed keeps a message to a line or two.
+const maxNamed = 3
+
+// FirstFew lists names for a message.
+func FirstFew(names []string) string {
+	names = slices.Sorted(slices.Values(names))
+	if len(names) > maxNamed {
+		return strings.Join(names[:maxNamed], ", ") + " and more"
+	}
+	return strings.Join(names, ", ")
+}
+
+// onCluster reports whether the hub makes the Pods. Each runs in one place, so a namespace has one target.
+func (p *planner) onCluster() bool { return p.Tree.HubKind() == workspace.ClusterHub }
+
+// shareOut gives each namespace to one of the Placements that select it: the one that has it, else the oldest.
+func (p *planner) shareOut(oldestFirst []v1alpha1.Placement) {
+	p.holders = map[string]string{}
+	best := map[string]int{}
+	for i := range oldestFirst {
+		r := &request{Placement: &oldestFirst[i]}
+		if r.DeletionTimestamp != nil {
+			continue
+		}
+		if p.selectNamespaces(r) != nil {
+			// A selector that cannot be read changes nothing, so it keeps what it has.
+			for s, a := range p.existing {
+				if r.has(a) {
+					r.namespaces = append(r.namespaces, s.namespace)
+				}
+			}
+		}
+		for _, ns := range r.namespaces {
+			if hold := p.hold(r, ns); hold > best[ns] {
+				p.holders[ns], best[ns] = r.Name, hold
+			}
+		}
+	}
+}
+
+// hold is how firmly a placement has a namespace that it selects.
+func (p *planner) hold(r *request, namespace string) int {
+	const selects, isLeaving, has = 1, 2, 3
+	hold := selects
+	for _, a := range p.byNamespace[namespace] {
+		if r.has(a) && a.Spec.Withdrawal == nil {
+			return has
+		} else if r.has(a) {
+			hold = isLeaving
+		}
+	}
+	return hold
+}
+
+// limitToOneTarget takes from a request the namespaces that another Placement has.
+func (p *planner) limitToOneTarget(r *request) *problem {
+	if r.single = p.onCluster(); !r.single {
+		return nil
+	}
+	r.namespaces = slices.DeleteFunc(r.namespaces, func(ns string) bool {
+		holder := p.holders[ns]
+		if holder != r.Name {
+			r.yielded = append(r.yielded, fmt.Sprintf("%s (Placement %s)", ns, holder))
+		}
+		return holder != r.Name
+	})
+	return nil
+}
+
+// askedForMore says what a cluster hub has denied a placement.
+func (r *request) askedForMore() *problem {
+	const rule = "A cluster hub gives a namespace one target"
+	switch s := r.Spec.Scheduling; {
+	case !r.single:
+	case s.Type == v1alpha1.SchedulingAll || *cmp.Or(s.Count, new(int32)) > 1:
+		return &problem{v1alpha1.ReasonOneTargetOnly, rule + ", and the placement has that one. Set spec.scheduling to a count of 1."}
+	case len(r.yielded) > 0:
+		return &problem{v1alpha1.ReasonOneTargetOnly,
+			fmt.Sprintf("%s, and these already have a Placement: %s. Narrow spec.namespaceSelector.", rule, FirstFew(r.yielded))}
+	}
+	return nil
+}

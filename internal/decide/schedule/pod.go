@@ -1,0 +1,163 @@
+package schedule
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+)
+
+// Pod is what scheduling knows of an unfinished Pod of a cluster hub.
+type Pod struct {
+	Name string
+	UID  types.UID
+	// Node is empty while the Pod is not bound.
+	Node string
+	// Controller is zero if nothing would replace the Pod.
+	Controller Controller
+	// Diverted is true if admission gave the Pod Holdfast's scheduler, so that the hub's leaves it alone.
+	Diverted bool
+	// Pinned is true if the Pod was created with its Node's name, as its replacement would be.
+	Pinned             bool
+	OfDaemonSet        bool
+	Ready, Terminating bool
+}
+
+// Controller is the object that replaces a Pod.
+type Controller struct {
+	Kind string
+	UID  types.UID
+}
+
+// PodOf reads a hub Pod. It returns false for one that has finished, or is a mirror.
+func PodOf(o *translate.Object) (Pod, bool) {
+	text := func(path ...string) string {
+		value, _, _ := unstructured.NestedString(o.Object, path...)
+		return value
+	}
+	phase := corev1.PodPhase(text("status", "phase"))
+	if _, mirror := translate.MirrorOf(o); mirror || phase == corev1.PodSucceeded || phase == corev1.PodFailed {
+		return Pod{}, false
+	}
+	pod := Pod{
+		Name: o.GetName(), UID: o.GetUID(), Node: translate.NodeOf(o), OfDaemonSet: translate.OfDaemonSet(o),
+		Diverted: translate.Diverted(o), Pinned: translate.Pinned(o), Terminating: o.GetDeletionTimestamp() != nil,
+	}
+	if owner := metav1.GetControllerOfNoCopy(o); owner != nil {
+		pod.Controller = Controller{owner.Kind, owner.UID}
+	}
+	found, _, _ := unstructured.NestedFieldNoCopy(o.Object, "status", "conditions")
+	conditions, _ := found.([]any)
+	pod.Ready = slices.ContainsFunc(conditions, func(item any) bool {
+		c, _ := item.(map[string]any)
+		return c["type"] == string(corev1.PodReady) && c["status"] == string(corev1.ConditionTrue)
+	})
+	return pod, true
+}
+
+// replaceable reports whether removing the Pod would bring one that can go elsewhere.
+func (p Pod) replaceable() bool { return p.Controller != Controller{} && !p.Pinned }
+
+func (p Pod) on(a *v1alpha1.Assignment) bool { return p.Node == translate.NodeName(a.Spec.TargetRef) }
+
+// OnHub reports whether the Pod runs on one of the hub's own Nodes.
+func (p Pod) OnHub() bool { return p.Node != "" && !translate.MayBeVirtual(p.Node) }
+
+// Fate is what the hub should do about one of its Pods.
+type Fate int
+
+// The fates.
+const (
+	// Stay leaves the Pod to its runner, or to the hub's own Nodes.
+	Stay Fate = iota
+	// AwaitPlacement is for a Pod that is pending because its namespace has no target.
+	AwaitPlacement
+	// NeverRun is for a DaemonSet's Pod, which is meant for one Node and may have none.
+	NeverRun
+	// Evict asks the Pod's disruption budgets first.
+	Evict
+	// Discard removes at once a Pod that no target answers for.
+	Discard
+)
+
+// Removes reports whether the Pod is to go, so that its controller makes another.
+func (f Fate) Removes() bool { return f == Evict || f == Discard }
+
+// Whereabouts is where a hub namespace is.
+type Whereabouts struct {
+	// Labelled is true while the namespace has a workspace's label, which keeps its new Pods off the hub's Nodes.
+	Labelled    bool
+	Assignments []v1alpha1.Assignment
+	// Targets holds the SyncTargets of those Assignments, where they exist.
+	Targets map[v1alpha1.TargetReference]*v1alpha1.SyncTarget
+}
+
+// Judge returns a Pod's fate, and the Assignment that it is on, if any.
+func (w Whereabouts) Judge(pod Pod) (Fate, *v1alpha1.Assignment) {
+	if pod.OnHub() || pod.Terminating {
+		return Stay, nil
+	}
+	// destination is where a new Pod would go, and could stay.
+	destination := w.find(func(a *v1alpha1.Assignment) bool { return a.Spec.Primary && a.Spec.Withdrawal == nil && !a.Ending() })
+	if pod.Node == "" {
+		return w.judgeUnbound(pod), nil
+	}
+	a := w.find(pod.on)
+	switch {
+	case !pod.replaceable() || destination == nil || pod.on(destination) || !w.writable(destination):
+		// With nowhere else to run, the Pod stays for its copy, which may be an orphan that is yet adopted.
+	case a == nil:
+		return Discard, nil
+	case a.Move() == "" && !a.Committed():
+	case w.expired(a):
+		// The target has had its grace period. The hub may count none of its Pods as healthy, and their budgets would then never let one go.
+		return Discard, a
+	case destination.Status.State != v1alpha1.AssignmentFailing:
+		return Evict, a
+	}
+	return Stay, a
+}
+
+// Astray reports whether a Pod that could be replaced is on another target than its namespace's primary.
+func (w Whereabouts) Astray(pod Pod) bool {
+	primary := w.find(func(a *v1alpha1.Assignment) bool { return a.Spec.Primary })
+	return primary != nil && pod.replaceable() && translate.MayBeVirtual(pod.Node) && !pod.on(primary)
+}
+
+func (w Whereabouts) judgeUnbound(pod Pod) Fate {
+	switch {
+	case !pod.Diverted || (!w.Labelled && !pod.replaceable()):
+	case !w.Labelled:
+		return Discard
+	case pod.OfDaemonSet:
+		return NeverRun
+	case w.find(func(a *v1alpha1.Assignment) bool { return !a.Ending() }) == nil:
+		return AwaitPlacement
+	}
+	return Stay
+}
+
+func (w Whereabouts) find(is func(*v1alpha1.Assignment) bool) *v1alpha1.Assignment {
+	for i := range w.Assignments {
+		if is(&w.Assignments[i]) {
+			return &w.Assignments[i]
+		}
+	}
+	return nil
+}
+
+func (w Whereabouts) writable(a *v1alpha1.Assignment) bool {
+	target := w.Targets[a.Spec.TargetRef]
+	return target != nil && retention.Writable(target)
+}
+
+func (w Whereabouts) expired(a *v1alpha1.Assignment) bool {
+	target := w.Targets[a.Spec.TargetRef]
+	return target != nil && target.HeartbeatState() == v1alpha1.HeartbeatExpired
+}

@@ -1,0 +1,141 @@
+// Package schedule decides, without a client, which Assignments a workspace
+// should have. Its choices are sticky and deterministic.
+package schedule
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+)
+
+// Input is the hub as it was read at Now. Plan does not change it.
+type Input struct {
+	Now           time.Time
+	WithdrawDelay time.Duration
+	Tree          workspace.Tree
+	// Workspace is the one to plan, and Placements are its own.
+	Workspace  *v1alpha1.Workspace
+	Placements []v1alpha1.Placement
+	// The rest is hub-wide.
+	Namespaces  []corev1.Namespace
+	Targets     []v1alpha1.SyncTarget
+	Exports     []v1alpha1.APIExport
+	Assignments []v1alpha1.Assignment
+	// HasStatefulOriginal reports whether a hub namespace has one.
+	HasStatefulOriginal func(namespace string) bool
+	// HasOriginal reports whether a hub namespace has an original of a resource.
+	HasOriginal func(namespace string, resource v1alpha1.GroupResource) bool
+	// Workloads reads a hub namespace's Pods. Only a cluster hub's plan calls it, and only for a namespace that is leaving a target.
+	Workloads func(namespace string) Workloads
+}
+
+// Output is what to write, in the order of its fields: a replacement must exist
+// before what it replaces is withdrawn, and a Placement must remember where its
+// state is before the Assignment that says so ends.
+type Output struct {
+	Create []v1alpha1.Assignment
+	// Update holds Assignments, at the version that was read, with their new spec.
+	Update []v1alpha1.Assignment
+	// Placements holds every Placement, with its new status.
+	Placements []v1alpha1.Placement
+	End        []v1alpha1.Assignment
+	// Wake is when time alone will change the plan, or zero.
+	Wake time.Time
+}
+
+// ChangesAssignments reports whether the plan does more than report.
+func (o Output) ChangesAssignments() bool {
+	return len(o.Create)+len(o.Update)+len(o.End) > 0
+}
+
+// slot is one namespace on one target, whether or not it has an Assignment.
+type slot struct {
+	namespace string
+	target    v1alpha1.TargetReference
+}
+
+func slotOf(a *v1alpha1.Assignment) slot { return slot{a.Spec.Namespace, a.Spec.TargetRef} }
+
+func (s slot) compare(o slot) int {
+	return cmp.Or(cmp.Compare(s.namespace, o.namespace), compareRefs(s.target, o.target))
+}
+
+func compareRefs(a, b v1alpha1.TargetReference) int {
+	return cmp.Or(cmp.Compare(a.Workspace, b.Workspace), cmp.Compare(a.Name, b.Name))
+}
+
+// AssignmentName is fixed by namespace and target, so that two schedulers
+// cannot make two Assignments for one slot.
+func AssignmentName(namespace string, target v1alpha1.TargetReference) string {
+	sum := sha256.Sum256([]byte(namespace + "\x00" + target.String()))
+	readable := namespace + "-" + target.Name
+	return fmt.Sprintf("%s-%x", strings.TrimRight(readable[:min(len(readable), 200)], ".-"), sum[:4])
+}
+
+// planner holds one run of Plan.
+type planner struct {
+	Input
+	targets map[v1alpha1.TargetReference]*target
+	// existing holds this workspace's Assignments, and byNamespace everyone's.
+	existing    map[slot]*v1alpha1.Assignment
+	byNamespace map[string][]*v1alpha1.Assignment
+	claims      map[slot][]claim
+	// holders names, on a cluster hub, the one Placement that may place each namespace.
+	holders map[string]string
+	out     Output
+}
+
+// Plan returns the writes that bring a workspace's Assignments up to date.
+func Plan(in Input) Output {
+	p := &planner{
+		Input:       in,
+		existing:    map[slot]*v1alpha1.Assignment{},
+		byNamespace: map[string][]*v1alpha1.Assignment{},
+		claims:      map[slot][]claim{},
+	}
+	p.readTargets()
+	for i := range in.Assignments {
+		a := &in.Assignments[i]
+		p.byNamespace[a.Spec.Namespace] = append(p.byNamespace[a.Spec.Namespace], a)
+		if t := p.targets[a.Spec.TargetRef]; t != nil {
+			t.load++
+		}
+		if a.Namespace == in.Workspace.Spec.Namespace {
+			p.existing[slotOf(a)] = a
+		}
+	}
+
+	oldestFirst := slices.SortedFunc(slices.Values(in.Placements), func(a, b v1alpha1.Placement) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+	if p.onCluster() {
+		p.shareOut(oldestFirst)
+	}
+	for i := range oldestFirst {
+		if placement := oldestFirst[i].DeepCopy(); placement.DeletionTimestamp == nil {
+			p.place(placement)
+			p.out.Placements = append(p.out.Placements, *placement)
+		}
+	}
+	p.assign()
+	return p.out
+}
+
+// passed reports whether t has come, and if not, makes the plan wake then.
+func (p *planner) passed(t time.Time) bool {
+	if !p.Now.Before(t) {
+		return true
+	}
+	if p.out.Wake.IsZero() || t.Before(p.out.Wake) {
+		p.out.Wake = t
+	}
+	return false
+}

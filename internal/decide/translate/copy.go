@@ -1,0 +1,189 @@
+package translate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
+)
+
+// Destination is where, and on what terms, an original goes.
+type Destination struct {
+	Owner     Owner
+	Namespace string
+	// Guest is true if the target belongs to another workspace than the original.
+	Guest bool
+	// Standby is true on the new side of a move.
+	Standby bool
+	// Autoscaled is true if an autoscaler on the target names the copy.
+	Autoscaled bool
+	InCluster  InCluster
+}
+
+// Copy is what a target should hold of an original.
+type Copy struct {
+	// Hash changes whenever the copy has to be applied again.
+	Hash string
+	// Warning names a field of the original that was not followed.
+	Warning string
+
+	kind   *Kind
+	object *Object
+	// replicas holds the original's, which are left out of object under an autoscaler.
+	replicas *int64
+	grants   []Grant
+}
+
+// hubAnnotations are prefixes of annotations that describe the original's life on the hub.
+var hubAnnotations = []string{
+	v1alpha1.GroupName + "/",
+	corev1.LastAppliedConfigAnnotation,
+	"kapp.k14s.io/original",
+	"deployment.kubernetes.io/revision",
+	"deprecated.daemonset.template.generation",
+}
+
+// Down returns the copy of an original, or why it cannot have one.
+func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
+	if err := checkSwitches(original); err != nil {
+		return nil, err
+	}
+	c := &Copy{kind: k, object: &Object{Object: fields{}}}
+	for name, value := range original.Object {
+		if name != "metadata" && name != "status" {
+			c.object.Object[name] = runtime.DeepCopyJSONValue(value)
+		}
+	}
+	c.object.SetName(original.GetName())
+	c.object.SetNamespace(to.Namespace)
+	labels := without(original.GetLabels(), v1alpha1.GroupName+"/")
+	labels[v1alpha1.OwnerLabel] = to.Owner.Label()
+	c.object.SetLabels(labels)
+	c.object.SetAnnotations(without(original.GetAnnotations(), hubAnnotations...))
+
+	if k.prepare != nil {
+		k.prepare(c.spec())
+	}
+	if k.podSpec != nil {
+		if err := podSpecDown(c, original, to); err != nil {
+			return nil, err
+		}
+	}
+	if k.down != nil {
+		if err := k.down(c, original, to); err != nil {
+			return nil, err
+		}
+	}
+	// Zero replicas switch an autoscaler off, here as on any cluster.
+	if replicas := nested.At[int64](c.spec(), "replicas"); to.Autoscaled && k.scalable && replicas > 0 {
+		c.replicas = &replicas
+		delete(c.spec(), "replicas")
+	}
+	c.Hash = digest(c.object.Object)
+	return c, nil
+}
+
+// Prune drops what the target does not know, by a function that returns the paths of what it drops.
+// The hash stays: if the target later learns a field, the copy is no longer Intact.
+func (c *Copy) Prune(prune func(map[string]any) []string) {
+	if dropped := prune(c.object.Object); len(dropped) > 0 {
+		c.Warning = strings.TrimPrefix(c.Warning+"; the target's version of Kubernetes does not know these fields, which are not sent: "+
+			strings.Join(dropped[:min(len(dropped), 8)], ", "), "; ")
+	}
+}
+
+func (c *Copy) spec() fields { return nested.At[fields](c.object.Object, "spec") }
+
+// without returns a new map that lacks the keys with any of the prefixes.
+func without(from map[string]string, prefixes ...string) map[string]string {
+	kept := map[string]string{}
+	maps.Copy(kept, from)
+	maps.DeleteFunc(kept, func(key, _ string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	})
+	return kept
+}
+
+// Manifest returns what to apply, with preconditions that make it create only
+// if existing is nil, and otherwise update only that very object.
+func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
+	m := &Copy{kind: c.kind, object: c.object.DeepCopy()}
+	annotations := m.object.GetAnnotations()
+	annotations[v1alpha1.OriginAnnotation] = string(nested.Encode(origin))
+	m.object.SetAnnotations(annotations)
+	if c.replicas != nil {
+		m.spec()["replicas"] = *c.replicas
+	}
+	if existing == nil {
+		return CreateOnly(m.object)
+	}
+
+	m.object.SetUID(existing.GetUID())
+	if c.kind.keep != nil {
+		c.kind.keep(m, existing)
+	}
+	// Leaving replicas out would reset them to 1 while we are their only owner.
+	// So the autoscaler's number is repeated, unless it has changed meanwhile.
+	// A zero of our own is the exception: the autoscaler would never leave it.
+	if scaled := nested.At[int64](existing.Object, "spec", "replicas"); c.replicas != nil &&
+		(scaled > 0 || !OwnsReplicas(existing)) {
+		m.spec()["replicas"] = scaled
+		m.object.SetResourceVersion(existing.GetResourceVersion())
+	}
+	return m.object
+}
+
+// CreateOnly makes an apply of o fail with a conflict if the object exists, where
+// it would otherwise merge into someone else's. No object has that version.
+func CreateOnly(o *Object) *Object {
+	o.SetResourceVersion("1")
+	return o
+}
+
+// Intact reports whether nobody has changed or removed a field of ours on the
+// existing copy. Whoever does so takes the field out of our managedFields. An
+// admission webhook that rewrites our own request does not, so it is never fought.
+func (c *Copy) Intact(existing *Object) bool {
+	set := ourFields(existing)
+	want := maps.Clone(c.object.Object)
+	delete(want, "apiVersion")
+	delete(want, "kind")
+	metadata := maps.Clone(nested.At[fields](want, "metadata"))
+	delete(metadata, "name")
+	delete(metadata, "namespace")
+	want["metadata"] = metadata
+	if c.kind.RunOnce {
+		// Its template cannot be put back, and is kept as the target has it.
+		spec := maps.Clone(c.spec())
+		delete(spec, "template")
+		want["spec"] = spec
+	}
+	return len(set) > 0 && covers(set, want)
+}
+
+// OwnsReplicas reports whether the copy's replicas are as Holdfast last set them.
+func OwnsReplicas(existing *Object) bool {
+	return nested.At[fields](ourFields(existing), "f:spec", "f:replicas") != nil
+}
+
+// Autoscaled reports whether the copy leaves its replicas to an autoscaler.
+func (c *Copy) Autoscaled() bool { return c.replicas != nil }
+
+// FieldsDigest identifies the set of fields that we own on a copy.
+func FieldsDigest(existing *Object) string { return digest(ourFields(existing)) }
+
+func ourFields(existing *Object) fields { return nested.At[fields](ourEntry(existing), "fieldsV1") }
+
+func ourEntry(existing *Object) fields {
+	for _, entry := range nested.Items(existing.Object, "metadata", "managedFields") {
+		if entry["manager"] == FieldManager && entry["operation"] == "Apply" {
+			return entry
+		}
+	}
+	return nil
+}

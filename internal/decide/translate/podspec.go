@@ -1,0 +1,110 @@
+package translate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
+)
+
+// HasPodTemplate reports whether the kind's objects describe pods.
+func (k *Kind) HasPodTemplate() bool { return k.podSpec != nil }
+
+// template returns the metadata and spec of an object's pods, uncopied. For a Pod that is the object itself.
+func (k *Kind) template(o *Object) fields {
+	return nested.At[fields](o.Object, k.podSpec[:len(k.podSpec)-1]...)
+}
+
+// podSpecDown gives a pod the identity that it asks for, and none on the target unless it asks for that.
+func podSpecDown(c *Copy, original *Object, to Destination) error {
+	template := c.kind.template(c.object)
+	spec := nested.At[fields](template, "spec")
+	if spec == nil {
+		return nil
+	}
+	if class := nested.At[string](spec, "priorityClassName"); to.Guest && strings.HasPrefix(class, "system-") {
+		return fmt.Errorf("priorityClassName %s is not allowed on another workspace's target", class)
+	}
+	// `kubectl rollout undo` takes its template from a mirror.
+	RestoreTemplate(template)
+	return inClusterDown(c, original, to)
+}
+
+func projectsToken(volume fields) bool {
+	return slices.ContainsFunc(nested.Items(volume, "projected", "sources"), func(source fields) bool { return source["serviceAccountToken"] != nil })
+}
+
+func dropVolume(spec fields, name string) {
+	named := func(item fields) bool { return item["name"] == name }
+	dropItems(spec, "volumes", named)
+	for _, container := range allContainers(spec) {
+		dropItems(container, "volumeMounts", named)
+	}
+}
+
+// dropItems removes the matching objects from a list, and the list with its last one.
+func dropItems(from fields, list string, matches func(fields) bool) {
+	all := nested.At[[]any](from, list)
+	kept := slices.DeleteFunc(slices.Clone(all), func(item any) bool {
+		object, _ := item.(fields)
+		return matches(object)
+	})
+	switch len(kept) {
+	case len(all):
+	case 0:
+		delete(from, list)
+	default:
+		from[list] = kept
+	}
+}
+
+func allContainers(spec fields) []fields {
+	return slices.Concat(nested.Items(spec, "initContainers"), nested.Items(spec, "containers"), nested.Items(spec, "ephemeralContainers"))
+}
+
+// namedAccount returns the ServiceAccount that a pod names, or "".
+func namedAccount(spec fields) string {
+	return cmp.Or(nested.At[string](spec, "serviceAccountName"), nested.At[string](spec, "serviceAccount"))
+}
+
+// SecretNames returns the Secrets that an original refers to.
+func (k *Kind) SecretNames(original *Object) []string {
+	var names []string
+	add := func(from fields, path ...string) {
+		if name := nested.At[string](from, path...); name != "" {
+			names = append(names, name)
+		}
+	}
+	for _, tls := range nested.Items(original.Object, "spec", "tls") {
+		add(tls, "secretName")
+	}
+	if k.podSpec == nil {
+		return names
+	}
+	spec := nested.At[fields](original.Object, k.podSpec...)
+	for _, ref := range nested.Items(spec, "imagePullSecrets") {
+		add(ref, "name")
+	}
+	for _, volume := range nested.Items(spec, "volumes") {
+		// Each volume plugin has its own field, but they share these three spellings.
+		for plugin := range volume {
+			add(volume, plugin, "secretName")
+			add(volume, plugin, "secretRef", "name")
+			add(volume, plugin, "nodePublishSecretRef", "name")
+		}
+		for _, source := range nested.Items(volume, "projected", "sources") {
+			add(source, "secret", "name")
+		}
+	}
+	for _, container := range allContainers(spec) {
+		for _, env := range nested.Items(container, "env") {
+			add(env, "valueFrom", "secretKeyRef", "name")
+		}
+		for _, env := range nested.Items(container, "envFrom") {
+			add(env, "secretRef", "name")
+		}
+	}
+	return names
+}

@@ -1,0 +1,60 @@
+package mirrors
+
+import (
+	"context"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
+)
+
+// brokenStream streams three objects and breaks off. From then on it has only the first. No API server does that on demand.
+type brokenStream struct{ once sync.Once }
+
+func named(i int) *unstructured.Unstructured {
+	o := &unstructured.Unstructured{}
+	o.SetNamespace("app")
+	o.SetName(strconv.Itoa(i))
+	o.SetResourceVersion("1")
+	return o
+}
+
+func (*brokenStream) List(context.Context, metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	return &unstructured.UnstructuredList{Items: []unstructured.Unstructured{*named(0)}}, nil
+}
+
+func (s *brokenStream) Watch(context.Context, metav1.ListOptions) (watch.Interface, error) {
+	stream := watch.NewRaceFreeFake()
+	s.once.Do(func() {
+		for i := range 3 {
+			stream.Add(named(i))
+		}
+		stream.Error(&metav1.Status{Status: metav1.StatusFailure, Code: 500})
+	})
+	return stream, nil
+}
+
+func TestAListThatBreaksOffKeepsNoPlaceInTheCache(t *testing.T) {
+	g, m := NewWithT(t), &Mirrors{}
+	f, most := &feed{targetNamespace: "app", whole: map[string]bool{}}, 0
+	f.cache = watchcache.New(&brokenStream{}, watchcache.Options{
+		Trim: func(o *unstructured.Unstructured) {
+			if !f.whole[o.GetName()] {
+				f.whole[o.GetName()], most = true, int(m.whole.Add(1))
+			}
+		},
+		OnList: func() { m.releaseUnkept(f) },
+	})
+	go f.cache.Run(t.Context())
+	g.Eventually(f.cache.Filled(), time.Minute).Should(BeClosed())
+	g.Expect(most).To(Equal(3))
+	g.Expect(f.whole).To(Equal(map[string]bool{"0": true}))
+	g.Expect(m.whole.Load()).To(BeEquivalentTo(1))
+}

@@ -1,0 +1,85 @@
+package mirrors
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
+)
+
+// load is a target that writes as fast as it may.
+type load struct{ workers, size int }
+
+// writesIn returns how many writes each load gets in ten seconds of a test's clock, after the burst is spent.
+func writesIn(t *testing.T, p *pace, statusesPerSecond int, loads ...load) []int {
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	p.limiter.AllowN(time.Now(), p.limiter.Burst())
+	var running sync.WaitGroup
+	counts := make([]atomic.Int64, len(loads))
+	for i, l := range loads {
+		a := p.newAccount()
+		for range l.workers {
+			running.Go(func() {
+				for a.spend(ctx, l.size) == nil {
+					counts[i].Add(1)
+				}
+			})
+		}
+	}
+	for range 10 * statusesPerSecond {
+		p.yield()
+		<-time.After(time.Second / time.Duration(statusesPerSecond))
+	}
+	running.Wait()
+	writes := make([]int, len(loads))
+	for i := range counts {
+		writes[i] = int(counts[i].Load())
+	}
+	return writes
+}
+
+func TestPace(t *testing.T) {
+	for name, test := range map[string]struct {
+		replicas, statuses int
+		loads              []load
+		want               []int
+	}{
+		"one target has it all":       {1, 0, []load{{8, 0}}, []int{1000}},
+		"more workers earn no more":   {1, 0, []load{{8, 0}, {1, 0}}, []int{500, 500}},
+		"large objects count as more": {1, 0, []load{{1, 4 * writeUnit}, {1, 0}}, []int{100, 500}},
+		"replicas share":              {4, 0, []load{{8, 0}}, []int{250}},
+		"statuses come first":         {1, 60, []load{{8, 0}}, []int{400}},
+		"and do not stop mirrors":     {1, 500, []load{{8, 0}}, []int{12}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				p := newPace(100)
+				p.shareAmong(test.replicas)
+				for i, writes := range writesIn(t, p, test.statuses, test.loads...) {
+					NewWithT(t).Expect(writes).To(BeNumerically("~", test.want[i], 4))
+				}
+			})
+		})
+	}
+}
+
+func TestABacklogDelaysNoOtherKindOrNamespace(t *testing.T) {
+	r := &rota{lines: map[feedKey][]key{}}
+	busy := func(name string) key { return key{mirror.Pods, "busy", name} }
+	quiet, set := key{mirror.Pods, "quiet", "a"}, key{mirror.ReplicaSets, "busy", "a"}
+	for _, k := range []key{busy("a"), busy("b"), busy("c"), quiet, set} {
+		r.Push(k)
+	}
+	var order []key
+	for r.Len() > 0 {
+		order = append(order, r.Pop())
+	}
+	NewWithT(t).Expect(order).To(Equal([]key{busy("a"), quiet, set, busy("b"), busy("c")}))
+}

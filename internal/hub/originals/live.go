@@ -1,0 +1,115 @@
+package originals
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+)
+
+func (s *Store) resource(kind *translate.Kind, namespace string) dynamic.ResourceInterface {
+	return s.client.Resource(kind.GroupVersionResource).Namespace(namespace)
+}
+
+// GetLive reads an original from the hub itself. It returns nil only if the hub
+// says that this very object does not exist.
+func (s *Store) GetLive(ctx context.Context, kind *translate.Kind, namespace, name string) (*translate.Object, error) {
+	o, err := s.resource(kind, namespace).Get(ctx, name, metav1.GetOptions{})
+	switch {
+	case apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("reading %s %s/%s on the hub: %w", kind.Name, namespace, name, err)
+	}
+	return o, nil
+}
+
+// HasStatefulLive reads from the hub itself whether a namespace has a stateful original of one of the kinds.
+func (s *Store) HasStatefulLive(ctx context.Context, namespace string, kinds []*translate.Kind) (bool, error) {
+	for _, kind := range kinds {
+		list, err := s.resource(kind, namespace).List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return false, fmt.Errorf("listing %s in %s on the hub: %w", kind.Ref(), namespace, err)
+		}
+		if slices.ContainsFunc(list.Items, func(o translate.Object) bool { return kind.Stateful(&o) }) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// Held reports whether an original has Holdfast's finalizer.
+func Held(o *translate.Object) bool {
+	return slices.Contains(o.GetFinalizers(), v1alpha1.SyncFinalizer)
+}
+
+// Hold adds Holdfast's finalizer. Like every write here, it fails with a
+// conflict if the original has changed since it was read.
+func (s *Store) Hold(ctx context.Context, kind *translate.Kind, o *translate.Object) (*translate.Object, error) {
+	return s.patch(ctx, kind, o, operation{"add", "/metadata/finalizers", append(o.GetFinalizers(), v1alpha1.SyncFinalizer)})
+}
+
+// Release removes Holdfast's finalizer.
+func (s *Store) Release(ctx context.Context, kind *translate.Kind, o *translate.Object) error {
+	others := slices.DeleteFunc(o.GetFinalizers(), func(f string) bool { return f == v1alpha1.SyncFinalizer })
+	_, err := s.patch(ctx, kind, o, operation{"add", "/metadata/finalizers", others})
+	return err
+}
+
+// RecordRun names the one target that may run an original. An empty target takes the record back.
+// The same write holds an original that needs it.
+func (s *Store) RecordRun(ctx context.Context, kind *translate.Kind, o *translate.Object, target string) (*translate.Object, error) {
+	value := &target
+	if target == "" {
+		value = nil
+	}
+	type metadata struct {
+		ResourceVersion string             `json:"resourceVersion"`
+		Annotations     map[string]*string `json:"annotations"`
+		Finalizers      []string           `json:"finalizers,omitempty"`
+	}
+	var finalizers []string
+	if target != "" && kind.NeedsFinalizer(o) && !Held(o) && o.GetDeletionTimestamp() == nil {
+		finalizers = append(o.GetFinalizers(), v1alpha1.SyncFinalizer)
+	}
+	body := map[string]metadata{"metadata": {o.GetResourceVersion(), map[string]*string{v1alpha1.RunOnAnnotation: value}, finalizers}}
+	return s.send(ctx, kind, o, types.MergePatchType, body)
+}
+
+// SetStatus replaces an original's status.
+func (s *Store) SetStatus(ctx context.Context, kind *translate.Kind, o *translate.Object, status translate.Status) (*translate.Object, error) {
+	return s.patch(ctx, kind, o, operation{"add", "/status", status}, kind.StatusSubresource()...)
+}
+
+// operation is one step of a JSON patch.
+type operation struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value"`
+}
+
+func (s *Store) patch(ctx context.Context, kind *translate.Kind, o *translate.Object, op operation, subresources ...string) (*translate.Object, error) {
+	precondition := operation{"replace", "/metadata/resourceVersion", o.GetResourceVersion()}
+	return s.send(ctx, kind, o, types.JSONPatchType, []operation{precondition, op}, subresources...)
+}
+
+func (s *Store) send(ctx context.Context, kind *translate.Kind, o *translate.Object, as types.PatchType, body any, subresources ...string) (*translate.Object, error) {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	written, err := s.resource(kind, o.GetNamespace()).Patch(ctx, o.GetName(), as, encoded,
+		metav1.PatchOptions{FieldManager: translate.FieldManager}, subresources...)
+	if err != nil {
+		return nil, fmt.Errorf("writing %s %s/%s on the hub: %w", kind.Name, o.GetNamespace(), o.GetName(), err)
+	}
+	return written, nil
+}

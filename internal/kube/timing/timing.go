@@ -1,0 +1,33 @@
+// Package timing holds the operator's waits that no flag sets, so that a test can shorten them.
+package timing
+
+import "time"
+
+// Timings are the operator's fixed waits. Start from Default, and change what a test needs.
+type Timings struct {
+	// MaxBackOff is the longest wait before a runner tries a failed object again.
+	MaxBackOff time.Duration
+	// LateCreate is how long the create of a Job or Pod, whose answer was lost, gets to land on the target.
+	LateCreate time.Duration
+	// NamespaceSetUp is how long the hub's controllers get to give a new namespace its default ServiceAccount
+	// and its CA, and how long a workload waits for the ServiceAccount that it names.
+	NamespaceSetUp time.Duration
+	// DiscoveryLag is how long a target's discovery gets to list a CRD, as after a restart of its API server.
+	DiscoveryLag time.Duration
+	// ImportRetry is the wait after a reading of a target's APIs that left something unread.
+	ImportRetry time.Duration
+	// ReplacementPoll is how often a withdrawal looks at a replacement that is not available yet.
+	ReplacementPoll time.Duration
+}
+
+// Default returns the timings that users get.
+func Default() Timings {
+	return Timings{
+		MaxBackOff:      20 * time.Second,
+		LateCreate:      5 * time.Second,
+		NamespaceSetUp:  10 * time.Second,
+		DiscoveryLag:    10 * time.Second,
+		ImportRetry:     3 * time.Second,
+		ReplacementPoll: 3 * time.Second,
+	}
+}

@@ -1,0 +1,59 @@
+package standalone
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+
+	"github.com/holdfast-dev/holdfast/internal/serve/admission"
+)
+
+// aliases has the host of the URL that pods are given, which they check the hub's certificate for.
+func (s *stack) aliases() []string {
+	if given, err := url.Parse(s.Operator.InCluster.HubURL); err == nil && given.Hostname() != "" {
+		return []string{given.Hostname()}
+	}
+	return nil
+}
+
+// addressOperator fills in where pods reach the hub, and where the hub reaches the operator.
+func (s *stack) addressOperator() (err error) {
+	s.Operator.InCluster.HubURL = cmp.Or(s.Operator.InCluster.HubURL, s.hub.URL())
+	switch webhooks := &s.Operator.Webhooks; {
+	case webhooks.BindAddress != "":
+	case s.Secrets.Credentials != "":
+		// Replicas share one registration, by which each API server calls the operator in its own pod.
+		webhooks.BindAddress = admission.DefaultBindAddress
+	default:
+		if webhooks.BindAddress, err = s.hub.ClaimAddress("webhooks"); err != nil {
+			return err
+		}
+	}
+	kept, err := s.hub.ClaimAddress("kubelet")
+	if err != nil {
+		return err
+	}
+	loopback, port, err := net.SplitHostPort(kept)
+	s.Operator.Kubelet = s.hub.KubeletOptions(net.JoinHostPort(cmp.Or(s.KubeletIP, loopback), port))
+	return err
+}
+
+// addressAgents fills in what the user has left open of where agents connect:
+// on the hub's own interfaces and name, at a port that the folder keeps.
+func (s *stack) addressAgents() (err error) {
+	agents := &s.Operator.Agents
+	if agents.URL != "" {
+		return nil
+	}
+	if agents.BindAddress == "" {
+		if agents.BindAddress, err = s.hub.ClaimServingAddress("agents"); err != nil {
+			return err
+		}
+	}
+	host, port, err := net.SplitHostPort(agents.BindAddress)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	agents.URL = "https://" + net.JoinHostPort(cmp.Or(s.ExternalHostname, host), port)
+	return err
+}

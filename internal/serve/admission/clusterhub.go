@@ -1,0 +1,119 @@
+package admission
+
+// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,resourceNames=holdfast-nodes,verbs=get;list;watch;create;update;patch;delete
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/webhooks"
+)
+
+// NodePolicyName is the name of the ValidatingAdmissionPolicy, and of its binding, that keeps a
+// workspace's Pods off a cluster hub's own Nodes, and all other Pods off the virtual ones.
+// The hub enforces it by itself, so it holds while the operator is down.
+const NodePolicyName = "holdfast-nodes"
+
+// suit leaves out the webhooks of a cluster hub, or limits them to the namespaces that can be in a workspace.
+func (r *registration) suit(kind workspace.HubKind, operatorNamespace string) {
+	forCluster := func(w registrationv1.MutatingWebhook) bool {
+		return strings.HasSuffix(w.Name, webhooks.ClusterHubSuffix)
+	}
+	if kind != workspace.ClusterHub {
+		r.mutating.Webhooks = slices.DeleteFunc(r.mutating.Webhooks, forCluster)
+		return
+	}
+	for i := range r.mutating.Webhooks {
+		if w := &r.mutating.Webhooks[i]; forCluster(*w) {
+			w.NamespaceSelector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
+				{Key: v1alpha1.WorkspaceLabel, Operator: metav1.LabelSelectorOpExists},
+				{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: []string{operatorNamespace}},
+			}}
+			w.MatchConditions = append(w.MatchConditions, registrationv1.MatchCondition{Name: "not-reserved", Expression: "!request.namespace.startsWith('kube-')"})
+		}
+	}
+}
+
+// nodePolicy has what the hub would default, so that a stored policy that is right compares equal.
+func nodePolicy(operatorNamespace string) *registrationv1.ValidatingAdmissionPolicy {
+	forbidden := new(metav1.StatusReasonForbidden)
+	return &registrationv1.ValidatingAdmissionPolicy{
+		TypeMeta:   metav1.TypeMeta{APIVersion: registrationv1.SchemeGroupVersion.String(), Kind: "ValidatingAdmissionPolicy"},
+		ObjectMeta: metav1.ObjectMeta{Name: NodePolicyName},
+		Spec: registrationv1.ValidatingAdmissionPolicySpec{
+			FailurePolicy: new(registrationv1.Fail),
+			MatchConstraints: &registrationv1.MatchResources{
+				NamespaceSelector: &metav1.LabelSelector{}, ObjectSelector: &metav1.LabelSelector{}, MatchPolicy: new(registrationv1.Equivalent),
+				ResourceRules: []registrationv1.NamedRuleWithOperations{{RuleWithOperations: registrationv1.RuleWithOperations{
+					Operations: []registrationv1.OperationType{registrationv1.Create},
+					Rule: registrationv1.Rule{
+						APIGroups: []string{""}, APIVersions: []string{"v1"}, Scope: new(registrationv1.NamespacedScope),
+						Resources: []string{"pods", "pods/binding", "bindings"},
+					},
+				}}},
+			},
+			Variables: []registrationv1.Variable{
+				{Name: "node", Expression: "request.kind.kind == 'Binding' ? dyn(object).target.?name.orValue('') : dyn(object).spec.?nodeName.orValue('')"},
+				{Name: "virtual", Expression: fmt.Sprintf("string(variables.node).matches('%s')", translate.VirtualNodePattern)},
+				{Name: "inWorkspace", Expression: fmt.Sprintf(
+					"has(namespaceObject.metadata.labels) && '%s' in namespaceObject.metadata.labels && !request.namespace.startsWith('kube-') && request.namespace != '%s'",
+					v1alpha1.WorkspaceLabel, operatorNamespace)},
+			},
+			Validations: []registrationv1.Validation{{
+				Expression: "variables.node == '' || variables.virtual || !variables.inWorkspace", Reason: forbidden,
+				Message: "the Pods of a workspace run on its targets, never on the hub's own Nodes; use a namespace without the label " + v1alpha1.WorkspaceLabel,
+			}, {
+				Expression: "!variables.virtual || variables.inWorkspace", Reason: forbidden,
+				Message: "this Node stands for a target, and takes only the Pods of namespaces with the label " + v1alpha1.WorkspaceLabel,
+			}},
+		},
+	}
+}
+
+func nodePolicyBinding() *registrationv1.ValidatingAdmissionPolicyBinding {
+	return &registrationv1.ValidatingAdmissionPolicyBinding{
+		TypeMeta:   metav1.TypeMeta{APIVersion: registrationv1.SchemeGroupVersion.String(), Kind: "ValidatingAdmissionPolicyBinding"},
+		ObjectMeta: metav1.ObjectMeta{Name: NodePolicyName},
+		Spec: registrationv1.ValidatingAdmissionPolicyBindingSpec{
+			PolicyName: NodePolicyName, ValidationActions: []registrationv1.ValidationAction{registrationv1.Deny},
+		},
+	}
+}
+
+// ensureNodePolicy gives a cluster hub the policy, and takes it from a hub that has become a control plane.
+func ensureNodePolicy(ctx context.Context, hub client.Client, kind workspace.HubKind, operatorNamespace string) error {
+	policy, binding := nodePolicy(operatorNamespace), nodePolicyBinding()
+	var (
+		storedPolicy  registrationv1.ValidatingAdmissionPolicy
+		storedBinding registrationv1.ValidatingAdmissionPolicyBinding
+	)
+	if kind != workspace.ClusterHub {
+		for _, stored := range []client.Object{&storedBinding, &storedPolicy} {
+			err := hub.Get(ctx, client.ObjectKey{Name: NodePolicyName}, stored)
+			if err == nil {
+				err = hub.Delete(ctx, stored)
+			}
+			if client.IgnoreNotFound(err) != nil {
+				return fmt.Errorf("removing admission policy %q: %w", NodePolicyName, err)
+			}
+		}
+		return nil
+	}
+	if _, err := ensurePart(ctx, hub, policy, &storedPolicy, policy.Spec, &storedPolicy.Spec); err != nil {
+		return fmt.Errorf("registering ValidatingAdmissionPolicy %q: %w", NodePolicyName, err)
+	}
+	if _, err := ensurePart(ctx, hub, binding, &storedBinding, binding.Spec, &storedBinding.Spec); err != nil {
+		return fmt.Errorf("registering ValidatingAdmissionPolicyBinding %q: %w", NodePolicyName, err)
+	}
+	return nil
+}
