@@ -1,4 +1,5 @@
-// Package cli is the holdfast command.
+// Package cli assembles the holdfast command. Each family of commands has a
+// package under it, and package session holds what they share.
 package cli
 
 import (
@@ -11,6 +12,17 @@ import (
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+
+	"github.com/holdfast-dev/holdfast/internal/cli/bind"
+	"github.com/holdfast-dev/holdfast/internal/cli/convert"
+	"github.com/holdfast-dev/holdfast/internal/cli/observe"
+	"github.com/holdfast-dev/holdfast/internal/cli/servers"
+	"github.com/holdfast-dev/holdfast/internal/cli/session"
+	"github.com/holdfast-dev/holdfast/internal/cli/uninstall"
+	"github.com/holdfast-dev/holdfast/internal/cli/wait"
+	"github.com/holdfast-dev/holdfast/internal/cli/workload"
+	"github.com/holdfast-dev/holdfast/internal/cli/workloadsync"
+	"github.com/holdfast-dev/holdfast/internal/cli/ws"
 )
 
 // version is set by the linker in `make build`.
@@ -23,7 +35,7 @@ func Main() int {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl holdfast"}
 	}
 	if err := root.ExecuteContext(signals.SetupSignalHandler()); err != nil {
-		if code, said := errors.AsType[exitCode](err); said {
+		if code, ok := errors.AsType[session.ExitCode](err); ok {
 			return int(code)
 		}
 		fmt.Fprintln(os.Stderr, "holdfast:", err)
@@ -42,33 +54,20 @@ func NewCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		newStartCommand(),
-		newOperatorCommand(),
-		newAgentCommand(),
-		newWorkspaceCommand(),
-		newBindCommand(),
-		newWorkloadCommand(),
-		newStatusCommand(),
-		newWhyCommand(),
-		newConvertCommand(),
-		newWaitCommand(),
-		newUninstallCommand(),
-		newDemoCommand(),
+		servers.NewStartCommand(),
+		servers.NewOperatorCommand(root.Version),
+		servers.NewAgentCommand(),
+		ws.NewCommand(),
+		bind.NewCommand(),
+		workload.NewCommand(workloadsync.NewCommand(root.Version)),
+		observe.NewStatusCommand(),
+		observe.NewWhyCommand(),
+		convert.NewCommand(),
+		wait.NewCommand(),
+		uninstall.NewCommand(),
+		servers.NewDemoCommand(),
 	)
 	return root
-}
-
-// newGroup returns a command that only holds others. Left to itself, cobra would
-// answer a mistyped subcommand with help and success.
-func newGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
-	group := &cobra.Command{
-		Use:   use,
-		Short: short,
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	group.AddCommand(commands...)
-	return group
 }
 
 func buildVersion() string {

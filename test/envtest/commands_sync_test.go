@@ -235,7 +235,7 @@ var _ = Describe("workload sync", Label("commands"), func() {
 		}),
 	)
 
-	It("passes on a status that names no kubeconfig, and does not vouch for it", func(ctx SpecContext) {
+	It("does not vouch for a status that names no kubeconfig", func(ctx SpecContext) {
 		t := newTenant(ctx)
 		east := t.newSite("east", env.Targets[2])
 		Expect(outputOf(east.syncCommand("--timeout=1m"))).To(ContainSubstring("It is ready."))
@@ -243,7 +243,7 @@ var _ = Describe("workload sync", Label("commands"), func() {
 			target := &v1alpha1.SyncTarget{ObjectMeta: metav1.ObjectMeta{Namespace: t.home, Name: "east"}}
 			Expect(env.Hub.Client.Status().Patch(ctx, target, admissionPatch("status: {observedSecretVersion: null}"))).To(Succeed())
 			Expect(outputOf(east.syncCommand("--timeout=2s"))).To(And(
-				containing("does not say which kubeconfig", "last reported (Ready)"), Not(ContainSubstring("It is ready."))))
+				containing("not known yet", "has not finished trying"), Not(ContainSubstring("It is ready."))))
 		})
 	})
 })

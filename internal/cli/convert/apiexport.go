@@ -19,7 +19,7 @@ type apiExportSpec struct {
 	PermissionClaims        []json.RawMessage `json:"permissionClaims"`
 }
 
-// clusterScopedIn returns the resources that an APIResourceSchema of the input gives no namespace.
+// clusterScopedIn returns the resources that an APIResourceSchema of the input declares cluster-scoped.
 func clusterScopedIn(objects []*object) map[v1alpha1.GroupResource]bool {
 	scoped := map[v1alpha1.GroupResource]bool{}
 	for _, o := range objects {
@@ -66,7 +66,7 @@ func (o *object) apiExport(from apiExportSpec, clusterScoped map[v1alpha1.GroupR
 	return spec, nil
 }
 
-// resourceOf reads the name of one of kcp's APIResourceSchemas, whose prefix is free.
+// resourceOf parses the name of one of kcp's APIResourceSchemas: <prefix>.<plural>.<group>.
 func resourceOf(name string) (v1alpha1.GroupResource, bool) {
 	parts := strings.SplitN(name, ".", 3)
 	if len(parts) < 3 || slices.Contains(parts, "") {

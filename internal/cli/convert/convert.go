@@ -116,7 +116,8 @@ func (o *object) rewrite(locations []*location, clusterScoped map[v1alpha1.Group
 	return yaml.Marshal(converted)
 }
 
-// warnOfNamesakes finds what kcp's workspaces kept apart, and one namespace cannot.
+// warnOfNamesakes warns of objects of the same kind and name. They came from different
+// workspaces of kcp, and would overwrite each other in one namespace.
 func warnOfNamesakes(objects []*object) {
 	first := map[[2]string]*object{}
 	for _, o := range objects {

@@ -96,8 +96,8 @@ func rebuild[From, To any](o *object, convert func(From) (To, error)) (map[strin
 	return fields, err
 }
 
-// portable keeps the name and the user's own labels and annotations. The rest
-// describes the object's life in kcp, where a finalizer had someone to remove it.
+// portable keeps the name and the user's own labels and annotations. The rest only meant
+// something in kcp, and could do harm: on the hub, nothing would remove kcp's finalizers.
 func (o *object) portable(meta metav1.ObjectMeta) metav1.ObjectMeta {
 	var dropped []string
 	fields, _ := o.Object["metadata"].(map[string]any)
@@ -106,10 +106,10 @@ func (o *object) portable(meta metav1.ObjectMeta) metav1.ObjectMeta {
 			dropped = append(dropped, name)
 		}
 	}
-	for _, marks := range []map[string]string{meta.Labels, meta.Annotations} {
-		for _, key := range slices.Sorted(maps.Keys(marks)) {
+	for _, entries := range []map[string]string{meta.Labels, meta.Annotations} {
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			if isKCPKey(key) || key == corev1.LastAppliedConfigAnnotation {
-				delete(marks, key)
+				delete(entries, key)
 				dropped = append(dropped, key)
 			}
 		}
@@ -129,7 +129,7 @@ func isKCPKey(key string) bool {
 	return ok && (isKCPDomain(domain) || (domain == v1alpha1.GroupName && name == "skip-default-object-creation"))
 }
 
-// isKCPDomain leaves out the one group that Holdfast took over.
+// isKCPDomain reports whether a domain is under kcp.dev or kcp.io, and is not Holdfast's own group.
 func isKCPDomain(domain string) bool {
 	dotted := "." + domain
 	return domain != v1alpha1.GroupName && (strings.HasSuffix(dotted, ".kcp.dev") || strings.HasSuffix(dotted, ".kcp.io"))

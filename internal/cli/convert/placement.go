@@ -17,7 +17,8 @@ import (
 const (
 	// maxSelectors is the limit of a Placement's schema.
 	maxSelectors = 32
-	// noTargetLabel is selected where kcp selected nothing, since no selector at all means every target.
+	// noTargetLabel is a label that no target has. It is selected where kcp's Placement
+	// selected nothing, because in Holdfast no selector at all means every target.
 	noTargetLabel = "no-kcp-location"
 )
 
@@ -49,19 +50,20 @@ type location struct {
 type origin struct{ cluster, path string }
 
 func originOf(o *object) origin {
-	marks := o.GetAnnotations()
-	cluster := cmp.Or(marks["kcp.io/cluster"], marks["kcp.dev/cluster"])
-	return origin{cluster: cluster, path: cmp.Or(marks["kcp.io/path"], named(cluster).path)}
+	annotations := o.GetAnnotations()
+	cluster := cmp.Or(annotations["kcp.io/cluster"], annotations["kcp.dev/cluster"])
+	return origin{cluster: cluster, path: cmp.Or(annotations["kcp.io/path"], originNamed(cluster).path)}
 }
 
-// named returns the workspace of a path, or of a logical cluster id.
-func named(workspace string) origin {
+// originNamed returns the workspace of a path, or of a logical cluster id.
+func originNamed(workspace string) origin {
 	if isFromRoot(workspace) {
 		return origin{path: workspace}
 	}
 	return origin{cluster: workspace}
 }
 
+// mayBe reports whether two origins can be the same workspace. What either leaves out matches anything.
 func (a origin) mayBe(b origin) bool {
 	agree := func(x, y string) bool { return x == "" || y == "" || x == y }
 	return agree(a.cluster, b.cluster) && agree(a.path, b.path)
@@ -108,7 +110,7 @@ func (o *object) placement(from placementSpec, locations []*location) (v1alpha1.
 	o.checkPath("spec.locationWorkspace", from.LocationWorkspace)
 	workspace := originOf(o)
 	if from.LocationWorkspace != "" {
-		workspace = named(from.LocationWorkspace)
+		workspace = originNamed(from.LocationWorkspace)
 	}
 	candidates := slices.DeleteFunc(slices.Clone(locations), func(l *location) bool {
 		return !holdsTargets(l.spec.Resource) || !l.origin.mayBe(workspace)

@@ -19,27 +19,29 @@ import (
 )
 
 const (
-	// eventLife is longer than a controller's longest back-off, after which it warns again.
-	eventLife = 20 * time.Minute
-	maxEvents = 3
+	// maxEventAge is longer than a controller's longest back-off, after which it warns again.
+	maxEventAge = 20 * time.Minute
+	maxEvents   = 3
 )
 
-// notCauses are the reasons of events whose matter, while it lasts, an earlier link or a condition shows.
+// notCauses are the reasons of events that are never given as the cause. While such a
+// problem lasts an earlier stage or a condition shows it, so the event alone is stale.
 var notCauses = []string{reasonSyncFailed, "FieldNotSent", "CredentialsNotSent", v1alpha1.ReasonNotPlaced, "FailedScheduling"}
 
-// copy goes by what has come back from the targets: status, and the mirrors of Pods and events.
-func (c *chain) copy() *Finding {
+// copy judges the copy by what has come back from the targets: status, and the mirrors of Pods and events.
+func (c *checker) copy() *Finding {
 	f := first(c.suspended, c.blockedPod, c.progress, c.idle)
 	recent := slices.DeleteFunc(c.warnings(c.family), func(e *corev1.Event) bool {
-		// What was mended is of no interest, but a field that is not sent stays so.
-		return c.Now.Sub(lastSeen(e)) > eventLife || (e.Reason != "FieldNotSent" && (f == nil || slices.Contains(notCauses, e.Reason)))
+		// If all is well, warnings are about problems that have passed. FieldNotSent is the
+		// exception: the field is still missing from the copy.
+		return c.Now.Sub(lastSeen(e)) > maxEventAge || (e.Reason != "FieldNotSent" && (f == nil || slices.Contains(notCauses, e.Reason)))
 	})
 	// A controller that keeps trying makes an event for each attempt.
 	recent = slices.CompactFunc(recent, func(a, b *corev1.Event) bool {
 		return a.Reason == b.Reason && a.InvolvedObject.UID == b.InvolvedObject.UID
 	})
 	for _, e := range recent[:min(len(recent), maxEvents)] {
-		c.note(linkEvent, "%s ago, %s %s: %s: %s", duration.HumanDuration(max(0, c.Now.Sub(lastSeen(e)))), e.InvolvedObject.Kind, e.InvolvedObject.Name, e.Reason, e.Message)
+		c.note(stageEvent, "%s ago, %s %s: %s: %s", duration.HumanDuration(max(0, c.Now.Sub(lastSeen(e)))), e.InvolvedObject.Kind, e.InvolvedObject.Name, e.Reason, e.Message)
 	}
 	if f != nil {
 		return f
@@ -51,23 +53,23 @@ func (c *chain) copy() *Finding {
 	verb := "is on"
 	if live := c.livePods(); len(live) > 0 {
 		verb = "runs on"
-		c.pass(linkCopy, "%d of %s ready", len(slices.DeleteFunc(slices.Clone(live), func(p *corev1.Pod) bool { return !podReady(p) })), display.Count(len(live), "Pod"))
+		c.pass(stageCopy, "%d of %s ready", len(slices.DeleteFunc(slices.Clone(live), func(p *corev1.Pod) bool { return !podReady(p) })), display.Count(len(live), "Pod"))
 	} else if c.is("deployments.apps", "statefulsets.apps") && c.number("spec", "replicas") == 0 {
-		c.note(linkCopy, "it is scaled to 0, so no Pod runs")
+		c.note(stageCopy, "it is scaled to 0, so no Pod runs")
 	}
-	return found(Well, linkCopy, v1alpha1.ReasonReady, "%s %s %s.", c.subject(), verb, display.Some(targets))
+	return found(Well, stageCopy, v1alpha1.ReasonReady, "%s %s %s.", c.subject(), verb, display.Some(targets))
 }
 
-func (c *chain) suspended() *Finding {
+func (c *checker) suspended() *Finding {
 	if !c.is("jobs.batch", "cronjobs.batch") || !c.flag("spec", "suspend") {
 		return nil
 	}
-	return found(Blocked, linkCopy, "Suspended", "It is suspended, so it starts no Pod.").
+	return found(Blocked, stageCopy, "Suspended", "It is suspended, so it starts no Pod.").
 		run(`kubectl patch %s --type=merge -p '{"spec":{"suspend":false}}'`, c.address())
 }
 
 // livePods leaves out the mirrors of a target that the namespace is leaving, which may be long out of date.
-func (c *chain) livePods() []*corev1.Pod {
+func (c *checker) livePods() []*corev1.Pod {
 	return slices.DeleteFunc(slices.Clone(c.pods), func(p *corev1.Pod) bool {
 		if mark, is := translate.MirrorOf(p); is && !slices.ContainsFunc(c.route, func(a *v1alpha1.Assignment) bool { return a.Spec.TargetRef == mark.TargetRef() }) {
 			return true
@@ -76,8 +78,9 @@ func (c *chain) livePods() []*corev1.Pod {
 	})
 }
 
-// blockedPod comes before the workload's status, which speaks only for the primary target.
-func (c *chain) blockedPod() *Finding {
+// blockedPod looks at the Pods of all targets. It is checked before the workload's
+// status, which describes only the primary target.
+func (c *checker) blockedPod() *Finding {
 	for _, pod := range c.livePods() {
 		if f := c.troubleOf(pod); f != nil && f.Verdict == Blocked {
 			return f
@@ -86,14 +89,14 @@ func (c *chain) blockedPod() *Finding {
 	return nil
 }
 
-func (c *chain) troubleOf(pod *corev1.Pod) *Finding {
+func (c *checker) troubleOf(pod *corev1.Pod) *Finding {
 	if node := pod.Spec.NodeName; node != "" && !translate.MayBeVirtual(node) {
-		return found(Blocked, linkCopy, v1alpha1.ReasonStartedOnHub, "Pod %s started on the hub's Node %s before its namespace joined the workspace, and is never copied. Its replacement runs on the target, without any data that it has on the hub.", pod.Name, node).
+		return found(Blocked, stageCopy, v1alpha1.ReasonStartedOnHub, "Pod %s started on the hub's Node %s before its namespace joined the workspace, and is never copied. Its replacement runs on the target, without any data that it has on the hub.", pod.Name, node).
 			run("kubectl delete pod %s -n %s", pod.Name, pod.Namespace)
 	}
 	f := podTrouble(pod, c.cause(map[types.UID]bool{pod.UID: true}))
 	if f != nil && f.Reason == corev1.PodReasonUnschedulable && strings.Contains(f.Message, "PersistentVolumeClaim") {
-		// The scheduler does not say what holds a claim up, and one that was born on the target has no events on the hub.
+		// The scheduler does not say what holds a claim up, and one that was created on the target has no events on the hub.
 		mark, _ := translate.MirrorOf(pod)
 		a := c.route[max(0, slices.IndexFunc(c.route, func(a *v1alpha1.Assignment) bool { return a.Spec.TargetRef == mark.TargetRef() }))]
 		f.runOn(a.Spec.TargetRef.Name, "kubectl describe pvc -n %s", cmp.Or(a.Status.TargetNamespace, a.Spec.Namespace))
@@ -102,17 +105,17 @@ func (c *chain) troubleOf(pod *corev1.Pod) *Finding {
 }
 
 // failedAttempt names a Pod of the object that has failed, with the command for its log.
-func (c *chain) failedAttempt() *Finding {
+func (c *checker) failedAttempt() *Finding {
 	for _, pod := range c.pods {
 		if container, exit := failedContainer(pod); exit != "" {
-			return found(Blocked, linkCopy, "PodFailed", "%s", exit).run("kubectl logs %s -c %s -n %s", pod.Name, container, pod.Namespace)
+			return found(Blocked, stageCopy, "PodFailed", "%s", exit).run("kubectl logs %s -c %s -n %s", pod.Name, container, pod.Namespace)
 		}
 	}
 	return nil
 }
 
 // progress judges an object none of whose Pods is known to be stuck.
-func (c *chain) progress() *Finding {
+func (c *checker) progress() *Finding {
 	var starting *Finding
 	for _, pod := range c.livePods() {
 		starting = cmp.Or(starting, c.troubleOf(pod))
@@ -122,25 +125,25 @@ func (c *chain) progress() *Finding {
 	}
 	result, err := kstatus.Compute(c.Object)
 	if err != nil {
-		return found(Unknown, linkCopy, "UnreadableStatus", "Its status cannot be read: %v.", err).run("kubectl describe %s", c.address())
+		return found(Unknown, stageCopy, "UnreadableStatus", "Its status cannot be read: %v.", err).run("kubectl describe %s", c.address())
 	}
 	idleJob := c.is("jobs.batch") && c.number("status", "active") == 0
 	if result.Status == kstatus.CurrentStatus && !idleJob {
 		return starting
 	}
-	// A Pod's events have been weighed with the Pod.
-	makers := map[types.UID]bool{c.Object.GetUID(): true}
+	// Only the events of the object and of its ReplicaSets and Jobs count here: troubleOf has read the Pods'.
+	owners := map[types.UID]bool{c.Object.GetUID(): true}
 	for i := range c.Owners {
-		makers[c.Owners[i].UID] = c.family[c.Owners[i].UID]
+		owners[c.Owners[i].UID] = c.family[c.Owners[i].UID]
 	}
-	f := found(Waiting, linkCopy, "InProgress", "Its copy is not ready yet: %s", display.Sentence(result.Message))
-	switch condition, event := c.badCondition(), c.cause(makers); {
+	f := found(Waiting, stageCopy, "InProgress", "Its copy is not ready yet: %s", display.Sentence(result.Message))
+	switch condition, event := c.badCondition(), c.cause(owners); {
 	case condition != nil:
-		f = found(Blocked, linkCopy, cmp.Or(condition.Reason, condition.Type), "Its condition %s is %s. %s", condition.Type, condition.Status, display.Sentence(condition.Message))
+		f = found(Blocked, stageCopy, cmp.Or(condition.Reason, condition.Type), "Its condition %s is %s. %s", condition.Type, condition.Status, display.Sentence(condition.Message))
 	case event != nil && starting == nil:
 		f = warnedOf(event)
 	case c.is("deployments.apps") && c.flag("spec", "paused"):
-		return found(Blocked, linkCopy, "RolloutPaused", "Its rollout is paused.").run("kubectl rollout resume %s", c.address())
+		return found(Blocked, stageCopy, "RolloutPaused", "Its rollout is paused.").run("kubectl rollout resume %s", c.address())
 	case starting != nil:
 		return starting
 	case idleJob && c.failedAttempt() != nil:
@@ -154,7 +157,7 @@ func (c *chain) progress() *Finding {
 }
 
 // badCondition returns a condition by which the object's controller says that it is stuck.
-func (c *chain) badCondition() *metav1.Condition {
+func (c *checker) badCondition() *metav1.Condition {
 	conditions := c.conditions()
 	for _, bad := range []metav1.Condition{
 		{Type: "ReplicaFailure", Status: metav1.ConditionTrue}, {Type: "Progressing", Status: metav1.ConditionFalse},
@@ -168,11 +171,11 @@ func (c *chain) badCondition() *metav1.Condition {
 }
 
 // warnings returns the events of some objects, the latest first.
-func (c *chain) warnings(of map[types.UID]bool) []*corev1.Event {
+func (s *Snapshot) warnings(of map[types.UID]bool) []*corev1.Event {
 	var events []*corev1.Event
-	for i := range c.Warnings {
-		if of[c.Warnings[i].InvolvedObject.UID] {
-			events = append(events, &c.Warnings[i])
+	for i := range s.Warnings {
+		if of[s.Warnings[i].InvolvedObject.UID] {
+			events = append(events, &s.Warnings[i])
 		}
 	}
 	slices.SortStableFunc(events, func(a, b *corev1.Event) int { return lastSeen(b).Compare(lastSeen(a)) })
@@ -180,16 +183,16 @@ func (c *chain) warnings(of map[types.UID]bool) []*corev1.Event {
 }
 
 // cause returns the latest warning that can explain why some objects are not ready.
-func (c *chain) cause(of map[types.UID]bool) *corev1.Event {
+func (c *checker) cause(of map[types.UID]bool) *corev1.Event {
 	for _, e := range c.warnings(of) {
-		if c.Now.Sub(lastSeen(e)) <= eventLife && !slices.Contains(notCauses, e.Reason) {
+		if c.Now.Sub(lastSeen(e)) <= maxEventAge && !slices.Contains(notCauses, e.Reason) {
 			return e
 		}
 	}
 	return nil
 }
 
-// lastSeen reads the times of both of Kubernetes' ways to write an event.
+// lastSeen returns when an event last occurred. The core and events.k8s.io APIs record that in different fields.
 func lastSeen(e *corev1.Event) time.Time {
 	times := []time.Time{e.LastTimestamp.Time, e.EventTime.Time}
 	if e.Series != nil {

@@ -33,7 +33,8 @@ type Snapshot struct {
 	Placements  []v1alpha1.Placement
 	Assignments []v1alpha1.Assignment
 	Targets     []v1alpha1.SyncTarget
-	// Pods, Owners and Warnings are the namespace's. Owners holds what can stand between a workload and its Pods.
+	// Pods, Owners and Warnings are the namespace's. Owners are the ReplicaSets and
+	// Jobs, through which a workload owns its Pods.
 	Pods     []corev1.Pod
 	Owners   []metav1.PartialObjectMetadata
 	Warnings []corev1.Event
@@ -42,34 +43,37 @@ type Snapshot struct {
 	Omitted  []overview.Omission
 }
 
-// reasonHidden ends a chain at something that the user may not read.
+// reasonHidden ends a report at something that the user may not read.
 const reasonHidden = "Hidden"
 
-// chain is one walk along the links.
-type chain struct {
+// checker runs the checks for one object, stage by stage. Each check returns nil to
+// go on, or the Finding that ends the report.
+type checker struct {
 	*Snapshot
-	steps []Step
+	stepLog
 	// family holds the UIDs of the object and of all that it owns, and pods the Pods among them.
 	family map[types.UID]bool
 	pods   []*corev1.Pod
-	// workspace, and route with the Assignments that should have the object, are set by their links.
+	// workspace is set by the check inWorkspace.
 	workspace *v1alpha1.Workspace
-	route     []*v1alpha1.Assignment
-	// shortfall is a Placement's, if the object has some targets but too few.
-	shortfall *Finding
+	// route holds the Assignments whose targets should have a copy. The check placed sets it.
+	route []*v1alpha1.Assignment
+	// tooFewTargets is set if a Placement has some targets, but fewer than it wants.
+	// It is reported only if nothing else is wrong.
+	tooFewTargets *Finding
 }
 
 // Diagnose makes the report.
 func Diagnose(s Snapshot) Report {
-	c := &chain{Snapshot: &s}
+	c := &checker{Snapshot: &s}
 	c.findFamily()
 	report := Report{Subject: c.subject(), Omitted: s.Omitted}
 	if namespace := s.Object.GetNamespace(); namespace != "" {
 		report.Subject += " in namespace " + namespace
 	}
-	report.Finding = *first(c.ownKind, c.kept, c.outcome, c.operator, c.deletion, c.inWorkspace, c.withheld, c.placed, c.onTargets, c.copy)
-	if report.Verdict == Well && c.shortfall != nil {
-		report.Finding = *c.shortfall
+	report.Finding = *first(c.ownKind, c.neverSent, c.outcome, c.operator, c.deletion, c.inWorkspace, c.withheld, c.placed, c.onTargets, c.copy)
+	if report.Verdict == Well && c.tooFewTargets != nil {
+		report.Finding = *c.tooFewTargets
 	}
 	report.Steps = c.steps
 	return report
@@ -85,15 +89,18 @@ func first(checks ...func() *Finding) *Finding {
 	return nil
 }
 
-func (c *chain) pass(link Link, format string, args ...any) {
-	c.steps = append(c.steps, Step{Link: link, Text: fmt.Sprintf(format, args...)})
+// stepLog collects what the checks saw that does not stop the object.
+type stepLog struct{ steps []Step }
+
+func (l *stepLog) pass(stage Stage, format string, args ...any) {
+	l.steps = append(l.steps, Step{Stage: stage, Text: fmt.Sprintf(format, args...)})
 }
 
-func (c *chain) note(link Link, format string, args ...any) {
-	c.steps = append(c.steps, Step{Link: link, Text: fmt.Sprintf(format, args...), Notable: true})
+func (l *stepLog) note(stage Stage, format string, args ...any) {
+	l.steps = append(l.steps, Step{Stage: stage, Text: fmt.Sprintf(format, args...), Notable: true})
 }
 
-func (c *chain) findFamily() {
+func (c *checker) findFamily() {
 	c.family = map[types.UID]bool{c.Object.GetUID(): true}
 	owned := func(o metav1.Object) bool {
 		return slices.ContainsFunc(o.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return c.family[owner.UID] })
@@ -136,10 +143,13 @@ func (s *Snapshot) hidden(resource string) bool {
 	return slices.ContainsFunc(s.Omitted, func(o overview.Omission) bool { return o.Resource == resource })
 }
 
-func (s *Snapshot) onCluster() bool { return s.Tree.HubKind() == workspace.ClusterHub }
+// hubRunsControllers reports whether the hub turns workloads into Pods itself.
+func (s *Snapshot) hubRunsControllers() bool { return s.Tree.HubPolicy().RunsControllers }
 
 // sendsPods reports whether the hub's own controllers act on the object, so that its Pods go in its place.
-func (s *Snapshot) sendsPods() bool { return s.onCluster() && translate.StaysOnClusterHub(s.Resource) }
+func (s *Snapshot) sendsPods() bool {
+	return s.hubRunsControllers() && translate.StaysOnClusterHub(s.Resource)
+}
 
 func (s *Snapshot) mirrored() bool {
 	_, is := translate.MirrorOf(s.Object)

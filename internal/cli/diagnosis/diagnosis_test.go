@@ -13,7 +13,7 @@ import (
 )
 
 func TestTheObjectItself(t *testing.T) {
-	buried := func(h *hub) {
+	hasTombstone := func(h *hub) {
 		h.assignment().Spec.Tombstones = []v1alpha1.Tombstone{{UID: "web"}}
 		setCondition(&h.assignment().Status.Conditions, v1alpha1.ConditionDeletionWaiting, metav1.ConditionTrue, "WaitingForTarget")
 	}
@@ -39,8 +39,8 @@ func TestTheObjectItself(t *testing.T) {
 		"one offered":        {steps{secret, inNamespace("default"), annotated(v1alpha1.SendAnnotation, "true")}, well, "Ready", ""},
 		"hidden referrers":   {steps{secret, inNamespace("default"), hide("deployments")}, unknown, "Hidden", "Nothing that you may list"},
 		"others' finalizer":  {steps{deleted(v1alpha1.SyncFinalizer, "example.com/keep")}, blocked, "Terminating", `finalizers: example.com/keep\.`},
-		"waits for a target": {steps{deleted(v1alpha1.SyncFinalizer), buried}, blocked, "Terminating", "waits for target root/east"},
-		"waits for its copy": {steps{deleted(v1alpha1.SyncFinalizer), buried, taken}, waiting, "Terminating", "configmaps/web -n shop-1 +# against target east"},
+		"waits for a target": {steps{deleted(v1alpha1.SyncFinalizer), hasTombstone}, blocked, "Terminating", "waits for target root/east"},
+		"waits for its copy": {steps{deleted(v1alpha1.SyncFinalizer), hasTombstone, taken}, waiting, "Terminating", "configmaps/web -n shop-1 +# against target east"},
 		"just deleted":       {steps{deleted(v1alpha1.SyncFinalizer)}, waiting, "Terminating", "--for=delete"},
 		"namespace deleted":  {steps{func(h *hub) { h.Namespace.DeletionTimestamp = past }}, blocked, "NamespaceTerminating", ""},
 		"our own, ready":     {steps{ownKind("True", "Ready")}, well, "Ready", `So\.`},
@@ -183,7 +183,7 @@ func TestApply(t *testing.T) {
 		"not read yet":          {steps{state(v1alpha1.AssignmentPending)}, waiting, "Syncing", ""},
 		"being sent":            {steps{state(v1alpha1.AssignmentSyncing)}, waiting, "Syncing", ""},
 		"beside a slow rollout": {steps{state(v1alpha1.AssignmentSyncing), func(h *hub) { h.assignment().Status.Synced = 2 }}, well, "Ready", ""},
-		"a link in doubt":       {steps{state(v1alpha1.AssignmentUnreachable)}, waiting, "Unreachable", ""},
+		"a stage in doubt":      {steps{state(v1alpha1.AssignmentUnreachable)}, waiting, "Unreachable", ""},
 		"a Job during a move":   {steps{object("jobs.batch", "Job", ""), leaving}, waiting, "Moving", ""},
 		"a field that stays":    {steps{warned("web", "FieldNotSent", "no resize", time.Minute)}, well, "Ready", "Event.*no resize"},
 	})

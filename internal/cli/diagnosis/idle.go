@@ -17,21 +17,21 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
-// idle finds a copy that counts as current although it does not do its job.
-func (c *chain) idle() *Finding {
+// idle finds a copy whose status counts as current although it does no work, such as a DaemonSet that fits no node.
+func (c *checker) idle() *Finding {
 	return first(c.noNodes, c.lastRun, c.noScaling, c.noAddress, c.emptyTarget)
 }
 
-func (c *chain) noNodes() *Finding {
+func (c *checker) noNodes() *Finding {
 	if !c.is("daemonsets.apps") || c.number("status", "desiredNumberScheduled") > 0 || len(c.livePods()) > 0 {
 		return nil
 	}
-	return found(Blocked, linkCopy, "NoNodes", "No node of the target fits its node selector, affinity and tolerations, so it has no Pod.").
+	return found(Blocked, stageCopy, "NoNodes", "No node of the target fits its node selector, affinity and tolerations, so it has no Pod.").
 		runOn(c.route[0].Spec.TargetRef.Name, "kubectl get nodes --show-labels").run("kubectl edit %s", c.address())
 }
 
 // lastRun judges a CronJob by its latest Job.
-func (c *chain) lastRun() *Finding {
+func (c *checker) lastRun() *Finding {
 	if !c.is("cronjobs.batch") {
 		return nil
 	}
@@ -43,7 +43,8 @@ func (c *chain) lastRun() *Finding {
 	}
 	var job metav1.PartialObjectMetadata
 	for _, o := range c.Owners {
-		// The name ends in the minute of the run, whereas a mirror may have been made at any time.
+		// The latest Job is found by its name, which ends in the minute of the run. A mirror's
+		// creation time only says when it was mirrored.
 		if c.family[o.UID] && o.Name > job.Name {
 			job = o
 		}
@@ -58,28 +59,28 @@ func (c *chain) lastRun() *Finding {
 	if active, _, _ := unstructured.NestedSlice(c.Object.Object, "status", "active"); len(active) > 0 {
 		return nil
 	}
-	return found(Blocked, linkCopy, "LastRunFailed", "Its run of %s has ended without success.", due.UTC().Format(time.RFC3339)).run("%s", next)
+	return found(Blocked, stageCopy, "LastRunFailed", "Its run of %s has ended without success.", due.UTC().Format(time.RFC3339)).run("%s", next)
 }
 
-func (c *chain) noScaling() *Finding {
+func (c *checker) noScaling() *Finding {
 	if !c.is("horizontalpodautoscalers.autoscaling") {
 		return nil
 	}
 	for _, name := range []autoscalingv2.HorizontalPodAutoscalerConditionType{autoscalingv2.AbleToScale, autoscalingv2.ScalingActive} {
 		// ScalingDisabled only says that the workload was scaled to zero.
 		if is := meta.FindStatusCondition(c.conditions(), string(name)); is != nil && is.Status == metav1.ConditionFalse && is.Reason != "ScalingDisabled" {
-			return found(Blocked, linkCopy, cmp.Or(is.Reason, is.Type), "It scales nothing: %s", display.Sentence(is.Message)).run("kubectl describe %s", c.address())
+			return found(Blocked, stageCopy, cmp.Or(is.Reason, is.Type), "It scales nothing: %s", display.Sentence(is.Message)).run("kubectl describe %s", c.address())
 		}
 	}
 	return nil
 }
 
-func (c *chain) noAddress() *Finding {
+func (c *checker) noAddress() *Finding {
 	addresses, _, _ := unstructured.NestedSlice(c.Object.Object, "status", "loadBalancer", "ingress")
 	if !c.is("services") || c.text("spec", "type") != string(corev1.ServiceTypeLoadBalancer) || len(addresses) > 0 {
 		return nil
 	}
-	f := found(Waiting, linkCopy, "NoAddress", "The target has given it no external address yet, and never will if it has no controller for load balancers.")
+	f := found(Waiting, stageCopy, "NoAddress", "The target has given it no external address yet, and never will if it has no controller for load balancers.")
 	if event := c.cause(c.family); event != nil {
 		f = warnedOf(event)
 	}
@@ -87,7 +88,7 @@ func (c *chain) noAddress() *Finding {
 }
 
 // emptyTarget finds a target that makes none of a workload's Pods, which the primary's status cannot show.
-func (c *chain) emptyTarget() *Finding {
+func (c *checker) emptyTarget() *Finding {
 	if !c.is("deployments.apps", "statefulsets.apps", "daemonsets.apps") || c.sendsPods() {
 		return nil
 	}
@@ -103,13 +104,13 @@ func (c *chain) emptyTarget() *Finding {
 		return nil
 	}
 	a := c.route[i]
-	makers := map[types.UID]bool{c.Object.GetUID(): true}
+	owners := map[types.UID]bool{c.Object.GetUID(): true}
 	for j := range c.Owners {
 		mark, _ := translate.MirrorOf(&c.Owners[j])
-		makers[c.Owners[j].UID] = c.family[c.Owners[j].UID] && mark.TargetRef() == a.Spec.TargetRef
+		owners[c.Owners[j].UID] = c.family[c.Owners[j].UID] && mark.TargetRef() == a.Spec.TargetRef
 	}
-	f := found(Waiting, linkCopy, "InProgress", "")
-	if event := c.cause(makers); event != nil {
+	f := found(Waiting, stageCopy, "InProgress", "")
+	if event := c.cause(owners); event != nil {
 		f = warnedOf(event)
 	} else if c.is("daemonsets.apps") {
 		return nil // It may be meant for none of that target's nodes.
@@ -119,5 +120,5 @@ func (c *chain) emptyTarget() *Finding {
 }
 
 func warnedOf(event *corev1.Event) *Finding {
-	return found(Blocked, linkCopy, event.Reason, "%s %s: %s", event.InvolvedObject.Kind, event.InvolvedObject.Name, display.Sentence(event.Message))
+	return found(Blocked, stageCopy, event.Reason, "%s %s: %s", event.InvolvedObject.Kind, event.InvolvedObject.Name, display.Sentence(event.Message))
 }

@@ -23,7 +23,7 @@ const (
 )
 
 // ownKind answers for Holdfast's own objects, which go nowhere but can fail to be Ready.
-func (c *chain) ownKind() *Finding {
+func (c *checker) ownKind() *Finding {
 	if c.Resource.Group != v1alpha1.GroupName || c.Resource.Resource == "apiresourceschemas" {
 		return nil
 	}
@@ -32,7 +32,7 @@ func (c *chain) ownKind() *Finding {
 	}
 	ready, verdict := overview.ReadinessOf(c.conditions()), Blocked
 	if ready.Ready {
-		return found(Well, linkObject, ready.Reason, "%s", ready.Message)
+		return found(Well, stageObject, ready.Reason, "%s", ready.Message)
 	}
 	if slices.Contains([]string{
 		overview.ReasonNotObserved, v1alpha1.ReasonConnecting, v1alpha1.ReasonMoving,
@@ -40,7 +40,7 @@ func (c *chain) ownKind() *Finding {
 	}, ready.Reason) {
 		verdict = Waiting
 	}
-	f := found(verdict, linkObject, ready.Reason, "%s", ready.Message)
+	f := found(verdict, stageObject, ready.Reason, "%s", ready.Message)
 	if t := new(v1alpha1.SyncTarget); c.Resource.Resource == "synctargets" && runtime.DefaultUnstructuredConverter.FromUnstructured(c.Object.Object, t) == nil {
 		f.Commands = c.unready(t).Commands
 		return f
@@ -48,32 +48,32 @@ func (c *chain) ownKind() *Finding {
 	return f.run("kubectl describe %s", c.address())
 }
 
-// kept finds what stays on the hub whatever the Placements say.
-func (c *chain) kept() *Finding {
+// neverSent finds an object that stays on the hub whatever the Placements say.
+func (c *checker) neverSent() *Finding {
 	if mark, is := translate.MirrorOf(c.Object); is {
-		c.pass(linkObject, "a mirror of %s, which was born on %s", mark.Name, mark.TargetRef())
+		c.pass(stageObject, "a mirror of %s, which was born on %s", mark.Name, mark.TargetRef())
 		return nil
 	}
 	kind := cmp.Or(translate.Lookup(c.Resource), &translate.Kind{Name: c.Object.GetKind()})
 	switch never := translate.WhyNeverExported(c.Resource); {
 	case c.is("namespaces"):
-		return found(Unknown, linkObject, "Namespace", "A namespace goes wherever its objects do. Ask about one of them, or see its targets.").
+		return found(Unknown, stageObject, "Namespace", "A namespace goes wherever its objects do. Ask about one of them, or see its targets.").
 			run("kubectl get assignments -A --field-selector %s=%s", v1alpha1.AssignmentNamespaceField, c.Object.GetName())
 	case never != "":
-		return found(Blocked, linkObject, reasonNeverSent, "It stays on the hub: %s.", never)
+		return found(Blocked, stageObject, reasonNeverSent, "It stays on the hub: %s.", never)
 	case c.Object.GetNamespace() == "":
-		return found(Blocked, linkObject, reasonNeverSent, "Cluster-scoped objects are never sent. If a target needs it, create it there.")
+		return found(Blocked, stageObject, reasonNeverSent, "Cluster-scoped objects are never sent. If a target needs it, create it there.")
 	case kind.NeverSent(c.Object):
-		return found(Blocked, linkObject, reasonNeverSent, "It is one of the objects that each cluster keeps for itself, and is never sent.")
+		return found(Blocked, stageObject, reasonNeverSent, "It is one of the objects that each cluster keeps for itself, and is never sent.")
 	case translate.Detached(c.Object) && !c.sendsPods():
-		return found(Blocked, linkObject, reasonWithheld, `It has the annotation %s: "false". Any copy that it had is left running, as an orphan.`, v1alpha1.SendAnnotation).
+		return found(Blocked, stageObject, reasonWithheld, `It has the annotation %s: "false". Any copy that it had is left running, as an orphan.`, v1alpha1.SendAnnotation).
 			run("kubectl annotate %s %s-", c.address(), v1alpha1.SendAnnotation)
 	}
 	return nil
 }
 
 // outcome answers for a Job or a Pod that has ended, on which nothing else has any bearing now.
-func (c *chain) outcome() *Finding {
+func (c *checker) outcome() *Finding {
 	if !c.is("pods", "jobs.batch") || !translate.Finished(c.Object) || c.Object.GetDeletionTimestamp() != nil {
 		return nil
 	}
@@ -86,9 +86,9 @@ func (c *chain) outcome() *Finding {
 		failed := meta.FindStatusCondition(conditions, string(batchv1.JobFailed))
 		reason, message = failed.Reason, failed.Message
 	} else if c.text("status", "phase") != string(corev1.PodFailed) {
-		return found(Well, linkCopy, "Completed", "%s has completed%s.", c.subject(), where)
+		return found(Well, stageCopy, "Completed", "%s has completed%s.", c.subject(), where)
 	}
-	f := found(Blocked, linkCopy, cmp.Or(reason, "Failed"), "%s has failed%s, and is not run again. %s", c.subject(), where, display.Sentence(message))
+	f := found(Blocked, stageCopy, cmp.Or(reason, "Failed"), "%s has failed%s, and is not run again. %s", c.subject(), where, display.Sentence(message))
 	if slices.Contains([]string{v1alpha1.ReasonOutcomeUnknown, v1alpha1.ReasonCopyDeleted, v1alpha1.ReasonWithdrawn}, reason) {
 		f.Message += " Once you know that another run is safe, delete it and apply its manifest again."
 		return f.run("kubectl delete %s", c.address())
@@ -100,67 +100,67 @@ func (c *chain) outcome() *Finding {
 	return f.run("kubectl describe %s", c.address())
 }
 
-func (c *chain) operator() *Finding {
+func (c *checker) operator() *Finding {
 	switch c.Operator {
 	case overview.OperatorNotRunning:
-		return found(Blocked, linkOperator, "OperatorNotRunning", `%s Start "holdfast start" or "holdfast operator" again, or see why its Pods do not run.`, overview.OperatorDown).
+		return found(Blocked, stageOperator, "OperatorNotRunning", `%s Start "holdfast start" or "holdfast operator" again, or see why its Pods do not run.`, overview.OperatorDown).
 			run("kubectl get pods,leases -n holdfast-system")
 	case overview.OperatorRunning:
-		c.pass(linkOperator, "running")
+		c.pass(stageOperator, "running")
 	}
 	return nil
 }
 
-func (c *chain) deletion() *Finding {
+func (c *checker) deletion() *Finding {
 	if c.Object.GetDeletionTimestamp() == nil {
 		if c.Namespace.DeletionTimestamp == nil {
 			return nil
 		}
-		return found(Blocked, linkObject, "NamespaceTerminating", "Its namespace is being deleted, and its copy goes with it.").
+		return found(Blocked, stageObject, "NamespaceTerminating", "Its namespace is being deleted, and its copy goes with it.").
 			run("kubectl describe namespace %s", c.Namespace.Name)
 	}
 	if translate.HeldByOthers(c.Object) {
 		others := slices.DeleteFunc(c.Object.GetFinalizers(), func(f string) bool { return f == v1alpha1.SyncFinalizer })
-		return found(Blocked, linkObject, reasonTerminating, "It is being deleted, and waits for the controllers of its finalizers: %s.", strings.Join(others, ", ")).
+		return found(Blocked, stageObject, reasonTerminating, "It is being deleted, and waits for the controllers of its finalizers: %s.", strings.Join(others, ", ")).
 			run("kubectl describe %s", c.address())
 	}
 	for i := range c.Assignments {
 		a := &c.Assignments[i]
 		waiting := meta.FindStatusCondition(a.Status.Conditions, v1alpha1.ConditionDeletionWaiting)
-		buried := slices.ContainsFunc(a.Spec.Tombstones, func(t v1alpha1.Tombstone) bool {
+		hasTombstone := slices.ContainsFunc(a.Spec.Tombstones, func(t v1alpha1.Tombstone) bool {
 			return t.UID == c.Object.GetUID() && a.TombstoneState(t.UID) != v1alpha1.TombstoneDone
 		})
-		if waiting != nil && buried && a.TombstoneState(c.Object.GetUID()) != v1alpha1.TombstoneDeleting {
-			return found(Blocked, linkTarget, reasonTerminating, "It is being deleted, and waits for target %s. %s", a.Spec.TargetRef, waiting.Message).run("holdfast status")
-		} else if buried {
-			f := found(Waiting, linkCopy, reasonTerminating, "It is being deleted, and waits for its copy on %s to stop, or for that copy's finalizers.", a.Spec.TargetRef)
+		if waiting != nil && hasTombstone && a.TombstoneState(c.Object.GetUID()) != v1alpha1.TombstoneDeleting {
+			return found(Blocked, stageTarget, reasonTerminating, "It is being deleted, and waits for target %s. %s", a.Spec.TargetRef, waiting.Message).run("holdfast status")
+		} else if hasTombstone {
+			f := found(Waiting, stageCopy, reasonTerminating, "It is being deleted, and waits for its copy on %s to stop, or for that copy's finalizers.", a.Spec.TargetRef)
 			return describeThere(f, a, c.Resource, c.Object.GetName())
 		}
 	}
-	return found(Waiting, linkObject, reasonTerminating, "It is being deleted, and goes once its copy and its dependents have.").run("kubectl wait --for=delete %s", c.address())
+	return found(Waiting, stageObject, reasonTerminating, "It is being deleted, and goes once its copy and its dependents have.").run("kubectl wait --for=delete %s", c.address())
 }
 
-func (c *chain) inWorkspace() *Finding {
+func (c *checker) inWorkspace() *Finding {
 	name := c.Namespace.Name
 	label, labelled := c.Namespace.Labels[v1alpha1.WorkspaceLabel]
 	switch c.workspace = c.Tree.Of(&c.Namespace); {
 	case c.Tree.Reserved(name):
-		return found(Blocked, linkWorkspace, "ReservedNamespace", "Namespace %s can belong to no workspace, so nothing in it is sent. Use another namespace.", name)
+		return found(Blocked, stageWorkspace, "ReservedNamespace", "Namespace %s can belong to no workspace, so nothing in it is sent. Use another namespace.", name)
 	case c.hidden("namespaces"):
-		return found(Unknown, linkWorkspace, reasonHidden, "You may not get namespace %s, whose label names its workspace. Ask for that right.", name)
+		return found(Unknown, stageWorkspace, reasonHidden, "You may not get namespace %s, whose label names its workspace. Ask for that right.", name)
 	case c.workspace == nil && c.hidden("workspaces"):
-		return found(Unknown, linkWorkspace, reasonHidden, "You may not get Workspace %s, which names the home of its Placements. Ask for that right.", cmp.Or(label, v1alpha1.RootWorkspaceName))
+		return found(Unknown, stageWorkspace, reasonHidden, "You may not get Workspace %s, which names the home of its Placements. Ask for that right.", cmp.Or(label, v1alpha1.RootWorkspaceName))
 	case c.workspace == nil && labelled:
-		return found(Blocked, linkWorkspace, v1alpha1.ReasonWorkspaceNotFound, "Namespace %s is labelled for Workspace %q, which does not exist. Create it, or move the namespace to the current one.", name, label).
+		return found(Blocked, stageWorkspace, v1alpha1.ReasonWorkspaceNotFound, "Namespace %s is labelled for Workspace %q, which does not exist. Create it, or move the namespace to the current one.", name, label).
 			run("holdfast ws tree").run("holdfast ws add %s --move", name)
 	case c.workspace == nil:
-		return found(Blocked, linkWorkspace, "NoWorkspace", "Namespace %s belongs to no workspace, so all that is in it stays on the hub.", name).run("holdfast ws add %s", name)
+		return found(Blocked, stageWorkspace, "NoWorkspace", "Namespace %s belongs to no workspace, so all that is in it stays on the hub.", name).run("holdfast ws add %s", name)
 	}
 	if ready := overview.ReadinessOf(c.workspace.Status.Conditions); !ready.Ready && ready.Reason != overview.ReasonNotObserved {
-		return found(Blocked, linkWorkspace, ready.Reason, "Workspace %s is not ready. %s", c.workspace.Spec.Path, ready.Message).
+		return found(Blocked, stageWorkspace, ready.Reason, "Workspace %s is not ready. %s", c.workspace.Spec.Path, ready.Message).
 			run("kubectl describe workspaces.%s %s", v1alpha1.GroupName, c.workspace.Name)
 	}
-	c.pass(linkWorkspace, "%s", c.workspace.Spec.Path)
+	c.pass(stageWorkspace, "%s", c.workspace.Spec.Path)
 	return nil
 }
 
@@ -171,39 +171,39 @@ func (s *Snapshot) SecretNeedsReference() bool {
 	return s.is("secrets") && !translate.Offered(s.Object) && (home || translate.HoldsKubeconfig(s.Object))
 }
 
-// withheld finds what a placed namespace keeps on the hub.
-func (c *chain) withheld() *Finding {
+// withheld finds an object that is not sent although its namespace is in a workspace.
+func (c *checker) withheld() *Finding {
 	switch node := translate.NodeOf(c.Object); {
 	case c.mirrored():
 	case c.is("secrets"):
 		return c.withheldSecret()
-	case c.is("pods") && translate.OfDaemonSet(c.Object), c.is("daemonsets.apps") && c.onCluster():
-		return found(Blocked, linkObject, v1alpha1.ReasonDaemonSetPod, "A DaemonSet's Pods are meant for the hub's Nodes, and are never sent. Create the DaemonSet outside the workspace, or on the target.")
+	case c.is("pods") && translate.OfDaemonSet(c.Object), c.is("daemonsets.apps") && c.hubRunsControllers():
+		return found(Blocked, stageObject, v1alpha1.ReasonDaemonSetPod, "A DaemonSet's Pods are meant for the hub's Nodes, and are never sent. Create the DaemonSet outside the workspace, or on the target.")
 	case c.is("pods") && node != "" && !translate.MayBeVirtual(node):
-		return found(Blocked, linkObject, "BoundElsewhere", "It is bound to Node %s, which stands for no target, so it is never sent. Replace it with a Pod that names no Node; any data that it has there stays behind.", node).
+		return found(Blocked, stageObject, "BoundElsewhere", "It is bound to Node %s, which stands for no target, so it is never sent. Replace it with a Pod that names no Node; any data that it has there stays behind.", node).
 			run("kubectl delete %s", c.address())
 	case c.is("pods") && translate.Gated(c.Object):
 		return podTrouble(c.pods[0], nil)
-	case c.is("horizontalpodautoscalers.autoscaling", "poddisruptionbudgets.policy") && c.onCluster():
-		return found(Well, linkObject, "ActsOnHub", "On a cluster hub, %s is not sent: it acts on the hub, on the Pods that are.", c.subject())
+	case c.is("horizontalpodautoscalers.autoscaling", "poddisruptionbudgets.policy") && c.hubRunsControllers():
+		return found(Well, stageObject, "ActsOnHub", "On a cluster hub, %s is not sent: it acts on the hub, on the Pods that are.", c.subject())
 	}
 	return nil
 }
 
-func (c *chain) withheldSecret() *Finding {
+func (c *checker) withheldSecret() *Finding {
 	for i := range c.Targets {
 		t := &c.Targets[i]
 		if ref := t.Spec.Connection.KubeconfigSecretRef; ref != nil && t.Namespace == c.Namespace.Name && ref.Name == c.Object.GetName() {
-			return found(Blocked, linkObject, reasonNeverSent, "It holds the credentials of SyncTarget %s, and is never sent.", t.Name)
+			return found(Blocked, stageObject, reasonNeverSent, "It holds the credentials of SyncTarget %s, and is never sent.", t.Name)
 		}
 	}
 	if !c.SecretNeedsReference() || c.Referred {
 		return nil
 	}
 	const rule = "A Secret that is in a workspace's home, or holds a kubeconfig, is sent only if a workload refers to it or it is annotated."
-	f := found(Blocked, linkObject, reasonWithheld, "%s Nothing refers to this one.", rule)
+	f := found(Blocked, stageObject, reasonWithheld, "%s Nothing refers to this one.", rule)
 	if slices.ContainsFunc(translate.Kinds, func(k *translate.Kind) bool { return c.hidden(k.Resource) }) {
-		f = found(Unknown, linkObject, reasonHidden, "%s Nothing that you may list refers to this one.", rule)
+		f = found(Unknown, stageObject, reasonHidden, "%s Nothing that you may list refers to this one.", rule)
 	}
 	return f.run("kubectl annotate %s %s=true", c.address(), v1alpha1.SendAnnotation)
 }

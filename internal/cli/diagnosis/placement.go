@@ -15,10 +15,10 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
-// placed sets the route.
-func (c *chain) placed() *Finding {
+// placed checks that a Placement gives the namespace a target, and sets route.
+func (c *checker) placed() *Finding {
 	if c.hidden("placements") || c.hidden("assignments") {
-		return found(Unknown, linkPlacement, reasonHidden, "You may not list both Placements and Assignments in %s, the workspace's home. Ask for that right.", c.workspace.Spec.Namespace)
+		return found(Unknown, stagePlacement, reasonHidden, "You may not list both Placements and Assignments in %s, the workspace's home. Ask for that right.", c.workspace.Spec.Namespace)
 	}
 	var selecting []*v1alpha1.Placement
 	for i := range c.Placements {
@@ -30,7 +30,7 @@ func (c *chain) placed() *Finding {
 	if len(selecting) == 0 {
 		return c.unselected()
 	}
-	// During a move, what counts is the side that stays.
+	// During a move, prefer the Assignments that are not being withdrawn.
 	if c.route = c.assignments(func(a *v1alpha1.Assignment) bool { return a.Spec.Withdrawal == nil && !a.Ending() }); len(c.route) == 0 {
 		c.route = c.assignments(func(a *v1alpha1.Assignment) bool { return !a.Ending() })
 	}
@@ -40,12 +40,12 @@ func (c *chain) placed() *Finding {
 	for _, p := range selecting {
 		switch ready := overview.ReadinessOf(p.Status.Conditions); {
 		case ready.Ready:
-			c.pass(linkPlacement, "%s, with %s", p.Name, display.Count(int(p.Status.Chosen), "target"))
+			c.pass(stagePlacement, "%s, with %s", p.Name, display.Count(int(p.Status.Chosen), "target"))
 		case ready.Reason == v1alpha1.ReasonNotEnoughTargets:
-			c.shortfall = c.unmet(p)
+			c.tooFewTargets = c.unmet(p)
 			fallthrough
 		default:
-			c.note(linkPlacement, "%s: %s", p.Name, ready.Message)
+			c.note(stagePlacement, "%s: %s", p.Name, ready.Message)
 		}
 	}
 	return c.pin()
@@ -56,7 +56,7 @@ func matches(selector *metav1.LabelSelector, set labels.Set) bool {
 	return err != nil || parsed.Matches(set)
 }
 
-func (c *chain) assignments(keep func(*v1alpha1.Assignment) bool) []*v1alpha1.Assignment {
+func (c *checker) assignments(keep func(*v1alpha1.Assignment) bool) []*v1alpha1.Assignment {
 	var kept []*v1alpha1.Assignment
 	for i := range c.Assignments {
 		if keep(&c.Assignments[i]) {
@@ -66,8 +66,8 @@ func (c *chain) assignments(keep func(*v1alpha1.Assignment) bool) []*v1alpha1.As
 	return kept
 }
 
-// pin narrows the route of an object that has only one target.
-func (c *chain) pin() *Finding {
+// pin narrows route to one target for a Pod, a Job or a mirror, which exist on only one.
+func (c *checker) pin() *Finding {
 	target, node := translate.Annotation(c.Object, v1alpha1.RunOnAnnotation), translate.NodeOf(c.Object)
 	if mark, is := translate.MirrorOf(c.Object); is {
 		target = mark.TargetRef().String()
@@ -87,15 +87,15 @@ func (c *chain) pin() *Finding {
 		if target == "" {
 			target = "Node " + node
 		}
-		return found(Blocked, linkTarget, "LeftBehind", "It is tied to %s, where its namespace is not placed, and it does not move. Replace it.", target).
+		return found(Blocked, stageTarget, "LeftBehind", "It is tied to %s, where its namespace is not placed, and it does not move. Replace it.", target).
 			run("kubectl delete %s", c.address())
 	}
 	return nil
 }
 
-func (c *chain) unselected() *Finding {
+func (c *checker) unselected() *Finding {
 	w := c.workspace.Spec
-	f := found(Blocked, linkPlacement, "NoPlacement", "Workspace %s has no Placement, so nothing in it is sent.", w.Path)
+	f := found(Blocked, stagePlacement, "NoPlacement", "Workspace %s has no Placement, so nothing in it is sent.", w.Path)
 	if len(c.Placements) > 0 {
 		var selectors []string
 		for i := range c.Placements {
@@ -115,13 +115,13 @@ func (c *chain) unselected() *Finding {
 }
 
 // unmet says why a Placement has not given the namespace the targets that it should have.
-func (c *chain) unmet(p *v1alpha1.Placement) *Finding {
+func (c *checker) unmet(p *v1alpha1.Placement) *Finding {
 	ready := overview.ReadinessOf(p.Status.Conditions)
 	if ready.Ready || ready.Reason == overview.ReasonNotObserved || p.Status.ObservedGeneration < p.Generation {
-		return found(Waiting, linkPlacement, "Scheduling", "Placement %s selects the namespace, and has yet to give it a target.", p.Name).
+		return found(Waiting, stagePlacement, "Scheduling", "Placement %s selects the namespace, and has yet to give it a target.", p.Name).
 			run("kubectl get assignments -n %s --watch", p.Namespace)
 	}
-	f := found(Blocked, linkPlacement, ready.Reason, "Placement %s: %s", p.Name, ready.Message)
+	f := found(Blocked, stagePlacement, ready.Reason, "Placement %s: %s", p.Name, ready.Message)
 	location := c.Tree.Resolve(p.Namespace, p.Spec.LocationWorkspace)
 	edit := fmt.Sprintf("kubectl edit placements.%s %s -n %s", v1alpha1.GroupName, p.Name, p.Namespace)
 	switch {
@@ -152,7 +152,7 @@ func (c *chain) unmet(p *v1alpha1.Placement) *Finding {
 }
 
 // explainRejections adds what keeps one target out for each of the reasons that the Placement counts.
-func (c *chain) explainRejections(f *Finding, p *v1alpha1.Placement, home string) {
+func (c *checker) explainRejections(f *Finding, p *v1alpha1.Placement, home string) {
 	counted := map[schedule.Rejection]bool{}
 	for _, r := range p.Status.Rejected {
 		counted[schedule.Rejection(r.Reason)] = true
@@ -184,7 +184,7 @@ func (c *chain) explainRejections(f *Finding, p *v1alpha1.Placement, home string
 	}
 }
 
-func (c *chain) explainTarget(f *Finding, t *v1alpha1.SyncTarget) {
+func (c *checker) explainTarget(f *Finding, t *v1alpha1.SyncTarget) {
 	switch why := schedule.RejectionOf(t, c.Now); why {
 	case "":
 	case schedule.BeingDeleted:

@@ -28,7 +28,8 @@ func podReady(pod *corev1.Pod) bool {
 	return podCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue
 }
 
-// containers returns the statuses of the containers that the spec has. Any other name is only the target's word, and does not belong in a command.
+// containers returns the statuses of the containers that the spec has. Any other name
+// comes from the target unchecked, and must not get into a command that the user will paste.
 func containers(pod *corev1.Pod) []corev1.ContainerStatus {
 	specs := slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers)
 	return slices.DeleteFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(s corev1.ContainerStatus) bool {
@@ -52,7 +53,7 @@ func podTrouble(pod *corev1.Pod, warning *corev1.Event) *Finding {
 		return nil
 	}
 	blocked := func(reason, format string, args ...any) *Finding {
-		return found(Blocked, linkCopy, reason, format, args...).run("kubectl describe pod %s -n %s", pod.Name, pod.Namespace)
+		return found(Blocked, stageCopy, reason, format, args...).run("kubectl describe pod %s -n %s", pod.Name, pod.Namespace)
 	}
 	if gates := pod.Spec.SchedulingGates; len(gates) > 0 {
 		return blocked(corev1.PodReasonSchedulingGated, "Pod %s is bound only once its scheduling gate %s has been removed.", pod.Name, gates[0].Name)
@@ -66,11 +67,11 @@ func podTrouble(pod *corev1.Pod, warning *corev1.Event) *Finding {
 		}
 	}
 	if container, exit := failedContainer(pod); exit != "" {
-		return found(Blocked, linkCopy, reasonCrashLoop, "%s", exit).run("kubectl logs %s -c %s -n %s", pod.Name, container, pod.Namespace)
+		return found(Blocked, stageCopy, reasonCrashLoop, "%s", exit).run("kubectl logs %s -c %s -n %s", pod.Name, container, pod.Namespace)
 	}
 	for _, s := range containers(pod) {
 		if w := s.State.Waiting; w != nil && w.Reason == reasonCrashLoop {
-			return found(Blocked, linkCopy, w.Reason, "Container %s of Pod %s keeps ending without an error, and is started again. Give it a command that stays, or use a Job.", s.Name, pod.Name).
+			return found(Blocked, stageCopy, w.Reason, "Container %s of Pod %s keeps ending without an error, and is started again. Give it a command that stays, or use a Job.", s.Name, pod.Name).
 				run("kubectl logs %s -c %s -n %s", pod.Name, s.Name, pod.Namespace)
 		}
 	}
@@ -82,6 +83,6 @@ func podTrouble(pod *corev1.Pod, warning *corev1.Event) *Finding {
 	if warning != nil {
 		return blocked(warning.Reason, "Pod %s is not ready: %s", pod.Name, display.Sentence(warning.Message))
 	}
-	return found(Waiting, linkCopy, "Starting", "Pod %s is %s, and not ready yet. Nothing has been reported against it.", pod.Name, cmp.Or(pod.Status.Phase, corev1.PodPending)).
+	return found(Waiting, stageCopy, "Starting", "Pod %s is %s, and not ready yet. Nothing has been reported against it.", pod.Name, cmp.Or(pod.Status.Phase, corev1.PodPending)).
 		run("kubectl get pod %s -n %s --watch", pod.Name, pod.Namespace)
 }

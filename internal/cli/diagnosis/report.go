@@ -23,26 +23,26 @@ const (
 	Blocked
 )
 
-// Link is a part of the way from an original to its copy.
-type Link string
+// Stage is a part of the way from an original to its copy.
+type Stage string
 
-// The links, in their order.
+// The stages, in their order.
 const (
-	linkObject    Link = "Object"
-	linkOperator  Link = "Operator"
-	linkWorkspace Link = "Workspace"
-	linkPlacement Link = "Placement"
-	linkTarget    Link = "Target"
-	linkAPI       Link = "API"
-	linkApply     Link = "Apply"
-	linkCopy      Link = "Copy"
-	linkEvent     Link = "Event"
+	stageObject    Stage = "Object"
+	stageOperator  Stage = "Operator"
+	stageWorkspace Stage = "Workspace"
+	stagePlacement Stage = "Placement"
+	stageTarget    Stage = "Target"
+	stageAPI       Stage = "API"
+	stageApply     Stage = "Apply"
+	stageCopy      Stage = "Copy"
+	stageEvent     Stage = "Event"
 )
 
-// Step is what was seen at a link that does not stop the object.
+// Step is what was seen at a stage that does not stop the object.
 type Step struct {
-	Link Link
-	Text string
+	Stage Stage
+	Text  string
 	// Notable marks something that is not as it usually is.
 	Notable bool
 }
@@ -54,17 +54,17 @@ type Command struct {
 	Target string
 }
 
-// Finding is where the chain ends.
+// Finding is the conclusion of a report: the first thing that stops the object, or that all is well.
 type Finding struct {
 	Verdict Verdict
-	Link    Link
+	Stage   Stage
 	// Reason is one word, which is the hub's or the target's own where they give one.
 	Reason   string
 	Message  string
 	Commands []Command
 }
 
-// Report is an object's way, as far as it goes.
+// Report is the stages that an object has passed, and the Finding that they end in.
 type Report struct {
 	Subject string
 	Steps   []Step
@@ -72,8 +72,8 @@ type Report struct {
 	Omitted []overview.Omission
 }
 
-func found(verdict Verdict, link Link, reason, format string, args ...any) *Finding {
-	return &Finding{Verdict: verdict, Link: link, Reason: reason, Message: strings.TrimSpace(fmt.Sprintf(format, args...))}
+func found(verdict Verdict, stage Stage, reason, format string, args ...any) *Finding {
+	return &Finding{Verdict: verdict, Stage: stage, Reason: reason, Message: strings.TrimSpace(fmt.Sprintf(format, args...))}
 }
 
 // run adds a command for the hub.
@@ -102,11 +102,11 @@ func (r Report) Text(style display.Style, hubFlags string) string {
 		if step.Notable {
 			mark = display.Cell{Text: "note", Tone: display.Caution}
 		}
-		rows = append(rows, []display.Cell{mark, {Text: string(step.Link)}, {Text: step.Text}})
+		rows = append(rows, []display.Cell{mark, {Text: string(step.Stage)}, {Text: step.Text}})
 	}
 	words := wording[r.Verdict]
 	if r.Verdict != Well {
-		rows = append(rows, []display.Cell{{Text: words.mark, Tone: words.tone}, {Text: string(r.Link)}, {Text: r.Reason, Tone: words.tone}})
+		rows = append(rows, []display.Cell{{Text: words.mark, Tone: words.tone}, {Text: string(r.Stage)}, {Text: r.Reason, Tone: words.tone}})
 	}
 	var text strings.Builder
 	text.WriteString(style.Prose(0, display.Heading, r.Subject) + style.Table(rows) + "\n")

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -16,9 +18,14 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
-// leg is the part of the chain that one target has to itself.
-type leg struct {
-	chain
+// targetChecker runs the checks that are repeated for each of the object's targets.
+type targetChecker struct {
+	*Snapshot
+	stepLog
+	// family holds the UIDs of the object and of all that it owns, and pods the Pods among them.
+	family map[types.UID]bool
+	pods   []*corev1.Pod
+
 	assignment *v1alpha1.Assignment
 	ref        v1alpha1.TargetReference
 	// target is nil if it could not be read, or is gone.
@@ -26,32 +33,31 @@ type leg struct {
 }
 
 // onTargets follows every Assignment, and shows the one that fares worst, else the primary.
-func (c *chain) onTargets() *Finding {
-	var shown *leg
+func (c *checker) onTargets() *Finding {
+	var shown *targetChecker
 	var worst *Finding
 	var troubled []string
 	for _, a := range c.route {
-		l := &leg{chain: *c, assignment: a, ref: a.Spec.TargetRef, target: c.targetOf(a.Spec.TargetRef)}
-		l.steps = nil
-		f := first(l.reachable, l.accepted, l.applied)
+		tc := &targetChecker{Snapshot: c.Snapshot, family: c.family, pods: c.pods, assignment: a, ref: a.Spec.TargetRef, target: c.targetOf(a.Spec.TargetRef)}
+		f := first(tc.reachable, tc.accepted, tc.applied)
 		if f != nil {
-			troubled = append(troubled, l.ref.Name)
+			troubled = append(troubled, tc.ref.Name)
 		}
 		if shown == nil || (worst == nil && (f != nil || a.Spec.Primary)) || (f != nil && f.Verdict > worst.Verdict) {
-			shown, worst = l, f
+			shown, worst = tc, f
 		}
 	}
 	if len(c.route) > 1 && len(troubled) > 0 {
-		c.note(linkTarget, "held up on %d of %d targets: %s", len(troubled), len(c.route), display.Some(troubled))
+		c.note(stageTarget, "held up on %d of %d targets: %s", len(troubled), len(c.route), display.Some(troubled))
 	}
 	c.steps = append(c.steps, shown.steps...)
 	return worst
 }
 
-func (c *chain) targetOf(ref v1alpha1.TargetReference) *v1alpha1.SyncTarget {
-	if w := c.Tree.ByPath(ref.Workspace); w != nil {
-		for i := range c.Targets {
-			if t := &c.Targets[i]; t.Name == ref.Name && t.Namespace == w.Spec.Namespace {
+func (s *Snapshot) targetOf(ref v1alpha1.TargetReference) *v1alpha1.SyncTarget {
+	if w := s.Tree.ByPath(ref.Workspace); w != nil {
+		for i := range s.Targets {
+			if t := &s.Targets[i]; t.Name == ref.Name && t.Namespace == w.Spec.Namespace {
 				return t
 			}
 		}
@@ -59,52 +65,53 @@ func (c *chain) targetOf(ref v1alpha1.TargetReference) *v1alpha1.SyncTarget {
 	return nil
 }
 
-func (l *leg) reachable() *Finding {
-	a, t := l.assignment, l.target
+func (tc *targetChecker) reachable() *Finding {
+	a, t := tc.assignment, tc.target
 	if w := a.Spec.Withdrawal; w != nil {
-		l.note(linkTarget, "the namespace is leaving %s (%s)", l.ref, w.Reason)
+		tc.note(stageTarget, "the namespace is leaving %s (%s)", tc.ref, w.Reason)
 	}
 	if t == nil {
-		return l.unseen()
+		return tc.unseen()
 	}
 	ready := overview.ReadinessOf(t.Status.Conditions)
 	// A missing right, or a broken watch, may concern only other kinds.
-	partial := (ready.Reason == v1alpha1.ReasonForbidden || ready.Reason == v1alpha1.ReasonWatchFailed) && l.failure() == nil &&
+	partial := (ready.Reason == v1alpha1.ReasonForbidden || ready.Reason == v1alpha1.ReasonWatchFailed) && tc.failure() == nil &&
 		(a.Status.State == v1alpha1.AssignmentFailing || a.Status.State == v1alpha1.AssignmentAvailable)
-	switch closed := schedule.RejectionOf(t, l.Now); {
+	switch closed := schedule.RejectionOf(t, tc.Now); {
 	case t.HeartbeatState() != v1alpha1.HeartbeatHealthy || (!ready.Ready && !partial):
-		return l.unready(t)
-	case t.Spec.Paused && !l.confirmed() && (a.Status.State != v1alpha1.AssignmentAvailable || l.reportsBack()):
-		return unpause(found(Blocked, linkTarget, "Paused", "Target %s is paused, so nothing is written to it.", l.ref), t)
+		return tc.unready(t)
+	case t.Spec.Paused && !tc.confirmed() && (a.Status.State != v1alpha1.AssignmentAvailable || tc.reportsBack()):
+		return unpause(found(Blocked, stageTarget, "Paused", "Target %s is paused, so nothing is written to it.", tc.ref), t)
 	case !ready.Ready:
-		l.note(linkTarget, "%s: %s", l.ref, ready.Message)
+		tc.note(stageTarget, "%s: %s", tc.ref, ready.Message)
 	case closed != "":
-		l.note(linkTarget, "%s answers, and is %s", l.ref, strings.ToLower(string(closed)))
+		tc.note(stageTarget, "%s answers, and is %s", tc.ref, strings.ToLower(string(closed)))
 	default:
-		l.pass(linkTarget, "%s answers", l.ref)
+		tc.pass(stageTarget, "%s answers", tc.ref)
 	}
 	if mirrors := meta.FindStatusCondition(t.Status.Conditions, v1alpha1.ConditionMirrorsCurrent); mirrors != nil && mirrors.Status == metav1.ConditionFalse {
-		l.note(linkTarget, "its mirrors may be missing or behind: %s", mirrors.Message)
+		tc.note(stageTarget, "its mirrors may be missing or behind: %s", mirrors.Message)
 	}
 	return nil
 }
 
-// unseen goes by the Assignment, which a guest of another workspace's target may read.
-func (l *leg) unseen() *Finding {
-	switch state := l.assignment.Status.State; {
-	case !l.hidden("synctargets") && !l.hidden("workspaces"):
-		return found(Blocked, linkTarget, "TargetDeleted", "SyncTarget %s no longer exists. Any copy there is left running.", l.ref).run("holdfast status")
-	case state == v1alpha1.AssignmentUnreachable, state == v1alpha1.AssignmentPaused && !l.confirmed():
-		return found(Blocked, linkTarget, string(state), "Target %s: %s Tell the administrator of %s.",
-			l.ref, overview.ReadinessOf(l.assignment.Status.Conditions).Message, l.ref.Workspace)
+// unseen judges a target that is gone or hidden. Someone who uses another workspace's
+// target may not read its SyncTarget, but may read the Assignment.
+func (tc *targetChecker) unseen() *Finding {
+	switch state := tc.assignment.Status.State; {
+	case !tc.hidden("synctargets") && !tc.hidden("workspaces"):
+		return found(Blocked, stageTarget, "TargetDeleted", "SyncTarget %s no longer exists. Any copy there is left running.", tc.ref).run("holdfast status")
+	case state == v1alpha1.AssignmentUnreachable, state == v1alpha1.AssignmentPaused && !tc.confirmed():
+		return found(Blocked, stageTarget, string(state), "Target %s: %s Tell the administrator of %s.",
+			tc.ref, overview.ReadinessOf(tc.assignment.Status.Conditions).Message, tc.ref.Workspace)
 	}
-	l.note(linkTarget, "%s, which you may not read", l.ref)
+	tc.note(stageTarget, "%s, which you may not read", tc.ref)
 	return nil
 }
 
-func (c *chain) unready(t *v1alpha1.SyncTarget) *Finding {
+func (s *Snapshot) unready(t *v1alpha1.SyncTarget) *Finding {
 	ready := overview.ReadinessOf(t.Status.Conditions)
-	f := found(Blocked, linkTarget, ready.Reason, "Target %s is not ready. %s", t.Name, ready.Message)
+	f := found(Blocked, stageTarget, ready.Reason, "Target %s is not ready. %s", t.Name, ready.Message)
 	state := t.HeartbeatState()
 	if state == v1alpha1.HeartbeatLost || state == v1alpha1.HeartbeatExpired {
 		if ready.Ready || ready.Reason == v1alpha1.ReasonUnreachable {
@@ -113,7 +120,7 @@ func (c *chain) unready(t *v1alpha1.SyncTarget) *Finding {
 		if ready.Ready {
 			f.Message = fmt.Sprintf("Target %s does not answer.", t.Name)
 		}
-		f.Message += " Its copies keep running, and their status on the hub is the last that was seen. " + c.grace(t)
+		f.Message += " Its copies keep running, and their status on the hub is the last that was seen. " + s.grace(t)
 	}
 	agent := t.Spec.Connection.KubeconfigSecretRef == nil
 	switch ready.Reason {
@@ -136,14 +143,14 @@ func (c *chain) unready(t *v1alpha1.SyncTarget) *Finding {
 	return f.run("kubectl describe synctarget %s -n %s", t.Name, t.Namespace)
 }
 
-func (c *chain) grace(t *v1alpha1.SyncTarget) string {
+func (s *Snapshot) grace(t *v1alpha1.SyncTarget) string {
 	switch deadline := t.Status.GraceDeadline; {
 	case meta.IsStatusConditionTrue(t.Status.Conditions, v1alpha1.ConditionMassLoss):
 		return "It was lost together with most others, so only a drain moves anything: look at the hub's side first."
 	case t.Spec.EvictionPolicy == v1alpha1.EvictNever:
 		return "Its evictionPolicy is Never, so only a drain moves anything."
-	case deadline != nil && deadline.After(c.Now):
-		return fmt.Sprintf("Placements that can move do so in %s, when its grace period ends.", duration.HumanDuration(deadline.Sub(c.Now)))
+	case deadline != nil && deadline.After(s.Now):
+		return fmt.Sprintf("Placements that can move do so in %s, when its grace period ends.", duration.HumanDuration(deadline.Sub(s.Now)))
 	}
 	return "Its grace period is over."
 }
@@ -160,51 +167,51 @@ func (s *Snapshot) sent() v1alpha1.GroupResource {
 	return s.Resource
 }
 
-func (l *leg) accepted() *Finding {
-	t, resource := l.target, l.sent()
+func (tc *targetChecker) accepted() *Finding {
+	t, resource := tc.target, tc.sent()
 	switch {
-	case l.mirrored():
+	case tc.mirrored():
 		return nil
-	case l.is("configmaps", "secrets"):
-		l.pass(linkAPI, "%s need no export", resource)
+	case tc.is("configmaps", "secrets"):
+		tc.pass(stageAPI, "%s need no export", resource)
 		return nil
-	case t == nil && (l.confirmed() || l.reportsBack() || l.failure() != nil):
+	case t == nil && (tc.confirmed() || tc.reportsBack() || tc.failure() != nil):
 		return nil
 	case t == nil:
-		return found(Unknown, linkAPI, reasonHidden, "No failure is reported, but only SyncTarget %s says whether it takes %s, and you may not read it.", l.ref, resource)
+		return found(Unknown, stageAPI, reasonHidden, "No failure is reported, but only SyncTarget %s says whether it takes %s, and you may not read it.", tc.ref, resource)
 	}
 	describe := fmt.Sprintf("kubectl describe apiexports -n %s", t.Namespace)
 	i := slices.IndexFunc(t.Status.SyncedResources, func(r v1alpha1.SyncedResource) bool { return r.GroupResource == resource })
 	if i < 0 {
 		if c := meta.FindStatusCondition(t.Status.Conditions, v1alpha1.ConditionAPIsCompatible); c != nil && c.Reason == v1alpha1.ReasonExportNotFound {
-			return found(Blocked, linkAPI, c.Reason, "Target %s has no export of %s. %s", l.ref, resource, c.Message).
+			return found(Blocked, stageAPI, c.Reason, "Target %s has no export of %s. %s", tc.ref, resource, c.Message).
 				run("kubectl edit synctarget %s -n %s", t.Name, t.Namespace)
 		}
-		return found(Blocked, linkAPI, "NotExported", "No export of target %s lists %s, so they stay on the hub. Add them to spec.resources of one.", l.ref, resource).
-			run("kubectl edit apiexport %s", l.exportOf(t))
+		return found(Blocked, stageAPI, "NotExported", "No export of target %s lists %s, so they stay on the hub. Add them to spec.resources of one.", tc.ref, resource).
+			run("kubectl edit apiexport %s", tc.exportOf(t))
 	}
 	switch r := t.Status.SyncedResources[i]; {
 	case r.State == v1alpha1.ResourceIncompatible:
-		return found(Blocked, linkAPI, string(r.State), "Target %s does not take %s. %s", l.ref, resource, r.Message).
+		return found(Blocked, stageAPI, string(r.State), "Target %s does not take %s. %s", tc.ref, resource, r.Message).
 			runOn(t.Name, "kubectl explain %s", resource.Resource).run("%s", describe)
 	case r.State == v1alpha1.ResourcePending && translate.Lookup(resource) != nil:
-		l.pass(linkAPI, "%s are sent without waiting for the target's list of APIs", resource)
+		tc.pass(stageAPI, "%s are sent without waiting for the target's list of APIs", resource)
 	case r.State == v1alpha1.ResourcePending:
-		return found(Waiting, linkAPI, "ResourcePending", "Whether target %s takes %s is not known yet. %s", l.ref, resource, r.Message).run("%s", describe)
+		return found(Waiting, stageAPI, "ResourcePending", "Whether target %s takes %s is not known yet. %s", tc.ref, resource, r.Message).run("%s", describe)
 	case r.Reason == v1alpha1.ResourceAwaitsVersion:
-		return found(Blocked, linkAPI, v1alpha1.ReasonNotPublished, "Target %s takes %s in another version than the hub has. %s", l.ref, resource, r.Message).run("%s", describe)
-	case l.sendsPods():
-		l.pass(linkAPI, "the hub makes its Pods, and pods are accepted")
+		return found(Blocked, stageAPI, v1alpha1.ReasonNotPublished, "Target %s takes %s in another version than the hub has. %s", tc.ref, resource, r.Message).run("%s", describe)
+	case tc.sendsPods():
+		tc.pass(stageAPI, "the hub makes its Pods, and pods are accepted")
 	default:
-		l.pass(linkAPI, "%s are accepted", resource)
+		tc.pass(stageAPI, "%s are accepted", resource)
 	}
 	return nil
 }
 
 // exportOf returns kubectl's arguments for the target's first export.
-func (c *chain) exportOf(t *v1alpha1.SyncTarget) string {
+func (s *Snapshot) exportOf(t *v1alpha1.SyncTarget) string {
 	for _, ref := range t.Status.Exports {
-		if w := c.Tree.Resolve(t.Namespace, ref.Path); w != nil {
+		if w := s.Tree.Resolve(t.Namespace, ref.Path); w != nil {
 			return ref.Export + " -n " + w.Spec.Namespace
 		}
 	}

@@ -2,11 +2,17 @@ package display
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 )
 
-// maxNamed keeps a sentence to a line or two.
-const maxNamed = 3
+const (
+	// maxNamed keeps a sentence to a line or two.
+	maxNamed = 3
+	// MaxListed keeps a message readable on a hub with a thousand targets or namespaces.
+	MaxListed = 10
+)
 
 // Count returns "1 target" or "2 targets".
 func Count(n int, noun string) string {
@@ -27,10 +33,23 @@ func AtMost(most int, names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// Sentence ends a message that somebody else wrote with a full stop.
+// Sorted lists up to MaxListed names in order, and counts the others.
+func Sorted(names []string) string { return AtMost(MaxListed, slices.Sorted(slices.Values(names))) }
+
+// Sentence makes a message from elsewhere, such as a condition's, end with one full stop.
 func Sentence(message string) string {
 	if message = strings.TrimRight(message, ".: \n"); message == "" {
 		return ""
 	}
 	return message + "."
+}
+
+var plainWord = regexp.MustCompile(`^[-\w./:@]+$`)
+
+// ShellWord quotes text, if it needs that, as one argument of a command that the user will paste.
+func ShellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

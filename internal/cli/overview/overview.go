@@ -129,7 +129,8 @@ func (b *builder) addTargets() {
 	slices.SortFunc(b.report.Targets, func(x, y Target) int { return cmp.Or(cmp.Compare(x.rank(), y.rank()), x.compare(y.Identity)) })
 }
 
-// loadOf goes by the name alone for a target whose Workspace, and so whose path, is hidden.
+// loadOf sums a target's Assignments. If the user may not read its Workspace, its path
+// is not known, and Assignments in the same home are matched by the target's name.
 func (b *builder) loadOf(target Identity) (sum load) {
 	if target.Workspace != "" {
 		return b.byTarget[v1alpha1.TargetReference{Workspace: target.Workspace, Name: target.Name}]

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -16,7 +17,7 @@ import (
 )
 
 const (
-	// maxNamed keeps a message short beside a provider with hundreds of CRDs.
+	// maxNamed keeps a message short on a cluster with hundreds of similar CRDs.
 	maxNamed = 10
 	// minFuzzyLength is the length below which all names are within two typos of each other.
 	minFuzzyLength = 5
@@ -27,7 +28,7 @@ var versionPattern = regexp.MustCompile(`^v[0-9]+((alpha|beta)[0-9]+)?$`)
 // Match is the resource that a name means.
 type Match struct {
 	v1alpha1.GroupResource
-	// Assumed is true if no server listed it, and the name was taken at its word.
+	// Assumed is true if no server listed it, so that the name was accepted unchecked.
 	Assumed bool
 }
 
@@ -38,9 +39,9 @@ type query struct {
 	qualified bool
 }
 
-// readings returns the ways to read a name, the likelier first. There are two
-// if it has a version, because a group may also start with "v1.".
-func readings(typed string) []query {
+// queriesOf returns the ways to take a name apart, the likelier first. There are two
+// if it seems to have a version, because a group may also start with "v1.".
+func queriesOf(typed string) []query {
 	name, rest, qualified := strings.Cut(strings.ToLower(typed), ".")
 	queries := []query{{name: name, group: rest, qualified: qualified}}
 	if version, group, _ := strings.Cut(rest, "."); versionPattern.MatchString(version) {
@@ -54,9 +55,18 @@ func readings(typed string) []query {
 	return queries
 }
 
+// Parse returns the partial resources that a typed name can stand for, the likelier first.
+func Parse(typed string) []schema.GroupVersionResource {
+	var resources []schema.GroupVersionResource
+	for _, q := range queriesOf(typed) {
+		resources = append(resources, schema.GroupVersionResource{Group: q.group, Version: q.version, Resource: q.name})
+	}
+	return resources
+}
+
 // Resolve returns the one resource that typed names, if an export may list it.
 func (c Catalog) Resolve(typed string) (Match, error) {
-	queries := readings(typed)
+	queries := queriesOf(typed)
 	for _, q := range queries {
 		switch found := c.find(q); len(found) {
 		case 0:
@@ -71,7 +81,7 @@ func (c Catalog) Resolve(typed string) (Match, error) {
 	if cause := translate.WhyNeverExported(resource); cause != "" {
 		return Match{}, errors.New(cause)
 	}
-	// A capital is the sign of a kind, whose plural only the target knows.
+	// A name with a capital is a kind. It is not accepted unchecked, as only the target knows its plural.
 	if c.unread(q.group) && typed == strings.ToLower(typed) && couldBeCustom(resource) {
 		return Match{GroupResource: resource, Assumed: true}, nil
 	}
@@ -109,7 +119,8 @@ func (c Catalog) check(e *entry, version string) error {
 	return nil
 }
 
-// couldBeCustom keeps a typo in a built-in resource from being taken at its word. A CRD's group has a dot.
+// couldBeCustom reports whether a CRD could define the resource, so that a typo in a
+// built-in one is not accepted unchecked. A CRD's group always has a dot.
 func couldBeCustom(resource v1alpha1.GroupResource) bool {
 	builtIn := slices.ContainsFunc(builtInKinds().Lists, func(list *metav1.APIResourceList) bool {
 		return strings.HasPrefix(list.GroupVersion, resource.Group+"/")
@@ -136,8 +147,21 @@ func (c Catalog) unknown(typed string) error {
 	return errors.New(message)
 }
 
-// nearMisses looks at every word of typed, as people also write apps/v1/deployments.
-// It returns only the best kind of miss that there is.
+// NoSuchKind returns the error for a name that the hub does not serve, with similar names that it does.
+func (d Discovery) NoSuchKind(typed string) error {
+	message := fmt.Sprintf("the hub serves no kind %q", typed)
+	all := Catalog{entries: sortedEntries(d.entries())}
+	if near := all.nearMisses(typed); len(near) > 0 {
+		message += fmt.Sprintf(" (did you mean %s?)", listed(near))
+	}
+	if len(d.FailedGroups) > 0 {
+		message += "; it could not list the groups " + strings.Join(d.FailedGroups, ", ")
+	}
+	return errors.New(message)
+}
+
+// nearMisses returns the resources that typed resembles, by the strictest test that finds
+// any. It looks at every word of typed, as people also write apps/v1/deployments.
 func (c Catalog) nearMisses(typed string) []*entry {
 	typed = strings.ToLower(typed)
 	var words []string

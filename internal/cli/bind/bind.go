@@ -1,0 +1,103 @@
+// Package bind is `holdfast bind compute`, which writes a Placement.
+package bind
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/cli/session"
+)
+
+// NewCommand returns `bind`.
+func NewCommand() *cobra.Command {
+	var (
+		flags   placementFlags
+		timeout time.Duration
+	)
+	compute := &cobra.Command{
+		Use:   "compute PATH",
+		Short: "Place the current workspace's namespaces on the targets of a workspace",
+		Long: `Create a Placement that sends the current workspace's namespaces to targets of
+the workspace at PATH, and wait until it is ready. The current workspace is the
+one that the context's namespace belongs to.
+
+The same PATH, selectors and exports mean the same Placement, so a rerun makes no
+second one. With --name, the flags that are given change that Placement.`,
+		Example: `  holdfast bind compute root
+  holdfast bind compute root:compute --location-selectors region=east --namespace-selector app=shop --targets 2`,
+		Args: cobra.ExactArgs(1),
+	}
+	s := session.New(compute)
+	flags.add(compute.Flags())
+	compute.Flags().DurationVar(&timeout, "timeout", time.Minute, "How long to wait for the Placement to be ready; 0 does not wait")
+
+	compute.RunE = func(cmd *cobra.Command, args []string) error {
+		if timeout < 0 {
+			return session.ErrNegativeTimeout
+		}
+		request, err := flags.parse(cmd.Flags(), args[0])
+		if err != nil {
+			return err
+		}
+		hub, err := s.Client()
+		if err != nil {
+			return err
+		}
+		current, err := s.CurrentWorkspace(cmd.Context(), hub)
+		if err != nil {
+			return err
+		}
+		key := client.ObjectKey{Namespace: current.Spec.Namespace, Name: request.name}
+		placement, result, err := session.Upsert(cmd.Context(), hub, key, func(placement *v1alpha1.Placement) error {
+			if placement.DeletionTimestamp != nil {
+				return session.ErrBeingDeleted
+			}
+			request.applyTo(&placement.Spec)
+			return nil
+		})
+		if err != nil {
+			return fmt.Errorf("writing Placement %s: %w", request.name, err)
+		}
+		s.Printer().Say("Placement %s %s in workspace %s.", placement.Name, result, current.Spec.Path)
+		if timeout == 0 {
+			return nil
+		}
+		if err := awaitPlacement(cmd.Context(), hub, placement, timeout); err != nil {
+			return err
+		}
+		s.Printer().Say("It is ready on %s.", chosenTargets(placement.Status))
+		return nil
+	}
+	return session.NewGroup("bind", "Bind the current workspace to targets", compute)
+}
+
+// awaitPlacement waits until the placement is ready at its current generation,
+// and leaves it as it was last read.
+func awaitPlacement(ctx context.Context, hub client.Client, placement *v1alpha1.Placement, timeout time.Duration) error {
+	return session.AwaitReady(ctx, hub, "Placement", placement, timeout, func() (bool, string, error) {
+		ready := meta.FindStatusCondition(placement.Status.Conditions, v1alpha1.ConditionReady)
+		if ready == nil || placement.Status.ObservedGeneration != placement.Generation {
+			return false, "", nil
+		}
+		return ready.Status == metav1.ConditionTrue, ready.Message, nil
+	})
+}
+
+func chosenTargets(status v1alpha1.PlacementStatus) string {
+	if len(status.Targets) == 0 {
+		return fmt.Sprintf("%d target(s)", status.Chosen)
+	}
+	names := make([]string, len(status.Targets))
+	for i, target := range status.Targets {
+		names[i] = target.Name
+	}
+	return strings.Join(names, ", ")
+}

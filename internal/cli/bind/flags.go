@@ -1,0 +1,118 @@
+package bind
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/cli/flaglist"
+)
+
+// placementFlags are the flags of `bind compute` that describe the Placement.
+type placementFlags struct {
+	name, namespaceSelector, targets string
+	locationSelectors, apiExports    []string
+}
+
+func (f *placementFlags) add(flags *pflag.FlagSet) {
+	flags.StringVar(&f.name, "name", "", "Name of the Placement (default: made from PATH, the selectors and the exports)")
+	flags.StringArrayVar(&f.locationSelectors, "location-selectors", nil, "Label selector over the targets; repeat it for alternatives (default: all)")
+	flags.StringVar(&f.namespaceSelector, "namespace-selector", "", "Label selector over the workspace's namespaces (default: all)")
+	flags.StringArrayVar(&f.apiExports, "apiexports", nil, "Exports that a target must accept, each as NAME or PATH:NAME")
+	flags.StringVar(&f.targets, "targets", "1", "Number of targets, or all")
+}
+
+// placementRequest is what the flags ask for. A field of spec that is zero was
+// not asked for, and keeps the value that an existing Placement has.
+type placementRequest struct {
+	name string
+	spec v1alpha1.PlacementSpec
+}
+
+func (f *placementFlags) parse(flags *pflag.FlagSet, path string) (request placementRequest, err error) {
+	spec := v1alpha1.PlacementSpec{LocationWorkspace: path}
+	for _, text := range f.locationSelectors {
+		selector, err := parseSelector(text)
+		if err != nil {
+			return request, fmt.Errorf("--location-selectors %q: %w", text, err)
+		}
+		spec.LocationSelectors = append(spec.LocationSelectors, *selector)
+	}
+	if flags.Changed("namespace-selector") {
+		if spec.NamespaceSelector, err = parseSelector(f.namespaceSelector); err != nil {
+			return request, fmt.Errorf("--namespace-selector %q: %w", f.namespaceSelector, err)
+		}
+	}
+	exports := flaglist.Items(f.apiExports)
+	if spec.APIExports, err = flaglist.Exports(exports); err != nil {
+		return request, err
+	}
+	if flags.Changed("targets") {
+		if spec.Scheduling, err = parseScheduling(f.targets); err != nil {
+			return request, err
+		}
+	}
+	// The default name is a hash of the flags. --targets is left out of it, so that a
+	// rerun with another number changes the Placement and does not make a second one.
+	identity := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", path, f.locationSelectors, f.namespaceSelector, exports))
+	return placementRequest{name: cmp.Or(f.name, fmt.Sprintf("placement-%x", identity[:4])), spec: spec}, nil
+}
+
+func (r placementRequest) applyTo(spec *v1alpha1.PlacementSpec) {
+	spec.LocationWorkspace = r.spec.LocationWorkspace
+	spec.NamespaceSelector = cmp.Or(r.spec.NamespaceSelector, spec.NamespaceSelector)
+	spec.Scheduling = cmp.Or(r.spec.Scheduling, spec.Scheduling)
+	if r.spec.LocationSelectors != nil {
+		spec.LocationSelectors = r.spec.LocationSelectors
+	}
+	if r.spec.APIExports != nil {
+		spec.APIExports = r.spec.APIExports
+	}
+}
+
+func parseScheduling(targets string) (v1alpha1.Scheduling, error) {
+	if strings.EqualFold(targets, "all") {
+		return v1alpha1.Scheduling{Type: v1alpha1.SchedulingAll}, nil
+	}
+	count, err := strconv.ParseInt(targets, 10, 32)
+	if err != nil || count < 1 {
+		return v1alpha1.Scheduling{}, fmt.Errorf("--targets is %q: it must be a number from 1, or all", targets)
+	}
+	return v1alpha1.Scheduling{Type: v1alpha1.SchedulingCount, Count: new(int32(count))}, nil
+}
+
+// parseSelector takes what kubectl's --selector does. metav1.ParseToLabelSelector
+// refuses "!=", and keeps only the last of two values for one key.
+func parseSelector(text string) (*metav1.LabelSelector, error) {
+	requirements, err := labels.ParseToRequirements(text)
+	if err != nil {
+		return nil, err
+	}
+	selector := &metav1.LabelSelector{}
+	for _, r := range requirements {
+		operator, ok := selectorOperators[r.Operator()]
+		if !ok {
+			return nil, fmt.Errorf("a Placement cannot compare %s by size", r.Key())
+		}
+		selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: r.Key(), Operator: operator, Values: r.ValuesUnsorted()})
+	}
+	return selector, nil
+}
+
+var selectorOperators = map[selection.Operator]metav1.LabelSelectorOperator{
+	selection.Equals:       metav1.LabelSelectorOpIn,
+	selection.DoubleEquals: metav1.LabelSelectorOpIn,
+	selection.In:           metav1.LabelSelectorOpIn,
+	selection.NotEquals:    metav1.LabelSelectorOpNotIn,
+	selection.NotIn:        metav1.LabelSelectorOpNotIn,
+	selection.Exists:       metav1.LabelSelectorOpExists,
+	selection.DoesNotExist: metav1.LabelSelectorOpDoesNotExist,
+}

@@ -1,0 +1,118 @@
+package observe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/cli/display"
+	"github.com/holdfast-dev/holdfast/internal/cli/resourcename"
+	"github.com/holdfast-dev/holdfast/internal/cli/session"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+)
+
+// fetch reads one object of the hub. kind is any name that kubectl takes for its resource.
+func fetch(ctx context.Context, s *session.Session, kind, name string) (o *unstructured.Unstructured, resource v1alpha1.GroupResource, err error) {
+	config, err := s.Config()
+	if err != nil {
+		return nil, resource, err
+	}
+	config.WarningHandler = rest.NoWarnings{}
+	namespace, err := s.Namespace()
+	if err != nil {
+		return nil, resource, err
+	}
+	mapping, err := findResource(ctx, config, kind)
+	if err != nil {
+		return nil, resource, err
+	}
+	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
+		namespace = ""
+	}
+	objects, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return nil, resource, err
+	}
+	o, err = objects.Resource(mapping.Resource).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		err = errMissing(ctx, config, mapping.Resource, namespace, name)
+	}
+	return o, v1alpha1.GroupResource(mapping.Resource.GroupResource()), err
+}
+
+// findResource resolves a name such as deploy or deployments.v1.apps with kubectl's mapper.
+func findResource(ctx context.Context, config *rest.Config, typed string) (*meta.RESTMapping, error) {
+	direct, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, fmt.Errorf("reading the hub's APIs: %w", err)
+	}
+	// The mapper asks for all APIs at each lookup.
+	server := memory.NewMemCacheClientWithContext(direct)
+	groups, err := restmapper.GetAPIGroupResourcesWithContext(ctx, server)
+	if err != nil {
+		return nil, fmt.Errorf("reading the hub's APIs: %w", err)
+	}
+	mapper := restmapper.NewShortcutExpanderWithContext(restmapper.NewDiscoveryRESTMapperWithContext(groups), server, nil)
+	for _, resource := range resourcename.Parse(typed) {
+		if kind, err := mapper.KindForWithContext(ctx, resource); err == nil {
+			return mapper.RESTMappingWithContext(ctx, kind.GroupKind(), kind.Version)
+		}
+	}
+	// The mapper's error names neither similar resources nor the groups that failed.
+	served, err := session.Discover(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("reading the hub's APIs: %w", err)
+	}
+	return nil, served.NoSuchKind(typed)
+}
+
+// errMissing says that an object does not exist, and suggests similar names and other namespaces.
+func errMissing(ctx context.Context, config *rest.Config, resource schema.GroupVersionResource, namespace, name string) error {
+	message := fmt.Sprintf("the hub has no %s %q", resource.GroupResource(), name)
+	if namespace != "" {
+		message += " in namespace " + namespace
+	}
+	var near, elsewhere []string
+	for _, o := range namesOf(ctx, config, resource, namespace, metav1.ListOptions{}) {
+		if workspace.Resembles(name, o.Name) || strings.HasPrefix(o.Name, name+"-") {
+			near = append(near, o.Name)
+		}
+	}
+	for _, o := range namesOf(ctx, config, resource, metav1.NamespaceAll, metav1.ListOptions{FieldSelector: "metadata.name=" + name}) {
+		elsewhere = append(elsewhere, o.Namespace)
+	}
+	if len(near) > 0 {
+		message += fmt.Sprintf(" (did you mean %s?)", display.Some(near))
+	}
+	if len(elsewhere) > 0 {
+		message += fmt.Sprintf("; there is one in %s, which --namespace chooses", display.Some(elsewhere))
+	}
+	return errors.New(message)
+}
+
+// namesOf lists objects for a suggestion. It ignores errors, since the message is useful without one.
+func namesOf(ctx context.Context, config *rest.Config, resource schema.GroupVersionResource, namespace string, options metav1.ListOptions) []metav1.PartialObjectMetadata {
+	names, err := metadata.NewForConfig(config)
+	if err != nil {
+		return nil
+	}
+	list, err := names.Resource(resource).Namespace(namespace).List(ctx, options)
+	if err != nil {
+		return nil
+	}
+	return list.Items
+}

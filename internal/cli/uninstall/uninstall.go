@@ -1,0 +1,162 @@
+// Package uninstall is `holdfast uninstall`, which removes from the hub what would
+// block it once the operator is gone. It never touches a target.
+package uninstall
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/internal/cli/session"
+	"github.com/holdfast-dev/holdfast/internal/hub/removal"
+	"github.com/holdfast-dev/holdfast/internal/serve/admission"
+)
+
+var namespaceKind = corev1.SchemeGroupVersion.WithKind("Namespace")
+
+// NewCommand returns `uninstall`.
+func NewCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove the webhooks, finalizers and virtual Nodes that a stopped operator leaves on the hub",
+		Long: `Remove what would block the hub once the operator is gone: its webhook
+configurations, admission policies and finalizers, the virtual Nodes with the
+Pods that are bound to them, mirrors and inert volumes. Stop the operator first.
+No target is touched, so every copy keeps running. The CRDs and your other
+objects stay.
+
+On a cluster hub, controllers then make new Pods on the hub's own Nodes.`,
+		Args: cobra.NoArgs,
+	}
+	s := session.New(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		config, err := s.Config()
+		if err != nil {
+			return err
+		}
+		// Listing every kind draws a warning for each that is deprecated.
+		config.WarningHandler = rest.NoWarnings{}
+		hub, err := session.NewClient(config)
+		if err != nil {
+			return err
+		}
+		kinds, err := discovery.NewDiscoveryClientForConfig(config)
+		if err != nil {
+			return fmt.Errorf("making a client for the hub: %w", err)
+		}
+		u := &uninstaller{hub: hub, discovery: kinds, out: s.Printer()}
+		return u.run(cmd.Context())
+	}
+	return cmd
+}
+
+// uninstaller is one run of the command.
+type uninstaller struct {
+	hub       client.Client
+	discovery *discovery.DiscoveryClient
+	out       session.Printer
+	changed   bool
+}
+
+func (u *uninstaller) run(ctx context.Context) error {
+	if err := u.requireNoOperator(ctx); err != nil {
+		return err
+	}
+	// A webhook that nobody serves refuses writes, so these go first.
+	for _, configuration := range slices.Concat(webhookConfigurations(), admissionPolicies()) {
+		if err := u.remove(ctx, configuration); err != nil {
+			return err
+		}
+	}
+	if u.changed {
+		if err := u.requireWebhooksStayGone(ctx); err != nil {
+			return err
+		}
+	}
+	canary := metadataOf(appsv1.SchemeGroupVersion.WithKind("Deployment"), session.CanaryDeployment)
+	canary.Namespace = session.OperatorNamespace
+	kinds, err := u.namespacedKinds(ctx)
+	if err := errors.Join(err, u.removeFinalizers(ctx, kinds), u.removeNodes(ctx), u.removeMirrorsAndInert(ctx, kinds), u.remove(ctx, canary)); err != nil {
+		return fmt.Errorf("the uninstall is not complete; mend this and run it again:\n%w", err)
+	}
+	if !u.changed {
+		u.out.Say("The hub has no webhook or finalizer of Holdfast's.")
+	}
+	u.out.Say("No target was touched: every copy keeps running.")
+	return u.reportLeftovers(ctx)
+}
+
+func metadataOf(kind schema.GroupVersionKind, name string) *metav1.PartialObjectMetadata {
+	o := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	o.SetGroupVersionKind(kind)
+	return o
+}
+
+func webhookConfigurations() []*metav1.PartialObjectMetadata {
+	return []*metav1.PartialObjectMetadata{
+		metadataOf(registrationv1.SchemeGroupVersion.WithKind("MutatingWebhookConfiguration"), admission.ConfigurationName),
+		metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingWebhookConfiguration"), admission.ConfigurationName),
+	}
+}
+
+func admissionPolicies() []*metav1.PartialObjectMetadata {
+	return []*metav1.PartialObjectMetadata{
+		metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicyBinding"), admission.NodePolicyName),
+		metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicy"), admission.NodePolicyName),
+	}
+}
+
+func (u *uninstaller) remove(ctx context.Context, o *metav1.PartialObjectMetadata) error {
+	what := o.Kind + " " + strings.TrimPrefix(o.Namespace+"/"+o.Name, "/")
+	if err := u.hub.Delete(ctx, o); apierrors.IsNotFound(err) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("deleting %s: %w", what, err)
+	}
+	u.changed = true
+	u.out.Say("Deleted %s.", what)
+	return nil
+}
+
+// present reports whether an object exists, and is not being deleted.
+func (u *uninstaller) present(ctx context.Context, o *metav1.PartialObjectMetadata) (bool, error) {
+	err := u.hub.Get(ctx, client.ObjectKeyFromObject(o), o)
+	if client.IgnoreNotFound(err) != nil {
+		return false, fmt.Errorf("reading %s %s: %w", o.Kind, o.Name, err)
+	}
+	return err == nil && o.DeletionTimestamp == nil, nil
+}
+
+func (u *uninstaller) reportLeftovers(ctx context.Context) error {
+	var crds []string
+	for _, name := range removal.CRDNames {
+		if present, err := u.present(ctx, metadataOf(removal.CRDKind, name)); err != nil {
+			return err
+		} else if present {
+			crds = append(crds, name)
+		}
+	}
+	if len(crds) > 0 {
+		u.out.Say("The CRDs are left, with their objects. To remove them:\n  kubectl delete crd %s", strings.Join(crds, " "))
+	} else {
+		u.out.Say("No CRD of Holdfast's is left.")
+	}
+	present, err := u.present(ctx, metadataOf(namespaceKind, session.OperatorNamespace))
+	if present {
+		u.out.Say("Namespace %s and the operator's RBAC are left too.", session.OperatorNamespace)
+	}
+	return err
+}

@@ -1,0 +1,182 @@
+package workloadsync
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/cli/display"
+	"github.com/holdfast-dev/holdfast/internal/cli/session"
+	"github.com/holdfast-dev/holdfast/internal/connect/enrol"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+)
+
+// undoTimeout is how long a command that has failed, or been interrupted, keeps trying to remove a new token's hash.
+const undoTimeout = 15 * time.Second
+
+// agentEnrolment adds a target whose agent dials the hub, and writes the agent's manifest.
+type agentEnrolment struct {
+	request syncRequest
+	hub     hubState
+	writer  targetWriter
+	out     session.Printer
+
+	to       destination
+	token    tokenChoice
+	manifest enrol.Agent
+	// before is the SyncTarget just before connect changed it, which undo restores.
+	before *v1alpha1.SyncTarget
+}
+
+// run stages the manifest, writes the token's hash to the hub, and only then delivers
+// the manifest. If either write fails, the hash is removed again.
+func (e *agentEnrolment) run(ctx context.Context, stdout io.Writer) (*v1alpha1.SyncTarget, error) {
+	to, err := openDestination(e.request.agent.output, stdout)
+	if err != nil {
+		return nil, fmt.Errorf("-o %s: %w", e.request.agent.output, err)
+	}
+	e.to, e.token = to, chooseToken(e.writer.key(e.request.name), e.hub.existing, enrol.Tokens(to.previous()), e.request.agent.rotate)
+	if err := e.prepare(ctx); err != nil {
+		return nil, err
+	}
+	target, err := e.writer.writeTarget(ctx, e.hub.client, e.out.Out, e.connect)
+	if err == nil {
+		if err = to.deliver(); err != nil {
+			err = fmt.Errorf("writing the manifest: %w", err)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.undo(ctx))
+	}
+	e.report(target)
+	return target, nil
+}
+
+// prepare stages the manifest, for the SyncTarget that a dry run returns.
+func (e *agentEnrolment) prepare(ctx context.Context) (err error) {
+	m := &e.manifest
+	if *m, err = e.request.agent.settings(e.hub.existing); err != nil {
+		return err
+	}
+	if m.Server, m.CA, err = e.readEndpoint(ctx); err != nil {
+		return err
+	}
+	if m.Owner = (translate.Owner{HubID: e.hub.tree.HubID(), Workspace: e.hub.workspace.Spec.Path, Target: e.request.name}); m.Owner.HubID == "" {
+		return errors.New("the hub has no id yet: check that its operator is running")
+	}
+	if from := e.movesFrom(); from != "" && e.token.token == "" {
+		return fmt.Errorf("the agent's token is in namespace %s, and cannot follow it to %s: add --rotate-token", from, m.NamespaceName())
+	}
+	planned, err := e.writer.writeTarget(ctx, e.hub.dryRun, io.Discard, e.connect)
+	if err != nil {
+		return err
+	}
+	if m.Exported, err = e.exportedTo(ctx, planned); err != nil {
+		return err
+	}
+	m.Mirrored, m.Token, m.TokenHash = enrol.Mirrored(planned), e.token.token, e.token.hash
+	content, err := m.YAML()
+	if err != nil {
+		return err
+	}
+	if err := e.to.stage(content); err != nil {
+		return fmt.Errorf("-o %s: %w", e.request.agent.output, err)
+	}
+	return nil
+}
+
+// movesFrom returns the old namespace of an agent that has connected before and that
+// the new manifest puts in another, or "".
+func (e *agentEnrolment) movesFrom() string {
+	from := cmp.Or(e.hub.existing.Annotations[agentNamespaceAnnotation], e.manifest.Name())
+	if e.hub.existing.Status.ClusterID == "" || len(hashesOf(e.hub.existing)) == 0 || from == e.manifest.NamespaceName() {
+		return ""
+	}
+	return from
+}
+
+func (e *agentEnrolment) connect(target *v1alpha1.SyncTarget) error {
+	if target.Spec.Connection.KubeconfigSecretRef != nil && !e.request.switchConnection {
+		return errors.New("it has a kubeconfig, and would be out of reach until its agent runs; give --target-kubeconfig in place of -o, or add --switch-connection")
+	}
+	e.before = target.DeepCopy()
+	for key, value := range e.request.agent.annotations {
+		metav1.SetMetaDataAnnotation(&target.ObjectMeta, key, value)
+	}
+	return e.token.admit(target)
+}
+
+// undo takes a new token's hash off the hub. Even a write that failed may have put it there.
+func (e *agentEnrolment) undo(ctx context.Context) error {
+	if !e.token.minted {
+		e.to.abandon()
+		return nil
+	}
+	err := e.withdrawHash(context.WithoutCancel(ctx))
+	if err == nil || apierrors.IsNotFound(err) {
+		e.to.abandon()
+		e.out.Say("The new token was not written, and the hub does not admit it.")
+		return nil
+	}
+	remedy := "run this again with --rotate-token"
+	if file, ok := e.to.(*fileDestination); ok {
+		remedy = fmt.Sprintf("move %s, which holds that token, to %s, and run this again", file.staged, file.path)
+	}
+	return fmt.Errorf("SyncTarget %s may have the hash of a new token, which could not be taken back (%w): %s", e.request.name, err, remedy)
+}
+
+// withdrawHash tries until a write or a read shows that the hash has gone.
+func (e *agentEnrolment) withdrawHash(ctx context.Context) (err error) {
+	// The last attempt's error is returned, since it says more than the timeout does.
+	_ = wait.PollUntilContextTimeout(ctx, session.PollInterval, undoTimeout, true, func(ctx context.Context) (bool, error) {
+		_, _, err = session.Upsert(ctx, e.hub.client, e.writer.key(e.request.name), func(target *v1alpha1.SyncTarget) error {
+			if target.UID == "" {
+				return apierrors.NewNotFound(v1alpha1.GroupVersion.WithResource("synctargets").GroupResource(), e.request.name)
+			}
+			e.token.withdraw(target, e.before)
+			return nil
+		})
+		return err == nil || session.IsPermanent(err), nil
+	})
+	return err
+}
+
+// report says what was written, and what is left for the user to do.
+func (e *agentEnrolment) report(target *v1alpha1.SyncTarget) {
+	m := e.manifest
+	if target.Annotations[agentImageAnnotation] == "" {
+		e.out.Warn("the agent's image is %s, which no registry has. Load an image of that name onto the cluster's nodes, or give --syncer-image.", m.Image)
+	}
+	for _, token := range enrol.Tokens(e.to.previous()) {
+		if other, _ := enrol.ParseToken(token); other != e.writer.key(e.request.name) {
+			e.out.Warn("%s held the token of SyncTarget %s. If that was never applied, give that target a new one with --rotate-token.", e.request.agent.output, other)
+		}
+	}
+	switch {
+	case e.token.token == "":
+		e.out.Say("The token stays as it is. The hub has only its hash, so the manifest leaves out Secret %s/%s, which the cluster must have. "+
+			"If it has not, or the hub's address or CA has changed, run this again with --rotate-token.", m.NamespaceName(), m.Name())
+	case !e.token.minted:
+		e.out.Say("The token is the one that %s held.", e.request.agent.output)
+	case e.token.replaces && len(target.Spec.Connection.AgentTokenHashes) > 1:
+		e.out.Say("The token is new. The old one works until an agent connects with this one.")
+	}
+	if ref := e.before.Spec.Connection.KubeconfigSecretRef; ref != nil {
+		e.out.Say("The target is out of reach until its agent connects, and expires in %s. Secret %s is no longer used, and stays.",
+			target.HeartbeatTimeout()+target.GracePeriod(), ref.Name)
+	}
+	if from := e.movesFrom(); from != "" {
+		e.out.Say("The manifest takes the rights of the agent in namespace %s away. Delete its Deployment, Secret and ServiceAccount, all named %s.", from, m.Name())
+	}
+	if !isStream(e.request.agent.output) {
+		e.out.Say("Wrote the manifest, with image %s. On the target, run:\n  kubectl apply -f %s", m.Image, display.ShellWord(e.request.agent.output))
+	}
+}
