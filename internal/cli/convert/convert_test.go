@@ -175,6 +175,7 @@ func TestForms(t *testing.T) {
 		"CRLF":               {strings.ReplaceAll(stream, "\n", "\r\n"), both},
 		"CR":                 {strings.ReplaceAll(stream, "\n", "\r"), both},
 		"joined BOMs":        {"\ufeff" + configMap + "---\n\ufeff" + target(""), both},
+		"a BOM in mid-file":  {target("") + "---\n\ufeff" + configMap, newTarget + "---\n" + configMap},
 		"UTF-16LE":           {utf16(unicode.LittleEndian), both},
 		"UTF-16BE":           {utf16(unicode.BigEndian), both},
 		"empty documents":    {"---\n---\n# None.\n--- # Next.\n" + stream + "...\n---\nnull\n---", both},

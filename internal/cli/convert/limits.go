@@ -23,7 +23,8 @@ var errTooDeep = fmt.Errorf("is nested more than %d levels deep", maxDepth)
 type budget int
 
 // admit checks a document before its aliases are expanded. It also refuses what
-// a decoder would drop in silence: a repeated key, and text after the end.
+// kubectl's parser would drop in silence: a repeated key, and text after the end.
+// It uses another parser, because kubectl's does not expose a document's nodes.
 func (b *budget) admit(text []byte) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var document, rest yaml.Node
@@ -59,7 +60,8 @@ func (b *budget) spend(node *yaml.Node, depth int) error {
 	return nil
 }
 
-// checkKeys stands in for strict decoding, which also refuses a key that overrides a merged one.
+// checkKeys refuses a repeated key. Strict decoding would too, but it also refuses
+// a key that overrides one merged in with "<<", which is valid YAML.
 func checkKeys(node *yaml.Node) error {
 	seen := map[string]bool{}
 	for i, child := range node.Content {

@@ -18,6 +18,7 @@ import (
 )
 
 // lineEnds makes every line end as on Unix, which changes no value in YAML or JSON.
+// kubectl's splitter knows LF and CRLF, but would take a file with lone CRs for one line.
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // reader collects the objects of all inputs.
@@ -67,7 +68,8 @@ func (r *reader) readFile(data []byte) error {
 }
 
 func (r *reader) readDocument(text []byte) error {
-	// The splitter leaves a separator that follows nothing, and joined files leave their byte order marks.
+	// The splitter leaves a leading "---" in the document, and files that were joined keep
+	// their byte order marks. Neither may get into the text that is passed through.
 	if text = bytes.TrimLeft(text, "\ufeff"); bytes.HasPrefix(text, []byte("---")) {
 		_, text, _ = bytes.Cut(text, []byte("\n"))
 		text = bytes.TrimLeft(text, "\ufeff")
@@ -94,7 +96,8 @@ func (r *reader) readDocument(text []byte) error {
 	return r.readJSON(value, text)
 }
 
-// splitJSON returns the values of a text that is nothing but JSON, as jq prints it.
+// splitJSON returns the values of a text that is nothing but JSON. The YAML parser cannot
+// stand in: it refuses several values in a row, as jq prints them, and some of JSON's escapes.
 func splitJSON(text []byte) (values []json.RawMessage, ok bool) {
 	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
 		var value json.RawMessage
@@ -105,6 +108,7 @@ func splitJSON(text []byte) (values []json.RawMessage, ok bool) {
 	}
 }
 
+// readJSON adds the objects of one JSON value. text is the YAML that it was made from, or nil.
 func (r *reader) readJSON(data, text []byte) error {
 	var value any
 	duplicates, err := strictjson.UnmarshalStrict(data, &value, strictjson.DisallowDuplicateFields)
