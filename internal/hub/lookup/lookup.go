@@ -1,4 +1,4 @@
-// Package lookup finds Holdfast's own objects on the hub: through the indexes
+// Package lookup finds objects on the hub: through the indexes
 // of the operator's cache, or live where the answer is evidence.
 package lookup
 
@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -15,10 +17,11 @@ import (
 // The indexes that Index adds to the cache.
 const (
 	// ByNamespace finds the Assignments of a hub namespace, and the Workspace whose home it is.
-	ByNamespace = "namespace"
+	// For Assignments it is also a field selector, so that one query serves the cache and a live read.
+	ByNamespace = v1alpha1.AssignmentNamespaceField
 	// ByTarget finds the Assignments of a v1alpha1.TargetReference's string.
 	ByTarget = "target"
-	// ByCluster finds the SyncTargets that are tied to a cluster. It is also a field selector, for a live read.
+	// ByCluster finds the SyncTargets that are recorded as standing for a cluster. It is also a field selector, for a live read.
 	ByCluster = "status.clusterID"
 
 	byNamespaceAndTarget = "namespaceAndTarget"
@@ -51,26 +54,22 @@ func Index(ctx context.Context, indexer client.FieldIndexer) error {
 	})
 }
 
-// AssignmentsOn returns the cached Assignments of a hub namespace on one target.
-func AssignmentsOn(ctx context.Context, cache client.Reader, namespace string, target v1alpha1.TargetReference) ([]v1alpha1.Assignment, error) {
-	var list v1alpha1.AssignmentList
-	if err := cache.List(ctx, &list, client.MatchingFields{byNamespaceAndTarget: namespaceAndTarget(namespace, target)}); err != nil {
-		return nil, fmt.Errorf("reading the Assignment of %s: %w", namespace, err)
-	}
-	return list.Items, nil
-}
-
-// LiveAssignments reads the Assignments of a hub namespace, in every workspace. The reader must not be a cache.
-func LiveAssignments(ctx context.Context, live client.Reader, namespace string) ([]v1alpha1.Assignment, error) {
-	var list v1alpha1.AssignmentList
-	if err := live.List(ctx, &list, client.MatchingFields{v1alpha1.AssignmentNamespaceField: namespace}); err != nil {
-		return nil, fmt.Errorf("listing the Assignments of %s: %w", namespace, err)
-	}
-	return list.Items, nil
-}
-
 // SchemaMetadata returns an empty APIResourceSchema's metadata. That is all
 // that is cached of them: they are large, and named for their content.
 func SchemaMetadata() *metav1.PartialObjectMetadata {
 	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "APIResourceSchema"}}
+}
+
+// CRDMetadata returns an empty CustomResourceDefinition's metadata, which is all that is cached of them.
+func CRDMetadata() *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: apiextensionsv1.SchemeGroupVersion.String(), Kind: "CustomResourceDefinition"}}
+}
+
+// IgnoreGone returns nil for the error that an object, or its whole kind, does not exist.
+// Holdfast's own kinds go while it is being removed from the hub.
+func IgnoreGone(err error) error {
+	if meta.IsNoMatchError(err) {
+		return nil
+	}
+	return client.IgnoreNotFound(err)
 }

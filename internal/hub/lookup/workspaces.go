@@ -30,3 +30,8 @@ func (w Workspaces) Tree(ctx context.Context, from client.Reader) (workspace.Tre
 	}
 	return tree, nil
 }
+
+// NotAHome returns the message that goes with v1alpha1.ReasonWorkspaceNotFound.
+func NotAHome(namespace string) string {
+	return fmt.Sprintf("Namespace %s is not the home of a workspace. Create the Workspace.", namespace)
+}

@@ -20,7 +20,8 @@ import (
 // endpoint answers the hub's requests.
 type endpoint struct {
 	callers *gatekeeper
-	source  *runner.Source
+	cache   client.Reader
+	live    client.Reader
 	runners *runner.Pool
 	log     logr.Logger
 }
@@ -85,7 +86,7 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, op operation) e
 	}
 	// A request does not name its Node, so only the Pod can. Nothing of it is told before the review.
 	pod := &corev1.Pod{}
-	readErr := e.source.Live.Get(ctx, key, pod)
+	readErr := e.live.Get(ctx, key, pod)
 	if err := e.callers.authorize(ctx, caller, op.verb(), pod.Spec.NodeName); err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, op operation) e
 // runnerOf finds the target that both has the Pod's namespace and stands behind its Node.
 func (e *endpoint) runnerOf(ctx context.Context, pod *corev1.Pod) (*runner.Runner, error) {
 	var assignments v1alpha1.AssignmentList
-	if err := e.source.Cache.List(ctx, &assignments, client.MatchingFields{lookup.ByNamespace: pod.Namespace}); err != nil {
+	if err := e.cache.List(ctx, &assignments, client.MatchingFields{lookup.ByNamespace: pod.Namespace}); err != nil {
 		return nil, fmt.Errorf("listing the Assignments of %s: %w", pod.Namespace, err)
 	}
 	if len(assignments.Items) == 0 {

@@ -29,11 +29,11 @@ const (
 
 // Setup listens, adds the endpoint to a manager that has not been started, and returns the
 // address for this replica's Nodes. The endpoint is served whether or not the manager leads.
-func Setup(ctx context.Context, mgr manager.Manager, source *runner.Source, runners *runner.Pool, opts Options) (netip.AddrPort, error) {
+func Setup(ctx context.Context, mgr manager.Manager, runners *runner.Pool, opts Options) (netip.AddrPort, error) {
 	if err := opts.Validate(); err != nil {
 		return netip.AddrPort{}, err
 	}
-	callers := &gatekeeper{live: source.Live, reviews: mgr.GetClient(), caFile: opts.ClientCAFile}
+	callers := &gatekeeper{live: mgr.GetAPIReader(), reviews: mgr.GetClient(), caFile: opts.ClientCAFile}
 	if opts.ClientCAFile != "" {
 		if _, err := callers.readAuthority(ctx); err != nil {
 			return netip.AddrPort{}, err
@@ -53,7 +53,7 @@ func Setup(ctx context.Context, mgr manager.Manager, source *runner.Source, runn
 	}
 	logger := mgr.GetLogger().WithName("kubelet")
 	return address, mgr.Add(&server{listener: tls.NewListener(listener, config), http: &http.Server{
-		Handler:           (&endpoint{callers: callers, source: source, runners: runners, log: logger}).routes(),
+		Handler:           (&endpoint{callers: callers, cache: mgr.GetClient(), live: mgr.GetAPIReader(), runners: runners, log: logger}).routes(),
 		ReadHeaderTimeout: headerTimeout,
 		IdleTimeout:       idleTimeout,
 		// Whoever can reach the port can cause these.

@@ -1,0 +1,99 @@
+// Package anchors deletes the anchors that are no longer needed. An anchor is the Secret to which
+// a target's hub tokens for one namespace are bound, so deleting it revokes them all.
+package anchors
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/controllers/internal/requeue"
+	"github.com/holdfast-dev/holdfast/controllers/trigger"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
+)
+
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=delete
+
+// Reconciler revokes a target's hub tokens for a namespace that has left it, by deleting the
+// Secret that they are bound to. It needs no runner, since that target may well be lost.
+type Reconciler struct {
+	Client    client.Client
+	Live      client.Reader
+	Originals *originals.Store
+}
+
+// SetupWithManager adds the reconciler to a manager.
+func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
+	return builder.ControllerManagedBy(mgr).Named("anchor").WithOptions(trigger.OnLeader(2)).
+		Watches(&v1alpha1.Assignment{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+			spec := o.(*v1alpha1.Assignment).Spec
+			return []reconcile.Request{trigger.Request(spec.Namespace, translate.AnchorName(spec.TargetRef))}
+		})).
+		// This finds, at the start, the anchors whose Assignments went while no replica led.
+		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, ns client.Object) []reconcile.Request {
+			var secrets []*translate.Object
+			for _, name := range r.Originals.Names(translate.Secrets, ns.GetName()) {
+				if translate.IsAnchorName(name) {
+					secrets = append(secrets, r.Originals.Get(translate.Secrets, ns.GetName(), name))
+				}
+			}
+			return anchorsAmong(secrets...)
+		})).
+		WatchesRawSource(trigger.Originals(r.Originals, func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if kind != translate.Secrets {
+				return nil
+			}
+			return anchorsAmong(c.New)
+		})).
+		Complete(r)
+}
+
+func anchorsAmong(secrets ...*translate.Object) []reconcile.Request {
+	var requests []reconcile.Request
+	for _, secret := range secrets {
+		if secret != nil && translate.IsAnchor(secret) {
+			requests = append(requests, trigger.Request(secret.GetNamespace(), secret.GetName()))
+		}
+	}
+	return requests
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	anchor := r.Originals.Get(translate.Secrets, req.Namespace, req.Name)
+	if anchor == nil || !translate.IsAnchor(anchor) {
+		return reconcile.Result{}, nil
+	}
+	needs := func(a v1alpha1.Assignment) bool {
+		return translate.AnchorName(a.Spec.TargetRef) == req.Name && !a.Ending()
+	}
+	var cached v1alpha1.AssignmentList
+	if err := r.Client.List(ctx, &cached, client.MatchingFields{lookup.ByNamespace: req.Namespace}); err != nil || slices.ContainsFunc(cached.Items, needs) {
+		return requeue.OnError(err)
+	}
+	live, err := lookup.LiveAssignments(ctx, r.Live, req.Namespace)
+	if lookup.IgnoreGone(err) != nil || slices.ContainsFunc(live, needs) {
+		return requeue.OnError(err)
+	}
+
+	// The hub takes a token whose anchor is held by a finalizer for revoked too, a minute later.
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: req.Namespace, Name: req.Name}}
+	if err := r.Client.Delete(ctx, secret, client.Preconditions{UID: new(anchor.GetUID())}); client.IgnoreNotFound(err) != nil {
+		return requeue.OnError(fmt.Errorf("deleting Secret %s: %w", req, err))
+	}
+	log.FromContext(ctx).Info("Revoked the hub tokens of a namespace that has left its target")
+	return reconcile.Result{}, nil
+}

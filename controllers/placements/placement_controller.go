@@ -1,0 +1,217 @@
+// Package placements carries out the plans of package schedule: it creates, changes and ends Assignments, and writes each Placement's status.
+package placements
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/controllers/internal/requeue"
+	"github.com/holdfast-dev/holdfast/controllers/internal/write"
+	"github.com/holdfast-dev/holdfast/controllers/trigger"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/hub/removal"
+	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
+)
+
+// +kubebuilder:rbac:groups=workload.kcp.io,resources=placements,verbs=get;list;watch
+// +kubebuilder:rbac:groups=workload.kcp.io,resources=placements/status,verbs=update
+// +kubebuilder:rbac:groups=workload.kcp.io,resources=assignments,verbs=get;list;watch;create;update;delete
+
+// distrustPoll is how often a plan is tried again while the cache and the hub disagree, or a removal is under way.
+const distrustPoll = 2 * time.Second
+
+// Reconciler is the scheduler. Several Placements can share an
+// Assignment, so a request is a whole workspace, named by its home namespace.
+type Reconciler struct {
+	Client         client.Client
+	Live           client.Reader
+	Workspaces     lookup.Workspaces
+	Policy         workspace.HubPolicy
+	Originals      *originals.Store
+	AwaitOriginals trigger.Gate
+	Removal        removal.Detector
+	Events         events.EventRecorder
+	// WithdrawDelay is how long copies stay after their Placement no longer wants them.
+	WithdrawDelay time.Duration
+}
+
+// SetupWithManager adds the reconciler to a manager.
+func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
+	everyHome := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []reconcile.Request { return r.homes(ctx) })
+	return builder.ControllerManagedBy(mgr).Named("placement").WithOptions(trigger.OnLeader(4)).
+		Watches(&v1alpha1.Placement{}, trigger.OwnNamespace).
+		Watches(&v1alpha1.Assignment{}, trigger.Batched(handler.EnqueueRequestsFromMapFunc(r.homesSharing)), builder.WithPredicates(trigger.IgnoreCounts)).
+		Watches(&v1alpha1.SyncTarget{}, trigger.Batched(everyHome)).
+		Watches(&v1alpha1.Workspace{}, everyHome).
+		Watches(&v1alpha1.APIExport{}, everyHome).
+		Watches(&corev1.Namespace{}, everyHome).
+		WatchesRawSource(trigger.Originals(r.Originals, func(ctx context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if originals.IsState(kind, c.Old) != originals.IsState(kind, c.New) {
+				return r.homes(ctx)
+			}
+			var homes []reconcile.Request
+			if kind == translate.Pods || slices.Contains(replicatedKinds, kind) {
+				for _, a := range r.leaving(ctx, c.Object().GetNamespace()) {
+					homes = append(homes, trigger.Request("", a.Namespace))
+				}
+			}
+			return homes
+		})).
+		Complete(r)
+}
+
+// homes returns a request for every namespace that has a Placement or an Assignment.
+func (r *Reconciler) homes(ctx context.Context) []reconcile.Request {
+	return homesOf(append(trigger.Every(ctx, r.Client, &v1alpha1.PlacementList{}), trigger.Every(ctx, r.Client, &v1alpha1.AssignmentList{})...))
+}
+
+// homesSharing maps an Assignment to its own home, and to any from which its namespace is moving.
+func (r *Reconciler) homesSharing(ctx context.Context, o client.Object) []reconcile.Request {
+	siblings := trigger.Every(ctx, r.Client, &v1alpha1.AssignmentList{}, client.MatchingFields{lookup.ByNamespace: o.(*v1alpha1.Assignment).Spec.Namespace})
+	return homesOf(append(siblings, trigger.Request(o.GetNamespace(), o.GetName())))
+}
+
+func homesOf(objects []reconcile.Request) []reconcile.Request {
+	seen := map[string]bool{}
+	var homes []reconcile.Request
+	for _, o := range objects {
+		if !seen[o.Namespace] {
+			seen[o.Namespace] = true
+			homes = append(homes, trigger.Request("", o.Namespace))
+		}
+	}
+	return homes
+}
+
+// Reconcile plans from the cache, which is enough to report. To change an
+// Assignment it plans again from live reads: a Placement or a namespace that is
+// absent from a cache must not start a withdrawal, and still less commit one.
+func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	if !r.AwaitOriginals(ctx) {
+		return reconcile.Result{}, nil
+	}
+	in, plan, err := r.plan(ctx, r.Client, r.cachedWorkloads, req.Name)
+	if err == nil && plan.ChangesAssignments() {
+		in, plan, err = r.plan(ctx, r.Live, r.liveWorkloads, req.Name)
+		plan.Wake = requeue.Earlier(plan.Wake, time.Now().Add(distrustPoll))
+		if removing, removalErr := r.Removal.UnderWay(ctx, req.Name); removing || removalErr != nil {
+			return requeue.At(plan.Wake, removalErr)
+		}
+	}
+	if err != nil {
+		return requeue.OnError(err)
+	}
+	return requeue.At(plan.Wake, r.carryOut(ctx, in, plan))
+}
+
+func (r *Reconciler) plan(ctx context.Context, from client.Reader, read readWorkloads, home string) (schedule.Input, schedule.Output, error) {
+	var (
+		placements  v1alpha1.PlacementList
+		namespaces  corev1.NamespaceList
+		targets     v1alpha1.SyncTargetList
+		exports     v1alpha1.APIExportList
+		assignments v1alpha1.AssignmentList
+	)
+	tree, err := r.Workspaces.Tree(ctx, from)
+	// Assignments are read first. One that changes after that fails the plan's
+	// precondition, and a Placement or target made before it cannot be missed.
+	for _, list := range []client.ObjectList{&assignments, &namespaces, &targets, &exports} {
+		err = errors.Join(err, from.List(ctx, list, client.UnsafeDisableDeepCopy))
+	}
+	if err = errors.Join(err, from.List(ctx, &placements, client.InNamespace(home))); err != nil {
+		return schedule.Input{}, schedule.Output{}, fmt.Errorf("reading what to schedule: %w", err)
+	}
+	workloads := &workloadMemo{read: read, known: map[string]schedule.Workloads{}}
+	in := schedule.Input{
+		Now: time.Now(), WithdrawDelay: r.WithdrawDelay, Tree: tree, Workspace: tree.ByHome(home),
+		Placements: placements.Items, Namespaces: namespaces.Items, Targets: targets.Items, Exports: exports.Items,
+		Assignments: assignments.Items, HasStatefulOriginal: r.Originals.HasStateful,
+		HasOriginal: func(namespace string, resource v1alpha1.GroupResource) bool {
+			staysOnHub := r.Policy.RunsControllers && translate.StaysOnClusterHub(resource)
+			return !staysOnHub && r.Originals.Has(namespace, resource)
+		},
+		Workloads: func(namespace string) schedule.Workloads { return workloads.get(ctx, namespace) },
+	}
+	if in.Workspace == nil && len(in.Placements) == 0 {
+		// A Workspace can be deleted right after its last Placement, whose withdrawals must still run their course.
+		in.Workspace = &v1alpha1.Workspace{Spec: v1alpha1.WorkspaceSpec{Namespace: home}}
+	}
+	if in.Workspace != nil {
+		plan := schedule.Plan(in)
+		return in, plan, workloads.err
+	}
+	var homeless schedule.Output
+	for i := range placements.Items {
+		p := placements.Items[i].DeepCopy()
+		conditions.SetReady(&p.Status.Conditions, p.Generation, v1alpha1.ReasonWorkspaceNotFound,
+			lookup.NotAHome(home))
+		p.Status.ObservedGeneration = p.Generation
+		homeless.Placements = append(homeless.Placements, *p)
+	}
+	return in, homeless, nil
+}
+
+// carryOut stops at the first failure, since each group of writes counts on the one before.
+func (r *Reconciler) carryOut(ctx context.Context, in schedule.Input, plan schedule.Output) error {
+	for i := range plan.Create {
+		a := &plan.Create[i]
+		if err := r.Client.Create(ctx, a); err != nil {
+			return fmt.Errorf("creating Assignment %s: %w", a.Name, err)
+		}
+	}
+	for i := range plan.Update {
+		a := &plan.Update[i]
+		before := &in.Assignments[slices.IndexFunc(in.Assignments, func(o v1alpha1.Assignment) bool { return o.UID == a.UID })]
+		if err := r.Client.Update(ctx, a); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("updating Assignment %s: %w", a.Name, err)
+		}
+		r.announce(before, a)
+	}
+	for i := range plan.Placements {
+		p := &plan.Placements[i]
+		before := &in.Placements[slices.IndexFunc(in.Placements, func(o v1alpha1.Placement) bool { return o.UID == p.UID })]
+		if err := write.Status(ctx, r.Client, before, p); err != nil {
+			return err
+		}
+	}
+	for i := range plan.End {
+		a := &plan.End[i]
+		if err := r.Client.Delete(ctx, a, client.Preconditions{UID: &a.UID, ResourceVersion: &a.ResourceVersion}); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("ending Assignment %s: %w", a.Name, err)
+		}
+	}
+	return nil
+}
+
+func (r *Reconciler) announce(before, after *v1alpha1.Assignment) {
+	say := func(reason, format string, w *v1alpha1.Withdrawal) {
+		r.Events.Eventf(after, nil, corev1.EventTypeNormal, reason, "Schedule", format, after.Spec.Namespace, after.Spec.TargetRef, w.Reason)
+	}
+	switch was, is := before.Spec.Withdrawal, after.Spec.Withdrawal; {
+	case after.Committed() && !before.Committed():
+		say(v1alpha1.ReasonWithdrawalCommitted, "Namespace %s leaves target %s: %s.", is)
+	case before.Move() == "" && after.Move() != "":
+		say(v1alpha1.ReasonHandedOver, "Namespace %s gets no new Pods on target %s, and those there are to be replaced: %s.", is)
+	case was == nil && is != nil:
+		say(v1alpha1.ReasonWithdrawalRequested, "Namespace %s is to leave target %s: %s.", is)
+	case was != nil && is == nil:
+		say(v1alpha1.ReasonWithdrawalCalledOff, "Namespace %s stays on target %s after all, which was %s.", was)
+	}
+}

@@ -1,0 +1,121 @@
+package operator
+
+import (
+	"context"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/controllers/anchors"
+	"github.com/holdfast-dev/holdfast/controllers/assignments"
+	"github.com/holdfast-dev/holdfast/controllers/deletions"
+	"github.com/holdfast-dev/holdfast/controllers/exports"
+	"github.com/holdfast-dev/holdfast/controllers/mirrorsweep"
+	"github.com/holdfast-dev/holdfast/controllers/nodes"
+	"github.com/holdfast-dev/holdfast/controllers/placements"
+	"github.com/holdfast-dev/holdfast/controllers/pods"
+	"github.com/holdfast-dev/holdfast/controllers/targets"
+	"github.com/holdfast-dev/holdfast/controllers/trigger"
+	"github.com/holdfast-dev/holdfast/controllers/volumes"
+	"github.com/holdfast-dev/holdfast/controllers/workspaces"
+	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/serve/kubelet"
+)
+
+type reconciler interface {
+	SetupWithManager(manager.Manager) error
+}
+
+// addControllers adds the runners, the kubelet endpoint and every reconciler to a manager.
+func (o *operator) addControllers(ctx context.Context, mgr manager.Manager, s services, agents *gateway.Gateway) error {
+	if err := lookup.Index(ctx, mgr.GetFieldIndexer()); err != nil {
+		return err
+	}
+	schemas := exports.NewLibrary(mgr.GetAPIReader())
+	all, err := o.replicaReconcilers(ctx, mgr, s, agents, schemas)
+	if err != nil {
+		return err
+	}
+	for _, r := range append(all, o.leaderReconcilers(mgr, s, schemas)...) {
+		if err := r.SetupWithManager(mgr); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replicaReconcilers adds this replica's runners and kubelet endpoint, and
+// returns the reconcilers that serve them whether or not the replica leads.
+func (o *operator) replicaReconcilers(ctx context.Context, mgr manager.Manager, s services, agents *gateway.Gateway, schemas *exports.Library) ([]reconciler, error) {
+	targetReports, nodeReports := &trigger.Signal{}, &trigger.Signal{}
+	assignmentReports := &trigger.Signal{Delay: assignments.ReportDelay}
+	runners, err := o.addRunners(mgr, s, runner.Observers{
+		Target:     func(key client.ObjectKey) { targetReports.Send(key); nodeReports.Send(key) },
+		Assignment: assignmentReports.Send,
+	})
+	if err != nil {
+		return nil, err
+	}
+	agents.Notify(runners.ProbeNow)
+	agents.Notify(targetReports.Send)
+	kubeletAddress, err := kubelet.Setup(ctx, mgr, runners, o.Kubelet)
+	if err != nil {
+		return nil, err
+	}
+
+	cached, live, policy := mgr.GetClient(), mgr.GetAPIReader(), s.hub.kind.Policy()
+	return []reconciler{
+		&exports.KindsReconciler{Client: cached, Live: live, Originals: s.originals, OperatorNamespace: o.Namespace, KindsChanged: targetReports.Send},
+		&targets.RunnerReconciler{
+			Client: cached, Live: live, Workspaces: s.workspaces, Originals: s.originals, AwaitOriginals: s.awaitOriginals,
+			Events: s.events, Runners: runners, Reports: targetReports, HubCluster: s.hub.clusterID, HubAddress: s.tokens.Address,
+			Owners:    &targets.Owners{Client: cached, Replica: s.replica, History: s.history, Agents: agents, Runners: runners, Started: time.Now()},
+			Connector: targets.Connector{Originals: s.originals, Agents: agents, Runners: runners},
+			Resources: targets.Resources{Cache: cached, Mapper: mgr.GetRESTMapper(), Policy: policy, Originals: s.originals, Schemas: schemas},
+		},
+		&assignments.Reconciler{Client: cached, Live: live, Workspaces: s.workspaces, Policy: policy, Runners: runners, Reports: assignmentReports},
+		&nodes.Reconciler{
+			Client: cached, Workspaces: s.workspaces, HubKind: s.hub.kind, Reports: nodeReports, Kubelet: kubeletAddress,
+			Runs: func(target v1alpha1.TargetReference) bool { return runners.Get(target) != nil },
+		},
+	}, nil
+}
+
+// leaderReconcilers returns the reconcilers that act only while this replica leads.
+func (o *operator) leaderReconcilers(mgr manager.Manager, s services, schemas *exports.Library) []reconciler {
+	cached, live, policy := mgr.GetClient(), mgr.GetAPIReader(), s.hub.kind.Policy()
+	all := []reconciler{
+		&workspaces.Reconciler{Client: cached, Workspaces: s.workspaces, HubID: s.hub.id, HubKind: s.hub.kind},
+		&exports.Reconciler{Client: cached, Live: live, Workspaces: s.workspaces, Removal: s.removal, Schemas: schemas},
+		&exports.SchemaReconciler{Client: cached, Live: live},
+		&targets.Reconciler{Client: cached, Live: live, Workspaces: s.workspaces, Removal: s.removal, Events: s.events},
+		&nodes.RemovalReconciler{Client: cached, Live: live, Workspaces: s.workspaces, Policy: policy},
+		&placements.Reconciler{
+			Client: cached, Live: live, Workspaces: s.workspaces, Policy: policy, Originals: s.originals,
+			AwaitOriginals: s.awaitOriginals, Removal: s.removal, Events: s.events, WithdrawDelay: o.WithdrawDelay,
+		},
+		&deletions.NamespaceReconciler{
+			Client: cached, Live: live, Workspaces: s.workspaces, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Removal: s.removal,
+		},
+		&deletions.PodReconciler{
+			Client: cached, Live: live, Workspaces: s.workspaces, Policy: policy, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Removal: s.removal,
+		},
+		&volumes.Reconciler{Client: cached, Originals: s.originals, AwaitOriginals: s.awaitOriginals},
+		&volumes.ClassReconciler{Client: cached, Live: live},
+		&anchors.Reconciler{Client: cached, Live: live, Originals: s.originals},
+		&mirrorsweep.Reconciler{Cache: cached, Live: live, Workspaces: s.workspaces, Mirrors: s.mirrors},
+	}
+	if !policy.HasNodes {
+		return append(all, &pods.MisboundReconciler{Live: live, Policy: policy, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Events: s.events})
+	}
+	return append(all,
+		&pods.MoveReconciler{
+			Client: cached, Live: live, Workspaces: s.workspaces, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Removal: s.removal, Events: s.events,
+		},
+		&pods.PendingReconciler{Client: cached, Workspaces: s.workspaces, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Events: s.events},
+	)
+}

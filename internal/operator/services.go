@@ -1,0 +1,103 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/controllers/trigger"
+	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
+	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/hub/history"
+	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/hub/removal"
+	"github.com/holdfast-dev/holdfast/internal/hub/replica"
+	"github.com/holdfast-dev/holdfast/internal/kube/timing"
+)
+
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+
+// services are what the runners and the reconcilers of one manager share.
+// The struct stays in this package: each of them is handed only the parts that it uses.
+type services struct {
+	hub        hubIdentity
+	replica    *replica.Member
+	workspaces lookup.Workspaces
+	removal    removal.Detector
+	events     events.EventRecorder
+	originals  *originals.Store
+	history    *history.Recorder
+	tokens     *hubtoken.Issuer
+	mirrors    *mirrors.Hub
+	// awaitOriginals opens once the hub's originals and its history have been read.
+	awaitOriginals trigger.Gate
+}
+
+// addServices makes the services, and has the manager run those that need it.
+func (o *operator) addServices(ctx context.Context, mgr manager.Manager, hub hubIdentity, member *replica.Member) (services, error) {
+	objects, err := dynamic.NewForConfigAndClient(o.config, mgr.GetHTTPClient())
+	if err != nil {
+		return services{}, err
+	}
+	tokens, err := hubtoken.New(o.InCluster, o.clientset, objects)
+	if err != nil {
+		return services{}, err
+	}
+	store := originals.New(ctx, objects, hub.kind)
+	recorder := mgr.GetEventRecorder(v1alpha1.GroupName + "/holdfast")
+	mirrorHub, err := mirrors.NewHub(mirrors.Clients{
+		Objects: objects, Discovery: discovery.NewDiscoveryClient(o.clientset.Discovery().RESTClient()),
+		Cache: mgr.GetClient(), Live: mgr.GetAPIReader(), Originals: store, Events: recorder,
+	}, hub.kind, o.Upsync)
+	if err != nil {
+		return services{}, err
+	}
+	if o.Metrics.Enabled() {
+		if err := mgr.Add(&metrics.Fleet{Cache: mgr.GetCache(), Mirrors: mirrorHub.Usage}); err != nil {
+			return services{}, err
+		}
+	}
+	ledger := history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))
+	err = errors.Join(
+		mgr.Add(store), mgr.Add(mirrorHub), mgr.Add(ledger), mgr.Add(tokens),
+		mgr.AddReadyzCheck("targets", member.CheckReady),
+	)
+	return services{
+		hub: hub, replica: member, events: recorder, originals: store, history: ledger, tokens: tokens, mirrors: mirrorHub,
+		workspaces:     lookup.Workspaces{OperatorNamespace: o.Namespace, HubKind: hub.kind},
+		removal:        removal.Detector{Live: mgr.GetAPIReader(), OperatorNamespace: o.Namespace},
+		awaitOriginals: trigger.After(store.Synced(), ledger.Read()),
+	}, err
+}
+
+// addRunners makes the pool of runners, and ties its life to the manager's.
+func (o *operator) addRunners(mgr manager.Manager, s services, observers runner.Observers) (*runner.Pool, error) {
+	runners := runner.NewPool(mgr.GetLogger().WithName("runner"), &runner.Source{
+		Cache: mgr.GetClient(), Live: mgr.GetAPIReader(), Events: s.events,
+		Originals: s.originals, Mirrors: s.mirrors, History: s.history, Removal: s.removal, Tokens: s.tokens, Replica: s.replica,
+		ClusterID: s.hub.clusterID, HubKind: s.hub.kind, Workspaces: s.workspaces, Timings: cmp.Or(o.Timings, timing.Default()),
+	}, observers)
+	return runners, mgr.Add(inEveryReplica(func(ctx context.Context) error {
+		if s.awaitOriginals(ctx) {
+			s.replica.SetReady(ctx)
+		}
+		<-ctx.Done()
+		runners.Close()
+		return nil
+	}))
+}
+
+// inEveryReplica is a manager.Runnable that does not wait to lead.
+type inEveryReplica func(context.Context) error
+
+func (f inEveryReplica) Start(ctx context.Context) error { return f(ctx) }
+func (inEveryReplica) NeedLeaderElection() bool          { return false }
