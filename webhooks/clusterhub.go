@@ -1,7 +1,7 @@
 package webhooks
 
-// These are registered only on a cluster hub. They go by the namespace's label
-// and not by its Placement, since what they set cannot be added later.
+// These are registered only on a cluster hub. They apply to every namespace with the
+// workspace label, placed or not, since what they set cannot be added to an object later.
 
 // +kubebuilder:webhook:name=pod.cluster.workload.kcp.io,path=/mutate--v1-pod,mutating=true,failurePolicy=fail,reinvocationPolicy=IfNeeded,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=pods,verbs=create
 // +kubebuilder:webhook:name=claim.cluster.workload.kcp.io,path=/mutate--v1-persistentvolumeclaim,mutating=true,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=persistentvolumeclaims,verbs=create
@@ -28,11 +28,12 @@ func RegisterClusterHub(server webhook.Server) {
 	server.Register("/mutate--v1-service", defaulting(defaultService))
 }
 
-// defaultService also replaces a class that the user chose, which the hub may have a provider for.
+// defaultService gives a LoadBalancer Service Holdfast's class, so that no provider on the hub acts on it.
+// A class that the user chose moves to an annotation.
 func defaultService(old, service *corev1.Service) {
 	class := ptr.Deref(service.Spec.LoadBalancerClass, "")
 	if old != nil && old.Spec.Type == corev1.ServiceTypeLoadBalancer && class != old.Annotations[v1alpha1.LoadBalancerClassAnnotation] {
-		return // The hub refuses a change of class, as it would anyone's.
+		return // The user is changing the class. It is immutable, so the hub's own validation refuses that.
 	}
 	service.Spec.LoadBalancerClass = new(v1alpha1.LoadBalancerClass)
 	if delete(service.Annotations, v1alpha1.LoadBalancerClassAnnotation); class != "" {
@@ -40,7 +41,7 @@ func defaultService(old, service *corev1.Service) {
 	}
 }
 
-// defaultClaim makes the volume's name up, since a claim has no UID yet when it is admitted.
+// defaultClaim points a claim at an inert volume. The volume's name is random, since a claim has no UID yet when it is admitted.
 func defaultClaim(_, claim *corev1.PersistentVolumeClaim) {
 	translate.DivertClaim(claim, uuid.NewUUID())
 }

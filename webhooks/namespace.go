@@ -28,7 +28,7 @@ func reviewNamespace(ctx context.Context, r *review, old, namespace *corev1.Name
 		if r.tree.Reserved(namespace.Name) {
 			return nil // It joins no workspace, and has been in none.
 		}
-		if r.tree.HubKind() == workspace.ControlPlaneHub {
+		if r.tree.HubPolicy().RootOwnsUnlabelled {
 			name = v1alpha1.RootWorkspaceName
 		}
 	} else if r.refuse(validateWorkspaceLabel(r.tree, namespace.Name, name)) {
@@ -43,10 +43,10 @@ func reviewNamespace(ctx context.Context, r *review, old, namespace *corev1.Name
 	}
 	switch {
 	case name == "":
-		return nil // On a cluster hub, it joins no other.
+		return nil // On a cluster hub, a namespace without the label is in no workspace.
 	case labelled && r.tree.ByName(name) == nil:
 		return reviewUnknownWorkspace(ctx, r, old, name)
-	case old != nil && r.tree.HubKind() == workspace.ClusterHub && old.Labels[v1alpha1.WorkspaceLabel] == "":
+	case old != nil && r.tree.HubPolicy().HasNodes && old.Labels[v1alpha1.WorkspaceLabel] == "":
 		r.warn(labelPath, "new Pods of this namespace no longer run on the hub's own Nodes: they wait until a Placement gives it a target")
 	}
 	_, err := r.require(ctx, labelPath, "putting a namespace in a workspace", bind("workspaces", "", name))

@@ -13,7 +13,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 )
 
 func defaultPlacement(old, placement *v1alpha1.Placement) {
@@ -35,7 +34,7 @@ func reviewPlacement(ctx context.Context, r *review, old, placement *v1alpha1.Pl
 		return err
 	}
 	r.refuse(validateSelectors(was, placement.Spec)...)
-	if s := placement.Spec.Scheduling; r.tree.HubKind() == workspace.ClusterHub && (s.Type == v1alpha1.SchedulingAll || ptr.Deref(s.Count, 1) > 1) {
+	if s := placement.Spec.Scheduling; r.tree.HubPolicy().OneTarget && (s.Type == v1alpha1.SchedulingAll || ptr.Deref(s.Count, 1) > 1) {
 		r.warn(specPath.Child("scheduling"), "a cluster hub gives a namespace one target, so only one is chosen")
 	}
 	if err := reviewLocation(ctx, r, placement.Namespace, was, placement.Spec); err != nil {
@@ -58,7 +57,7 @@ func validateSelectors(was, spec v1alpha1.PlacementSpec) field.ErrorList {
 	if !equality.Semantic.DeepEqual(was.NamespaceSelector, spec.NamespaceSelector) {
 		errs = append(errs, metav1validation.ValidateLabelSelector(spec.NamespaceSelector, strict, specPath.Child("namespaceSelector"))...)
 	}
-	// A value that an operator does not take is a mistake, not a lack of permission.
+	// apimachinery calls values on an Exists selector "forbidden", which would answer 403. It is a mistake, not a lack of permission.
 	for _, err := range errs {
 		if err.Type == field.ErrorTypeForbidden {
 			err.Type, err.BadValue = field.ErrorTypeInvalid, field.OmitValueType{}

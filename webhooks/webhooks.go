@@ -1,9 +1,9 @@
 // Package webhooks defaults and validates Holdfast's kinds, and guards the
 // label that puts a namespace in a workspace.
 //
-// Every webhook fails closed. Its match conditions keep from it the requests
-// that it has no say in, so that these work while the operator is down. None of
-// them tests the user's name: an operator run by hand shares its user's.
+// Every webhook fails closed. Its match conditions leave out the requests that it
+// would not check, so that these work while the operator is down. No match condition
+// tests the user's name, because an operator that is run by hand has its user's name.
 package webhooks
 
 // +kubebuilder:webhookconfiguration:mutating=true,name=holdfast

@@ -126,7 +126,7 @@ func reviewHome(ctx context.Context, r *review, w *v1alpha1.Workspace) error {
 	switch owner, labelled := home.Labels[v1alpha1.WorkspaceLabel]; {
 	case labelled && owner != w.Name:
 		r.refuse(field.Invalid(at, home.Name, fmt.Sprintf("its label %s gives it to Workspace %q", v1alpha1.WorkspaceLabel, owner)))
-	case !labelled && w.Name != v1alpha1.RootWorkspaceName && r.tree.HubKind() == workspace.ClusterHub:
+	case !labelled && w.Name != v1alpha1.RootWorkspaceName && !r.tree.HubPolicy().RootOwnsUnlabelled:
 		r.warn(at, "namespace %q exists, and its objects are in no workspace until it has the label %s=%s", home.Name, v1alpha1.WorkspaceLabel, w.Name)
 	case !labelled && w.Name != v1alpha1.RootWorkspaceName:
 		r.warn(at, "namespace %q exists, and its objects stay in root until it has the label %s=%s", home.Name, v1alpha1.WorkspaceLabel, w.Name)
@@ -156,7 +156,7 @@ func reviewWorkspaceDeletion(ctx context.Context, r *review, w *v1alpha1.Workspa
 		return nil
 	}
 	if r.tree.ByName(w.Name) == nil {
-		return nil // It lost a race for its path or home, so what is there is another's.
+		return nil // An older Workspace has its path or its home, so the children and objects there are that one's.
 	}
 	var children []string
 	for _, child := range r.tree.Children(w.Spec.Path) {

@@ -17,7 +17,7 @@ import (
 
 const probeHeaderTimeout = 30 * time.Second
 
-// readiness holds the checks of the manager that runs, if one does.
+// readiness serves the checks of the running manager. Between managers it reports that the hub is away.
 type readiness struct {
 	atomic.Pointer[healthz.Handler]
 }

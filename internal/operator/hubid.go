@@ -12,8 +12,8 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
-// checkHubID settles the id that the hub has, or is to get.
-func (o *operator) checkHubID(ctx context.Context, live client.Reader) error {
+// settleHubID sets o.hubID to the id that the root Workspace records, or else to the one that it is to get.
+func (o *operator) settleHubID(ctx context.Context, live client.Reader) error {
 	var root v1alpha1.Workspace
 	err := live.Get(ctx, client.ObjectKey{Name: v1alpha1.RootWorkspaceName}, &root)
 	if meta.IsNoMatchError(err) {

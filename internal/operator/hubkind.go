@@ -20,13 +20,13 @@ import (
 
 // settleHubKind finds the kind of hub to run as: the flag's, else the recorded
 // one, else what the hub looks like. It records that before any controller
-// starts, since the kind decides whose an unlabelled namespace is.
+// starts, since the kind decides which workspace an unlabelled namespace belongs to.
 func (o *operator) settleHubKind(ctx context.Context, live client.Client) (workspace.HubKind, error) {
 	root := &v1alpha1.Workspace{}
 	if err := live.Get(ctx, client.ObjectKey{Name: v1alpha1.RootWorkspaceName}, root); client.IgnoreNotFound(err) != nil {
 		return "", fmt.Errorf("reading the root Workspace: %w", err)
 	}
-	recorded := recordedKind(root)
+	recorded := workspace.HubKind(root.Annotations[v1alpha1.HubKindAnnotation])
 	kind := cmp.Or(o.HubKind, recorded)
 	var err error
 	switch {
@@ -40,40 +40,31 @@ func (o *operator) settleHubKind(ctx context.Context, live client.Client) (works
 	if err != nil {
 		return "", err
 	}
-	if kind == workspace.ControlPlaneHub {
-		if err := o.plantCanary(ctx); err != nil {
+	if !kind.Policy().RunsControllers {
+		if err := o.ensureCanary(ctx); err != nil {
 			return "", err
 		}
 	}
-	// A root that is yet to be made gets the record from its maker.
-	if root.UID == "" || root.Annotations[v1alpha1.HubKindAnnotation] == string(kind) {
+	// If there is no root Workspace yet, the workspace reconciler records the kind when it creates one.
+	if root.UID == "" || recorded == kind {
 		return kind, nil
 	}
 	patch := client.MergeFrom(root.DeepCopy())
 	metav1.SetMetaDataAnnotation(&root.ObjectMeta, v1alpha1.HubKindAnnotation, string(kind))
-	// The webhook, which is not served yet, is not asked about this field manager's change of kind.
+	// The webhooks are not served yet. Their match conditions let this field manager change the kind without them.
 	if err := live.Patch(ctx, root, patch, client.FieldOwner(translate.FieldManager)); err != nil {
 		return "", fmt.Errorf("recording the hub's kind: %w", err)
 	}
 	return kind, nil
 }
 
-// recordedKind returns "" for a hub on which no operator has run. One that left an id and no kind knew only control planes.
-func recordedKind(root *v1alpha1.Workspace) workspace.HubKind {
-	kind := workspace.HubKind(root.Annotations[v1alpha1.HubKindAnnotation])
-	if kind == "" && root.Annotations[v1alpha1.HubIDAnnotation] != "" {
-		return workspace.ControlPlaneHub
-	}
-	return kind
-}
-
-// detectHubKind takes any sign of an ordinary cluster for one. The canary alone
-// would miss controllers that are slow or restarting, and that mistake gives
-// every unlabelled namespace to root.
+// detectHubKind finds a cluster hub if there is any sign of an ordinary cluster. The canary
+// alone would miss controllers that are slow or restarting, and a cluster that is mistaken
+// for a control plane has all its unlabelled namespaces put in the root workspace.
 func (o *operator) detectHubKind(ctx context.Context, live client.Reader) (workspace.HubKind, error) {
 	sign, err := signOfCluster(ctx, live)
 	if sign == "" && err == nil {
-		if err = o.plantCanary(ctx); errors.Is(err, errWorkloadControllers) {
+		if err = o.ensureCanary(ctx); errors.Is(err, errWorkloadControllers) {
 			sign, err = "runs workload controllers", nil
 		}
 	}
@@ -88,6 +79,7 @@ func (o *operator) detectHubKind(ctx context.Context, live client.Reader) (works
 	return kind, nil
 }
 
+// signOfCluster returns a phrase for the first thing found that only an ordinary cluster has, or "".
 func signOfCluster(ctx context.Context, live client.Reader) (string, error) {
 	for _, sign := range []struct {
 		says, name string

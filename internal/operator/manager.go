@@ -33,7 +33,10 @@ import (
 // LeaseName is the Lease, in the operator's namespace, that the leader holds.
 const LeaseName = "holdfast-leader"
 
-// runOnce runs one manager, until ctx ends or the hub can no longer be trusted to be as it was.
+// inspectTimeout bounds the checks of the hub that come before each manager.
+const inspectTimeout = time.Minute
+
+// runOnce runs one manager, until ctx ends, this replica loses its Lease, or monitor finds a reason to stop.
 func (o *operator) runOnce(parent context.Context) error {
 	ctx, stop := context.WithCancelCause(parent)
 	var background sync.WaitGroup
@@ -68,7 +71,7 @@ func (o *operator) runOnce(parent context.Context) error {
 		return err
 	}
 	webhooks := o.Webhooks
-	webhooks.HubKind = hub.kind
+	webhooks.HubPolicy = hub.kind.Policy()
 	if err := admission.Setup(ctx, mgr, o.Namespace, webhooks); err != nil {
 		return err
 	}
@@ -84,7 +87,7 @@ func (o *operator) runOnce(parent context.Context) error {
 	o.started = true
 	o.readiness.Store(mgr.ready)
 	defer o.readiness.Store(nil)
-	background.Go(func() { stop(o.monitor(ctx, hub.kind)) })
+	background.Go(func() { stop(o.monitor(ctx, hub.kind.Policy())) })
 	background.Go(func() { o.announceReady(ctx, mgr) })
 	err = mgr.Start(ctx)
 
@@ -150,7 +153,7 @@ func (o *operator) inspectHub(ctx context.Context) (hubIdentity, error) {
 	if err != nil {
 		return hubIdentity{}, err
 	}
-	if err := o.checkHubID(ctx, live); err != nil {
+	if err := o.settleHubID(ctx, live); err != nil {
 		return hubIdentity{}, err
 	}
 	kind, err := o.settleHubKind(ctx, live)

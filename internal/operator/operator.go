@@ -29,7 +29,7 @@ const restartDelay = 500 * time.Millisecond
 // refusal is a reason not to run that no new attempt would change.
 type refusal struct{ error }
 
-// operator is what outlasts an outage of the hub.
+// operator holds the state that outlasts an outage of the hub. All the rest belongs to one manager.
 type operator struct {
 	Options
 	config    *rest.Config
@@ -63,7 +63,7 @@ func Run(ctx context.Context, hub *rest.Config, opts Options) error {
 	return group.Wait()
 }
 
-// keepRunning returns nil only when ctx has ended.
+// keepRunning runs one manager after another. It returns nil when ctx has ended, and an error that a new attempt would not mend.
 func (o *operator) keepRunning(ctx context.Context) error {
 	var reported string
 	for {

@@ -27,11 +27,11 @@ type Options struct {
 	HubKind workspace.HubKind
 	// HubID gives a rebuilt hub its old id. Empty keeps the recorded one, or makes one.
 	HubID string
-	// WithdrawDelay is how long copies stay after their Placement lets go of them.
+	// WithdrawDelay is how long copies stay after their Placement no longer wants them.
 	WithdrawDelay time.Duration
 	// LeaderElect lets the operator be one of several replicas. Without it, it must be the only one.
 	LeaderElect bool
-	// Metrics says where those are served.
+	// Metrics says where metrics are served.
 	Metrics metrics.Options
 	// ProbeAddress is where to serve /healthz and /readyz; empty means nowhere.
 	ProbeAddress string

@@ -66,16 +66,16 @@ func (o *operator) addServices(ctx context.Context, mgr manager.Manager, hub hub
 			return services{}, err
 		}
 	}
-	ledger := history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))
+	historyRecorder := history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))
 	err = errors.Join(
-		mgr.Add(store), mgr.Add(mirrorHub), mgr.Add(ledger), mgr.Add(tokens),
+		mgr.Add(store), mgr.Add(mirrorHub), mgr.Add(historyRecorder), mgr.Add(tokens),
 		mgr.AddReadyzCheck("targets", member.CheckReady),
 	)
 	return services{
-		hub: hub, replica: member, events: recorder, originals: store, history: ledger, tokens: tokens, mirrors: mirrorHub,
+		hub: hub, replica: member, events: recorder, originals: store, history: historyRecorder, tokens: tokens, mirrors: mirrorHub,
 		workspaces:     lookup.Workspaces{OperatorNamespace: o.Namespace, HubKind: hub.kind},
 		removal:        removal.Detector{Live: mgr.GetAPIReader(), OperatorNamespace: o.Namespace},
-		awaitOriginals: trigger.After(store.Synced(), ledger.Read()),
+		awaitOriginals: trigger.After(store.Synced(), historyRecorder.Read()),
 	}, err
 }
 

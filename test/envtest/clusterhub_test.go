@@ -55,11 +55,11 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 		t.createPod(ctx, outsider)
 		t.createPod(ctx, ghost)
 
-		By("refusing a hub that an earlier version ran as a control plane, until it is told the new kind")
+		By("refusing a hub that is recorded as a control plane, until it is told the new kind")
 		root := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.RootWorkspaceName}}
 		Expect(t.read(ctx, root)()).To(recordCluster)
 		Expect(own.StopOperator()).To(Succeed())
-		delete(root.Annotations, v1alpha1.HubKindAnnotation)
+		root.Annotations[v1alpha1.HubKindAnnotation] = "control-plane"
 		Expect(own.Hub.Client.Update(ctx, root, client.FieldOwner(translate.FieldManager))).To(Succeed())
 		Expect(own.StartOperator(ctx)).To(MatchError(containing("runs workload controllers", "--hub-kind=cluster")))
 		own.Operator.HubKind = envtest.ClusterHub

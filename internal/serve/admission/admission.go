@@ -36,7 +36,7 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 	if err != nil {
 		return err
 	}
-	// A user's request waits on each of this client's, so the hub alone paces them.
+	// A user's request waits for each of this client's, so it has no rate limit of its own.
 	config := rest.CopyConfig(mgr.GetConfig())
 	config.QPS, config.RateLimiter = -1, nil
 	live, err := client.NewWithWatch(config, client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
@@ -48,18 +48,18 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 		return fmt.Errorf("asking the hub for the operator's user name: %w", err)
 	}
 
-	keeper := &keeper{client: live, namespace: namespace, endpoint: address, supplied: opts.CertificateSecret, hubKind: opts.HubKind, log: mgr.GetLogger().WithName("webhooks")}
-	if err := keeper.prepare(ctx); err != nil {
+	registrar := &registrar{client: live, namespace: namespace, endpoint: address, supplied: opts.CertificateSecret, hubPolicy: opts.HubPolicy, log: mgr.GetLogger().WithName("webhooks")}
+	if err := registrar.prepare(ctx); err != nil {
 		return err
 	}
 	server := webhook.NewServer(webhook.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){func(c *tls.Config) {
-		c.GetCertificate = keeper.certificate
+		c.GetCertificate = registrar.certificate
 		// HTTP/2 would let any caller tie the server up with reset streams.
 		c.NextProtos = []string{"http/1.1"}
 	}}})
 	webhooks.Register(server, live, namespace, self.Status.UserInfo.Username)
 	webhooks.RegisterClusterHub(server)
-	if err := errors.Join(mgr.Add(server), mgr.Add(keeper), mgr.AddReadyzCheck("webhooks", server.StartedChecker())); err != nil {
+	if err := errors.Join(mgr.Add(server), mgr.Add(registrar), mgr.AddReadyzCheck("webhooks", server.StartedChecker())); err != nil {
 		return fmt.Errorf("adding the webhooks to the manager: %w", err)
 	}
 	return nil

@@ -24,12 +24,12 @@ import (
 // The hub enforces it by itself, so it holds while the operator is down.
 const NodePolicyName = "holdfast-nodes"
 
-// suit leaves out the webhooks of a cluster hub, or limits them to the namespaces that can be in a workspace.
-func (r *registration) suit(kind workspace.HubKind, operatorNamespace string) {
+// adaptTo drops the webhooks that only a hub with its own Nodes needs. On such a hub it limits them to the namespaces that can be in a workspace.
+func (r *registration) adaptTo(hubPolicy workspace.HubPolicy, operatorNamespace string) {
 	forCluster := func(w registrationv1.MutatingWebhook) bool {
 		return strings.HasSuffix(w.Name, webhooks.ClusterHubSuffix)
 	}
-	if kind != workspace.ClusterHub {
+	if !hubPolicy.HasNodes {
 		r.mutating.Webhooks = slices.DeleteFunc(r.mutating.Webhooks, forCluster)
 		return
 	}
@@ -91,13 +91,13 @@ func nodePolicyBinding() *registrationv1.ValidatingAdmissionPolicyBinding {
 }
 
 // ensureNodePolicy gives a cluster hub the policy, and takes it from a hub that has become a control plane.
-func ensureNodePolicy(ctx context.Context, hub client.Client, kind workspace.HubKind, operatorNamespace string) error {
+func ensureNodePolicy(ctx context.Context, hub client.Client, hubPolicy workspace.HubPolicy, operatorNamespace string) error {
 	policy, binding := nodePolicy(operatorNamespace), nodePolicyBinding()
 	var (
 		storedPolicy  registrationv1.ValidatingAdmissionPolicy
 		storedBinding registrationv1.ValidatingAdmissionPolicyBinding
 	)
-	if kind != workspace.ClusterHub {
+	if !hubPolicy.HasNodes {
 		for _, stored := range []client.Object{&storedBinding, &storedPolicy} {
 			err := hub.Get(ctx, client.ObjectKey{Name: NodePolicyName}, stored)
 			if err == nil {

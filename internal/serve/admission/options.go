@@ -40,8 +40,8 @@ type Options struct {
 	// CertificateSecret names a Secret in the operator's namespace that someone else keeps, with
 	// tls.crt, tls.key and ca.crt. Empty has the operator issue its own.
 	CertificateSecret string
-	// HubKind decides which webhooks and policies the hub gets. It has no flag here: the operator settles it.
-	HubKind workspace.HubKind
+	// HubPolicy decides which webhooks and policies the hub gets. It has no flag here: the operator settles it.
+	HubPolicy workspace.HubPolicy
 }
 
 // AddFlags binds the options to flags.

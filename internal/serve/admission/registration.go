@@ -107,8 +107,9 @@ func (r *registration) ensure(ctx context.Context, hub client.Client) (bool, err
 	return wroteMutating || wroteValidating, nil
 }
 
-// ensurePart reads an object into stored, of which storedPart is a
-// field. It repairs by an update, since an apply would keep what others added.
+// ensurePart creates wanted, or makes one field of the stored object equal to wantedPart, and reports
+// whether it wrote. storedPart points to that field of stored, into which the object is read.
+// It repairs by an update, since an apply would keep what others added.
 func ensurePart[P any](ctx context.Context, hub client.Client, wanted, stored client.Object, wantedPart P, storedPart *P) (bool, error) {
 	err := hub.Get(ctx, client.ObjectKeyFromObject(wanted), stored)
 	if apierrors.IsNotFound(err) {

@@ -14,12 +14,12 @@ import (
 
 const suppliedCAKey = "ca.crt"
 
-// readSupplied asks the hub, since a mounted Secret would change for each replica at another
-// time, and they would register their authorities in turn. It refuses what the hub would, so
-// that a bad renewal leaves the old certificate in use.
-func (k *keeper) readSupplied(ctx context.Context) (certificates, []byte, error) {
+// readSupplied reads the certificate that someone else issues. It reads the Secret from the hub: a mounted
+// one changes at a different time in each replica, and they would overwrite each other's CA bundle.
+// It refuses a certificate that the hub would refuse, so that a bad renewal leaves the old one in use.
+func (r *registrar) readSupplied(ctx context.Context) (certificates, []byte, error) {
 	var secret corev1.Secret
-	if err := k.client.Get(ctx, client.ObjectKey{Namespace: k.namespace, Name: k.supplied}, &secret); err != nil {
+	if err := r.client.Get(ctx, client.ObjectKey{Namespace: r.namespace, Name: r.supplied}, &secret); err != nil {
 		return certificates{}, nil, err
 	}
 	pair, err := tls.X509KeyPair(secret.Data[corev1.TLSCertKey], secret.Data[corev1.TLSPrivateKeyKey])
@@ -30,7 +30,7 @@ func (k *keeper) readSupplied(ctx context.Context) (certificates, []byte, error)
 	if err != nil {
 		return certificates{}, nil, errors.New("ca.crt holds no certificate")
 	}
-	options := x509.VerifyOptions{DNSName: k.endpoint.host, Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool()}
+	options := x509.VerifyOptions{DNSName: r.endpoint.host, Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool()}
 	for _, authority := range authorities {
 		options.Roots.AddCert(authority)
 	}

@@ -19,7 +19,7 @@ import (
 
 // endpoint answers the hub's requests.
 type endpoint struct {
-	callers *gatekeeper
+	callers *callerAuth
 	cache   client.Reader
 	live    client.Reader
 	runners *runner.Pool
@@ -84,7 +84,8 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, op operation) e
 	if len(validation.IsDNS1123Label(key.Namespace)) > 0 || len(validation.IsDNS1123Subdomain(key.Name)) > 0 {
 		return refuse(http.StatusBadRequest, "%q is not the namespace and name of a Pod", key)
 	}
-	// A request does not name its Node, so only the Pod can. Nothing of it is told before the review.
+	// Access is granted per Node, and only the Pod names the Node, so it is read first.
+	// The outcome of that read is kept from the caller until they are authorized.
 	pod := &corev1.Pod{}
 	readErr := e.live.Get(ctx, key, pod)
 	if err := e.callers.authorize(ctx, caller, op.verb(), pod.Spec.NodeName); err != nil {

@@ -11,7 +11,7 @@ import (
 type operation struct {
 	// pattern is the kubelet's path.
 	pattern string
-	// subresource is the Pod's.
+	// subresource is the subresource of the Pod that does the same.
 	subresource string
 	// parameters maps the kubelet's names to the API's. No others are passed on.
 	parameters map[string]string
@@ -25,14 +25,14 @@ var streams = map[string]string{
 
 var operations = []operation{
 	{"/containerLogs/{namespace}/{pod}/{container}", "log",
-		keeping(nil, "follow", "previous", "timestamps", "sinceSeconds", "sinceTime", "tailLines", "limitBytes", "stream"), false},
-	{"/exec/{namespace}/{pod}/{container}", "exec", keeping(streams, corev1.ExecCommandParam), true},
+		withUnchanged(nil, "follow", "previous", "timestamps", "sinceSeconds", "sinceTime", "tailLines", "limitBytes", "stream"), false},
+	{"/exec/{namespace}/{pod}/{container}", "exec", withUnchanged(streams, corev1.ExecCommandParam), true},
 	{"/attach/{namespace}/{pod}/{container}", "attach", streams, true},
 	{"/portForward/{namespace}/{pod}", "portforward", map[string]string{corev1.PortHeader: "ports"}, true},
 }
 
-// keeping returns renamed, with the parameters that keep their names.
-func keeping(renamed map[string]string, names ...string) map[string]string {
+// withUnchanged returns a copy of renamed that also maps each of names to itself.
+func withUnchanged(renamed map[string]string, names ...string) map[string]string {
 	parameters := map[string]string{}
 	maps.Copy(parameters, renamed)
 	for _, name := range names {

@@ -33,7 +33,7 @@ func Setup(ctx context.Context, mgr manager.Manager, runners *runner.Pool, opts 
 	if err := opts.Validate(); err != nil {
 		return netip.AddrPort{}, err
 	}
-	callers := &gatekeeper{live: mgr.GetAPIReader(), reviews: mgr.GetClient(), caFile: opts.ClientCAFile}
+	callers := &callerAuth{live: mgr.GetAPIReader(), reviews: mgr.GetClient(), caFile: opts.ClientCAFile}
 	if opts.ClientCAFile != "" {
 		if _, err := callers.readAuthority(ctx); err != nil {
 			return netip.AddrPort{}, err
@@ -43,7 +43,7 @@ func Setup(ctx context.Context, mgr manager.Manager, runners *runner.Pool, opts 
 	if err != nil {
 		return address, err
 	}
-	// This is for a manager that is never started.
+	// If the manager is never started, nothing else closes the listener.
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 
 	// Streams take their connection over, which HTTP/2 does not allow.

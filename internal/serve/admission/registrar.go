@@ -30,7 +30,7 @@ import (
 )
 
 const (
-	// checkEvery is for what only time changes: renewal, and the end of an overlap.
+	// checkEvery is how often a pass is made without an event, to renew a certificate or to stop trusting a replaced one.
 	checkEvery = distrustAfter
 
 	// pause separates two passes, so that a failing hub, or a replica that wants
@@ -38,53 +38,54 @@ const (
 	pause = time.Second
 )
 
-// keeper keeps the Secret and the two webhook configurations right. It runs on
+// registrar keeps the certificates' Secret, the two webhook configurations and the Node policy up to date.
+// It runs on
 // every replica, since a follower serves the webhooks too; the hub's
 // resourceVersion settles their races.
-type keeper struct {
+type registrar struct {
 	client    client.WithWatch
 	namespace string
 	endpoint  endpoint
 	// supplied names a Secret that is only read, in place of the operator's own.
-	supplied string
-	hubKind  workspace.HubKind
-	log      logr.Logger
+	supplied  string
+	hubPolicy workspace.HubPolicy
+	log       logr.Logger
 
-	// trusted is set only once the hub has been given its CAs.
+	// trusted holds the certificates whose authorities have been registered with the hub. No others may be served.
 	trusted atomic.Pointer[certificates]
 }
 
-func (k *keeper) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-	return &k.inUse(time.Now()).pair, nil
+func (r *registrar) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	return &r.inUse(time.Now()).pair, nil
 }
 
 // inUse returns nil until prepare has succeeded.
-func (k *keeper) inUse(now time.Time) *identity {
-	if trusted := k.trusted.Load(); trusted != nil {
-		return trusted.serving(k.endpoint.host, now)
+func (r *registrar) inUse(now time.Time) *identity {
+	if trusted := r.trusted.Load(); trusted != nil {
+		return trusted.serving(r.endpoint.host, now)
 	}
 	return nil
 }
 
-// prepare makes the first pass.
-func (k *keeper) prepare(ctx context.Context) error {
-	err := k.sync(ctx)
+// prepare makes the first pass, and creates the operator's namespace if that is missing.
+func (r *registrar) prepare(ctx context.Context) error {
+	err := r.sync(ctx)
 	if !apierrors.IsNotFound(err) {
 		return err
 	}
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: k.namespace}}
-	if err := k.client.Create(ctx, namespace, fieldOwner); client.IgnoreAlreadyExists(err) != nil {
-		return fmt.Errorf("creating the operator's namespace %q: %w", k.namespace, err)
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: r.namespace}}
+	if err := r.client.Create(ctx, namespace, fieldOwner); client.IgnoreAlreadyExists(err) != nil {
+		return fmt.Errorf("creating the operator's namespace %q: %w", r.namespace, err)
 	}
-	return k.sync(ctx)
+	return r.sync(ctx)
 }
 
 // NeedLeaderElection implements manager.LeaderElectionRunnable.
-func (*keeper) NeedLeaderElection() bool { return false }
+func (*registrar) NeedLeaderElection() bool { return false }
 
 // Start implements manager.Runnable.
-func (k *keeper) Start(ctx context.Context) error {
-	ctx = logr.NewContext(ctx, k.log)
+func (r *registrar) Start(ctx context.Context) error {
+	ctx = logr.NewContext(ctx, r.log)
 	due := make(chan struct{}, 1)
 	schedule := func() {
 		select {
@@ -95,11 +96,11 @@ func (k *keeper) Start(ctx context.Context) error {
 	var watches sync.WaitGroup
 	defer watches.Wait()
 	for _, informer := range []cache.Controller{
-		k.informer(&corev1.Secret{}, &corev1.SecretList{}, k.namespace, cmp.Or(k.supplied, SecretName), schedule),
-		k.informer(&registrationv1.MutatingWebhookConfiguration{}, &registrationv1.MutatingWebhookConfigurationList{}, "", ConfigurationName, schedule),
-		k.informer(&registrationv1.ValidatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfigurationList{}, "", ConfigurationName, schedule),
-		k.informer(&registrationv1.ValidatingAdmissionPolicy{}, &registrationv1.ValidatingAdmissionPolicyList{}, "", NodePolicyName, schedule),
-		k.informer(&registrationv1.ValidatingAdmissionPolicyBinding{}, &registrationv1.ValidatingAdmissionPolicyBindingList{}, "", NodePolicyName, schedule),
+		r.informer(&corev1.Secret{}, &corev1.SecretList{}, r.namespace, cmp.Or(r.supplied, SecretName), schedule),
+		r.informer(&registrationv1.MutatingWebhookConfiguration{}, &registrationv1.MutatingWebhookConfigurationList{}, "", ConfigurationName, schedule),
+		r.informer(&registrationv1.ValidatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfigurationList{}, "", ConfigurationName, schedule),
+		r.informer(&registrationv1.ValidatingAdmissionPolicy{}, &registrationv1.ValidatingAdmissionPolicyList{}, "", NodePolicyName, schedule),
+		r.informer(&registrationv1.ValidatingAdmissionPolicyBinding{}, &registrationv1.ValidatingAdmissionPolicyBindingList{}, "", NodePolicyName, schedule),
 	} {
 		watches.Go(func() { informer.RunWithContext(ctx) })
 	}
@@ -110,8 +111,8 @@ func (k *keeper) Start(ctx context.Context) error {
 		case <-due:
 		case <-time.After(checkEvery):
 		}
-		if err := k.sync(ctx); err != nil && ctx.Err() == nil {
-			k.log.Error(err, "Cannot keep the webhooks registered; trying again")
+		if err := r.sync(ctx); err != nil && ctx.Err() == nil {
+			r.log.Error(err, "Cannot keep the webhooks registered; trying again")
 			schedule()
 		}
 		select {
@@ -122,7 +123,7 @@ func (k *keeper) Start(ctx context.Context) error {
 }
 
 // informer watches one object by name, which is all that the operator's role allows.
-func (k *keeper) informer(object client.Object, list client.ObjectList, namespace, name string, changed func()) cache.Controller {
+func (r *registrar) informer(object client.Object, list client.ObjectList, namespace, name string, changed func()) cache.Controller {
 	only := func(raw metav1.ListOptions) *client.ListOptions {
 		return &client.ListOptions{Raw: &raw, Namespace: namespace, FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, name)}
 	}
@@ -131,10 +132,10 @@ func (k *keeper) informer(object client.Object, list client.ObjectList, namespac
 		ListerWatcher: &cache.ListWatch{
 			ListWithContextFunc: func(ctx context.Context, raw metav1.ListOptions) (runtime.Object, error) {
 				result := list.DeepCopyObject().(client.ObjectList)
-				return result, k.client.List(ctx, result, only(raw))
+				return result, r.client.List(ctx, result, only(raw))
 			},
 			WatchFuncWithContext: func(ctx context.Context, raw metav1.ListOptions) (watch.Interface, error) {
-				return k.client.Watch(ctx, list, only(raw))
+				return r.client.Watch(ctx, list, only(raw))
 			},
 		},
 		Handler: cache.ResourceEventHandlerFuncs{
@@ -148,66 +149,66 @@ func (k *keeper) informer(object client.Object, list client.ObjectList, namespac
 
 // sync makes one pass, again if another replica wrote first. It writes nothing
 // when all is right.
-func (k *keeper) sync(ctx context.Context) error {
+func (r *registrar) sync(ctx context.Context) error {
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	return retry.OnError(retry.DefaultBackoff, lostRace, func() error {
-		stored, caBundle, err := k.certificates(ctx)
+		stored, caBundle, err := r.certificates(ctx)
 		if err != nil {
 			return err
 		}
-		wanted, err := newRegistration(k.endpoint, caBundle)
+		wanted, err := newRegistration(r.endpoint, caBundle)
 		if err != nil {
 			return err
 		}
-		wanted.suit(k.hubKind, k.namespace)
-		wrote, err := wanted.ensure(ctx, k.client)
+		wanted.adaptTo(r.hubPolicy, r.namespace)
+		wrote, err := wanted.ensure(ctx, r.client)
 		if err != nil {
 			return err
 		}
 		if wrote {
-			k.log.Info("Registered the webhooks", "host", k.endpoint.host)
+			r.log.Info("Registered the webhooks", "host", r.endpoint.host)
 		}
-		k.trusted.Store(&stored)
-		return ensureNodePolicy(ctx, k.client, k.hubKind, k.namespace)
+		r.trusted.Store(&stored)
+		return ensureNodePolicy(ctx, r.client, r.hubPolicy, r.namespace)
 	})
 }
 
 // certificates returns what to serve, and the authorities that the hub must trust for it.
-func (k *keeper) certificates(ctx context.Context) (certificates, []byte, error) {
-	if k.supplied != "" {
-		stored, caBundle, err := k.readSupplied(ctx)
+func (r *registrar) certificates(ctx context.Context) (certificates, []byte, error) {
+	if r.supplied != "" {
+		stored, caBundle, err := r.readSupplied(ctx)
 		if err != nil {
-			err = fmt.Errorf("reading the webhooks' certificate from Secret %s/%s: %w", k.namespace, k.supplied, err)
+			err = fmt.Errorf("reading the webhooks' certificate from Secret %s/%s: %w", r.namespace, r.supplied, err)
 		}
 		return stored, caBundle, err
 	}
-	stored, err := k.ensureSecret(ctx)
+	stored, err := r.ensureSecret(ctx)
 	if err != nil {
-		return stored, nil, fmt.Errorf("keeping the webhooks' certificates in Secret %s/%s: %w", k.namespace, SecretName, err)
+		return stored, nil, fmt.Errorf("keeping the webhooks' certificates in Secret %s/%s: %w", r.namespace, SecretName, err)
 	}
 	caBundle, err := stored.caBundle()
 	return stored, caBundle, err
 }
 
-func (k *keeper) ensureSecret(ctx context.Context) (certificates, error) {
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: k.namespace, Name: SecretName}}
-	if err := k.client.Get(ctx, client.ObjectKeyFromObject(secret), secret); client.IgnoreNotFound(err) != nil {
+func (r *registrar) ensureSecret(ctx context.Context) (certificates, error) {
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: SecretName}}
+	if err := r.client.Get(ctx, client.ObjectKeyFromObject(secret), secret); client.IgnoreNotFound(err) != nil {
 		return certificates{}, err
 	}
 	now := time.Now()
 	stored := parseCertificates(secret.Data)
-	wanted, err := stored.renewed(k.endpoint.host, k.inUse(now), now)
+	wanted, err := stored.renewed(r.endpoint.host, r.inUse(now), now)
 	if err != nil || maps.EqualFunc(secret.Data, wanted.data(), bytes.Equal) {
 		return wanted, err
 	}
 	secret.Data = wanted.data()
 	if secret.ResourceVersion == "" {
-		err = k.client.Create(ctx, secret, fieldOwner)
+		err = r.client.Create(ctx, secret, fieldOwner)
 	} else {
-		err = k.client.Update(ctx, secret, fieldOwner)
+		err = r.client.Update(ctx, secret, fieldOwner)
 	}
 	if err == nil && wanted.current != stored.current {
-		k.log.Info("Issued a certificate for the webhooks", "expires", wanted.current.pair.Leaf.NotAfter)
+		r.log.Info("Issued a certificate for the webhooks", "expires", wanted.current.pair.Leaf.NotAfter)
 	}
 	return wanted, err
 }

@@ -25,15 +25,15 @@ const (
 	publishedConfigMap = "extension-apiserver-authentication"
 	publishedKey       = "client-ca-file"
 
-	// authorityLife is how long the authority is used before it is read again. It
+	// authorityTTL is how long the authority is used before it is read again. It
 	// keeps strangers from causing reads of the hub, and lets a rotation take effect.
-	authorityLife    = 10 * time.Second
+	authorityTTL     = 10 * time.Second
 	authorityTimeout = 10 * time.Second
 )
 
-// gatekeeper authenticates and authorizes callers as a kubelet does. It takes no
+// callerAuth authenticates and authorizes callers as a kubelet does. It takes no
 // tokens: an API server has only its certificate to show.
-type gatekeeper struct {
+type callerAuth struct {
 	live    client.Reader
 	reviews client.Writer
 	caFile  string
@@ -44,12 +44,12 @@ type gatekeeper struct {
 	readAt  time.Time
 }
 
-func (g *gatekeeper) authenticate(r *http.Request) (user.Info, error) {
+func (a *callerAuth) authenticate(r *http.Request) (user.Info, error) {
 	chain := r.TLS.PeerCertificates
 	if len(chain) == 0 {
 		return nil, refuse(http.StatusUnauthorized, "a client certificate is needed: give the hub's API server --kubelet-client-certificate")
 	}
-	roots, err := g.authority(r.Context())
+	roots, err := a.authority(r.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -67,29 +67,29 @@ func (g *gatekeeper) authenticate(r *http.Request) (user.Info, error) {
 	return &user.DefaultInfo{Name: subject.CommonName, Groups: slices.Concat(subject.Organization, []string{user.AllAuthenticated})}, nil
 }
 
-func (g *gatekeeper) authority(ctx context.Context) (*x509.CertPool, error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if time.Since(g.readAt) > authorityLife {
+func (a *callerAuth) authority(ctx context.Context) (*x509.CertPool, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if time.Since(a.readAt) > authorityTTL {
 		// The result is shared, so a caller who hangs up must not spoil it.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), authorityTimeout)
 		defer cancel()
-		g.roots, g.readErr = g.readAuthority(ctx)
-		g.readAt = time.Now()
+		a.roots, a.readErr = a.readAuthority(ctx)
+		a.readAt = time.Now()
 	}
-	return g.roots, g.readErr
+	return a.roots, a.readErr
 }
 
-func (g *gatekeeper) readAuthority(ctx context.Context) (*x509.CertPool, error) {
-	if g.caFile != "" {
-		roots, err := cert.NewPool(g.caFile)
+func (a *callerAuth) readAuthority(ctx context.Context) (*x509.CertPool, error) {
+	if a.caFile != "" {
+		roots, err := cert.NewPool(a.caFile)
 		if err != nil {
 			return nil, fmt.Errorf("reading --kubelet-client-ca-file: %w", err)
 		}
 		return roots, nil
 	}
 	var published corev1.ConfigMap
-	if err := g.live.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceSystem, Name: publishedConfigMap}, &published); client.IgnoreNotFound(err) != nil {
+	if err := a.live.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceSystem, Name: publishedConfigMap}, &published); client.IgnoreNotFound(err) != nil {
 		return nil, fmt.Errorf("reading the hub's client authority: %w", err)
 	}
 	roots := x509.NewCertPool()
@@ -100,12 +100,12 @@ func (g *gatekeeper) readAuthority(ctx context.Context) (*x509.CertPool, error) 
 }
 
 // authorize asks the hub whether the caller may use a Node's kubelet. An empty name stands for every Node.
-func (g *gatekeeper) authorize(ctx context.Context, caller user.Info, verb, node string) error {
+func (a *callerAuth) authorize(ctx context.Context, caller user.Info, verb, node string) error {
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: caller.GetName(), Groups: caller.GetGroups(),
 		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Version: "v1", Resource: "nodes", Subresource: "proxy", Name: node},
 	}}
-	if err := g.reviews.Create(ctx, review); err != nil {
+	if err := a.reviews.Create(ctx, review); err != nil {
 		return fmt.Errorf("asking the hub what %q may do: %w", caller.GetName(), err)
 	}
 	if !review.Status.Allowed {
