@@ -89,7 +89,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 		return requeue.OnError(err)
 	}
 
-	// The hub takes a token whose anchor is held by a finalizer for revoked too, a minute later.
+	// A finalizer on the anchor cannot keep its tokens alive: the hub refuses them a minute after the deletion.
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: req.Namespace, Name: req.Name}}
 	if err := r.Client.Delete(ctx, secret, client.Preconditions{UID: new(anchor.GetUID())}); client.IgnoreNotFound(err) != nil {
 		return requeue.OnError(fmt.Errorf("deleting Secret %s: %w", req, err))

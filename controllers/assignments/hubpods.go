@@ -32,14 +32,16 @@ func (p podsOnHub) due() time.Time {
 	return p.readAt.Add(onHubPoll)
 }
 
-// writePodsOnHub names those Pods, and returns when to look again. They may have data on the hub, so they are left to the user.
+// writePodsOnHub sets the condition that names the Pods on the hub's own Nodes, and returns when to
+// look again. They may have data on the hub, so replacing them is left to the user.
 func (r *Reconciler) writePodsOnHub(ctx context.Context, a *v1alpha1.Assignment) (time.Time, error) {
 	if !r.Policy.HasNodes {
 		return time.Time{}, nil
 	}
 	key := client.ObjectKeyFromObject(a)
-	stored, _ := r.onHub.Load(key)
-	found, known := stored.(podsOnHub)
+	r.mu.Lock()
+	found, known := r.onHub[key]
+	r.mu.Unlock()
 	if !known || (len(found.names) > 0 && !time.Now().Before(found.due())) {
 		pods, err := lookup.LivePods(ctx, r.Live, a.Spec.Namespace)
 		if err != nil {
@@ -51,7 +53,9 @@ func (r *Reconciler) writePodsOnHub(ctx context.Context, a *v1alpha1.Assignment)
 				found.names = append(found.names, pod.Name)
 			}
 		}
-		r.onHub.Store(key, found)
+		r.mu.Lock()
+		r.onHub[key] = found
+		r.mu.Unlock()
 	}
 	if len(found.names) == 0 {
 		meta.RemoveStatusCondition(&a.Status.Conditions, v1alpha1.ConditionPodsOnHub)

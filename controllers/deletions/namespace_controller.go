@@ -24,7 +24,6 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/internal/requeue"
 	"github.com/holdfast-dev/holdfast/controllers/internal/write"
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
-	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
@@ -37,8 +36,8 @@ import (
 // waitPoll is how often a deletion that waits looks for what no event announces: a removal, or its target's change of state.
 const waitPoll = 2 * time.Second
 
-// NamespaceReconciler is the one place that lets go of a placed namespace and of
-// its stateful originals, so that their targets never fight over the finalizer.
+// NamespaceReconciler is the one place that removes the finalizer from a placed namespace and
+// from its stateful originals, so that their targets never fight over the finalizer.
 //
 // A deletion becomes a tombstone in each of the namespace's Assignments at once.
 // The hub object goes when every runner has answered it or its wait has run
@@ -55,7 +54,7 @@ type NamespaceReconciler struct {
 // SetupWithManager adds the reconciler to a manager.
 func (r *NamespaceReconciler) SetupWithManager(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).For(&corev1.Namespace{}).WithOptions(trigger.OnLeader(4)).
-		Watches(&v1alpha1.Assignment{}, trigger.AssignedNamespace, builder.WithPredicates(predicate.Funcs{UpdateFunc: bearsOnDeletions})).
+		Watches(&v1alpha1.Assignment{}, trigger.AssignedNamespace, builder.WithPredicates(predicate.Funcs{UpdateFunc: affectsDeletions})).
 		WatchesRawSource(trigger.Originals(r.Originals, func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
 			if kind == translate.Pods && c.Old != nil && c.New != nil && originals.Held(c.Old) == originals.Held(c.New) && !translate.Detached(c.New) {
 				return nil // A Pod's status changes all the time.
@@ -68,22 +67,10 @@ func (r *NamespaceReconciler) SetupWithManager(mgr manager.Manager) error {
 		Complete(r)
 }
 
-// bearsOnDeletions passes over the status of an Assignment that has no tombstone to answer.
-func bearsOnDeletions(e event.UpdateEvent) bool {
+// affectsDeletions drops the status updates of an Assignment that has no tombstones.
+func affectsDeletions(e event.UpdateEvent) bool {
 	before, after := e.ObjectOld.(*v1alpha1.Assignment), e.ObjectNew.(*v1alpha1.Assignment)
 	return before.UID != after.UID || before.Generation != after.Generation || len(after.Spec.Tombstones) > 0
-}
-
-// holding is a hub object that has Holdfast's finalizer.
-type holding struct {
-	object client.Object
-	// kind is nil for the namespace.
-	kind    *translate.Kind
-	release func(context.Context) error
-	// tombstone is set once the object's deletion is one that its targets should follow.
-	tombstone *v1alpha1.Tombstone
-	// needless is true for an original that is no longer stateful, or whose CRD is being removed.
-	needless bool
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -106,34 +93,35 @@ func (r *NamespaceReconciler) Reconcile(ctx context.Context, req reconcile.Reque
 		}
 	}
 
-	held := r.holdings(ns)
-	if slices.ContainsFunc(held, func(h holding) bool { return len(assignments) == 0 || h.tombstone != nil || h.needless }) {
-		return requeue.At(r.letGo(ctx, ns, held))
+	held := r.heldObjects(ns)
+	if slices.ContainsFunc(held, func(h heldObject) bool { return len(assignments) == 0 || h.tombstone != nil || h.unneeded }) {
+		return requeue.At(r.release(ctx, ns, held))
 	}
 	return requeue.OnError(r.writeTombstones(ctx, assignments, held))
 }
 
-func (r *NamespaceReconciler) holdings(ns *corev1.Namespace) []holding {
+// heldObjects returns the namespace, and those of its originals, that have Holdfast's finalizer.
+func (r *NamespaceReconciler) heldObjects(ns *corev1.Namespace) []heldObject {
 	tombstone := func(resource v1alpha1.GroupResource, o metav1.Object) *v1alpha1.Tombstone {
 		if o.GetDeletionTimestamp() == nil {
 			return nil
 		}
 		return &v1alpha1.Tombstone{GroupResource: resource, Name: o.GetName(), UID: o.GetUID(), DeletedAt: *o.GetDeletionTimestamp()}
 	}
-	var held []holding
+	var held []heldObject
 	if controllerutil.ContainsFinalizer(ns, v1alpha1.SyncFinalizer) {
-		held = append(held, holding{
+		held = append(held, heldObject{
 			object: ns, tombstone: tombstone(v1alpha1.GroupResource{Resource: "namespaces"}, ns),
 			release: func(ctx context.Context) error { return write.RemoveFinalizer(ctx, r.Client, ns) },
 		})
 	}
 	for _, kind := range r.Originals.Kinds() {
 		for _, o := range r.Originals.ListHeld(kind, ns.Name) {
-			h := holding{object: o, kind: kind, needless: !kind.NeedsFinalizer(o) || translate.Detached(o), release: func(ctx context.Context) error {
+			h := heldObject{object: o, kind: kind, unneeded: !kind.NeedsFinalizer(o) || translate.Detached(o), release: func(ctx context.Context) error {
 				return client.IgnoreNotFound(r.Originals.Release(ctx, kind, o))
 			}}
-			// A Pod is one target's alone, and PodReconciler writes its tombstone.
-			if !h.needless && !translate.HeldByOthers(o) && kind != translate.Pods {
+			// A Pod runs on one target only, so PodReconciler writes its tombstone, into that target's Assignment.
+			if !h.unneeded && !translate.HeldByOthers(o) && kind != translate.Pods {
 				h.tombstone = tombstone(kind.Ref(), o)
 			}
 			held = append(held, h)
@@ -142,9 +130,9 @@ func (r *NamespaceReconciler) holdings(ns *corev1.Namespace) []holding {
 	return held
 }
 
-// letGo releases, on live reads, what need not be held any longer.
-func (r *NamespaceReconciler) letGo(ctx context.Context, ns *corev1.Namespace, held []holding) (time.Time, error) {
-	if err := r.excuseRemovedKinds(ctx, held); err != nil {
+// release removes the finalizer from what need not be held any longer. It decides on live reads.
+func (r *NamespaceReconciler) release(ctx context.Context, ns *corev1.Namespace, held []heldObject) (time.Time, error) {
+	if err := r.exemptRemovedKinds(ctx, held); err != nil {
 		return time.Time{}, err
 	}
 	assignments, err := lookup.LiveAssignments(ctx, r.Live, ns.Name)
@@ -165,12 +153,8 @@ func (r *NamespaceReconciler) letGo(ctx context.Context, ns *corev1.Namespace, h
 	var wake time.Time
 	var errs []error
 	for _, h := range held {
-		goes := len(assignments) == 0 || h.needless || h.tombstone != nil
-		for i := 0; h.tombstone != nil && i < len(targets); i++ {
-			if waits, until := retention.Awaited(*h.tombstone, targets[i], &assignments[i], time.Now()); waits {
-				goes, wake = false, requeue.Earlier(requeue.Earlier(wake, until), time.Now().Add(waitPoll))
-			}
-		}
+		goes, recheck := h.mayGo(assignments, targets, time.Now())
+		wake = requeue.Earlier(wake, recheck)
 		if goes {
 			errs = append(errs, h.release(ctx))
 		}
@@ -178,8 +162,8 @@ func (r *NamespaceReconciler) letGo(ctx context.Context, ns *corev1.Namespace, h
 	return wake, errors.Join(errs...)
 }
 
-// excuseRemovedKinds takes the tombstone from each deleted original that is going only because its CRD is.
-func (r *NamespaceReconciler) excuseRemovedKinds(ctx context.Context, held []holding) error {
+// exemptRemovedKinds takes the tombstone from each deleted original that is going only because its CRD is.
+func (r *NamespaceReconciler) exemptRemovedKinds(ctx context.Context, held []heldObject) error {
 	going := map[*translate.Kind]bool{}
 	for i := range held {
 		h := &held[i]
@@ -193,30 +177,17 @@ func (r *NamespaceReconciler) excuseRemovedKinds(ctx context.Context, held []hol
 			}
 		}
 		if going[h.kind] {
-			h.tombstone, h.needless = nil, true
+			h.tombstone, h.unneeded = nil, true
 		}
 	}
 	return nil
 }
 
-// writeTombstones adds the new tombstones, and drops those that are answered and whose objects have gone.
-// One that finds no room is left out: its original waits as long, and its copy then becomes an orphan.
-func (r *NamespaceReconciler) writeTombstones(ctx context.Context, assignments []v1alpha1.Assignment, held []holding) error {
+// writeTombstones brings the tombstones of each Assignment up to date.
+func (r *NamespaceReconciler) writeTombstones(ctx context.Context, assignments []v1alpha1.Assignment, held []heldObject) error {
 	for i := range assignments {
 		a := &assignments[i]
-		wanted := slices.DeleteFunc(slices.Clone(a.Spec.Tombstones), func(t v1alpha1.Tombstone) bool {
-			isNamespace := a.NamespaceTombstone() != nil && a.NamespaceTombstone().UID == t.UID
-			return !isNamespace && a.TombstoneState(t.UID) == v1alpha1.TombstoneDone &&
-				!slices.ContainsFunc(held, func(h holding) bool { return h.object.GetUID() == t.UID })
-		})
-		for _, h := range held {
-			// The last place is kept for the namespace's own.
-			_, isNamespace := h.object.(*corev1.Namespace)
-			if h.tombstone != nil && (isNamespace || len(wanted) < v1alpha1.MaxTombstones-1) &&
-				!slices.ContainsFunc(wanted, func(t v1alpha1.Tombstone) bool { return t.UID == h.tombstone.UID }) {
-				wanted = append(wanted, *h.tombstone)
-			}
-		}
+		wanted := wantedTombstones(a, held)
 		if equality.Semantic.DeepEqual(wanted, a.Spec.Tombstones) {
 			continue
 		}

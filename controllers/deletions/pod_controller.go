@@ -8,7 +8,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -30,9 +29,9 @@ import (
 // PodReconciler bounds the wait of the deleted Pods that their runner
 // does not remove. A request is a namespace.
 //
-// A Pod is one target's alone and Pods are many, so as a rule the runner
-// removes it, and the Assignment is not written. Only a deletion that the runner
-// cannot follow, or is late with, becomes a tombstone as that of any other kind.
+// A Pod runs on one target only, and Pods are many, so as a rule that target's runner
+// removes it and the Assignment is not written. Only a deletion that the runner
+// cannot follow, or is late with, becomes a tombstone, as deletions of other kinds do.
 type PodReconciler struct {
 	Client         client.Client
 	Live           client.Reader
@@ -73,17 +72,12 @@ func (r *PodReconciler) Reconcile(ctx context.Context, req reconcile.Request) (r
 	}
 	late, err := r.late(ctx, req.Name, deleted)
 	if err == nil && len(late) > 0 {
-		err = r.letGo(ctx, req.Name, late)
+		err = r.release(ctx, req.Name, late)
 	}
 	return requeue.At(time.Now().Add(waitPoll), err)
 }
 
-// assignmentOf returns the index of the Assignment whose target a Pod is bound to, or -1.
-func assignmentOf(pod *translate.Object, assignments []v1alpha1.Assignment) int {
-	return slices.IndexFunc(assignments, func(a v1alpha1.Assignment) bool { return translate.NodeName(a.Spec.TargetRef) == translate.NodeOf(pod) })
-}
-
-// late returns, by the cache, the Pods that are no longer left to their runner.
+// late returns the Pods that, going by the cache, their runner cannot remove or should have removed by now.
 func (r *PodReconciler) late(ctx context.Context, namespace string, pods []*translate.Object) ([]*translate.Object, error) {
 	var assignments v1alpha1.AssignmentList
 	tree, err := r.Workspaces.Tree(ctx, r.Client)
@@ -102,8 +96,8 @@ func (r *PodReconciler) late(ctx context.Context, namespace string, pods []*tran
 	}), nil
 }
 
-// letGo removes, on live reads, the Pods that need not wait any longer.
-func (r *PodReconciler) letGo(ctx context.Context, namespace string, pods []*translate.Object) error {
+// release removes the Pods that need not wait any longer. It decides on live reads.
+func (r *PodReconciler) release(ctx context.Context, namespace string, pods []*translate.Object) error {
 	ns := &corev1.Namespace{}
 	if err := r.Client.Get(ctx, client.ObjectKey{Name: namespace}, ns); err != nil {
 		return client.IgnoreNotFound(err)
@@ -141,30 +135,15 @@ func deletionOf(pod *translate.Object) retention.PodDeletion {
 	}
 }
 
-// needsTombstone reports whether a Pod may have a copy that is to hear of its deletion.
-func needsTombstone(pod *translate.Object) bool {
-	return originals.Held(pod) && !translate.Detached(pod)
-}
-
-// addTombstones writes those of one of the Assignments. The namespace reconciler drops them once they are answered.
+// addTombstones writes those of assignments[i]. NamespaceReconciler drops them once they are answered.
 func (r *PodReconciler) addTombstones(ctx context.Context, assignments []v1alpha1.Assignment, i int, pods []*translate.Object) error {
 	a := &assignments[i]
-	had := len(a.Spec.Tombstones)
-	for _, pod := range pods {
-		// The last place is kept for the namespace's own.
-		if assignmentOf(pod, assignments) != i || !needsTombstone(pod) || len(a.Spec.Tombstones) >= v1alpha1.MaxTombstones-1 {
-			continue
-		}
-		if !slices.ContainsFunc(a.Spec.Tombstones, func(t v1alpha1.Tombstone) bool { return t.UID == pod.GetUID() }) {
-			// The wait starts now: a Pod's deletionTimestamp is the end of its grace period, and may be far ahead.
-			a.Spec.Tombstones = append(a.Spec.Tombstones, v1alpha1.Tombstone{
-				GroupResource: translate.Pods.Ref(), Name: pod.GetName(), UID: pod.GetUID(), DeletedAt: metav1.Now(), LeaveRunning: translate.Pods.Taken(pod),
-			})
-		}
-	}
-	if len(a.Spec.Tombstones) == had {
+	bound := slices.DeleteFunc(slices.Clone(pods), func(pod *translate.Object) bool { return assignmentOf(pod, assignments) != i })
+	wanted := withPodTombstones(a.Spec.Tombstones, bound, time.Now())
+	if len(wanted) == len(a.Spec.Tombstones) {
 		return nil
 	}
+	a.Spec.Tombstones = wanted
 	if err := r.Client.Update(ctx, a); err != nil {
 		return fmt.Errorf("writing the tombstones of Assignment %s: %w", a.Name, err)
 	}

@@ -12,7 +12,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/hub/removal"
 )
 
-// awaitedTargets returns the target of each Assignment. In a removal it returns none: no target is to follow.
+// awaitedTargets returns the target of each Assignment. It returns nil while Holdfast is being removed
+// from the hub: the deletions that this causes must not reach any target.
 func awaitedTargets(
 	ctx context.Context, live client.Reader, workspaces lookup.Workspaces, detector removal.Detector,
 	ns *corev1.Namespace, assignments []v1alpha1.Assignment,

@@ -69,7 +69,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		Watches(&v1alpha1.SyncTarget{}, trigger.Batched(sameHome)).
 		WatchesMetadata(&v1alpha1.APIResourceSchema{}, sameHome).
 		WatchesMetadata(&apiextensionsv1.CustomResourceDefinition{}, trigger.All(r.Client, &v1alpha1.APIExportList{})).
-		// An export that lets go of a CRD leaves it to another, and a workspace says what may be published.
+		// An export that drops a resource leaves its CRD to another export, and a Workspace says which groups may be published.
 		Watches(&v1alpha1.APIExport{}, trigger.All(r.Client, &v1alpha1.APIExportList{}), specChanged).
 		Watches(&v1alpha1.Workspace{}, trigger.All(r.Client, &v1alpha1.APIExportList{}), specChanged).
 		Watches(&v1alpha1.Workspace{}, defaultExports).
@@ -110,33 +110,40 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	if err != nil {
 		return requeue.OnError(err)
 	}
+	w := tree.ByHome(req.Namespace)
+	if w == nil {
+		return requeue.OnError(r.writeReady(ctx, before, exportProblem{v1alpha1.ReasonWorkspaceNotFound, lookup.NotAHome(req.Namespace)}))
+	}
 
 	export := before.DeepCopy()
-	problem := exportProblem{v1alpha1.ReasonWorkspaceNotFound, lookup.NotAHome(req.Namespace)}
-	if w := tree.ByHome(req.Namespace); w != nil {
-		if problem, err = r.negotiate(ctx, w, export); err != nil {
-			return requeue.OnError(err)
-		}
-		if !slices.Equal(before.Status.LatestResourceSchemas, export.Status.LatestResourceSchemas) {
-			// A schema is published only once the export is bound to it, so that the hub's CRD cannot get ahead.
-			if err := r.Client.Status().Update(ctx, export); err != nil {
-				return requeue.OnError(client.IgnoreNotFound(err))
-			}
-			before = export.DeepCopy()
-		}
-		unpublished, err := r.publish(ctx, tree, export)
-		if problem = cmp.Or(problem, unpublished); err != nil {
-			return requeue.OnError(err)
+	badPin, err := r.negotiate(ctx, w, export)
+	if err != nil {
+		return requeue.OnError(err)
+	}
+	if !slices.Equal(before.Status.LatestResourceSchemas, export.Status.LatestResourceSchemas) {
+		// The schemas are recorded before they are published, so that the hub's CRD is never newer than the export's status.
+		if err := r.Client.Status().Update(ctx, export); err != nil {
+			return requeue.OnError(client.IgnoreNotFound(err))
 		}
 	}
+	unpublished, err := r.publish(ctx, tree, export)
+	if err != nil {
+		return requeue.OnError(err)
+	}
+	return requeue.OnError(r.writeReady(ctx, export, cmp.Or(badPin, unpublished)))
+}
+
+// writeReady writes the Ready condition, which is true if problem is zero.
+func (r *Reconciler) writeReady(ctx context.Context, before *v1alpha1.APIExport, problem exportProblem) error {
+	export := before.DeepCopy()
 	problem = cmp.Or(problem, exportProblem{v1alpha1.ReasonReady,
 		fmt.Sprintf("Exports %d resources, and has a schema for %d.", len(export.Spec.Resources), len(export.Status.LatestResourceSchemas))})
 	conditions.SetReady(&export.Status.Conditions, export.Generation, problem.reason, problem.message)
 	export.Status.ObservedGeneration = export.Generation
-	return requeue.OnError(write.Status(ctx, r.Client, before, export))
+	return write.Status(ctx, r.Client, before, export)
 }
 
-// publish goes through all the custom resources, so that one's problem keeps no other back, and returns the first.
+// publish installs the CRD of each custom resource, and returns the first problem. One problem does not hold back the other CRDs.
 func (r *Reconciler) publish(ctx context.Context, tree workspace.Tree, export *v1alpha1.APIExport) (exportProblem, error) {
 	var first exportProblem
 	var errs []error
@@ -153,10 +160,10 @@ func (r *Reconciler) publish(ctx context.Context, tree workspace.Tree, export *v
 }
 
 func (r *Reconciler) createDefault(ctx context.Context, home string) error {
-	if wanted, err := r.wanted(ctx, home); err != nil || !wanted {
+	if wanted, err := r.defaultWanted(ctx, home); err != nil || !wanted {
 		return err
 	}
-	// Whatever is emptying the hub would only have to delete it again.
+	// While Holdfast is being removed from the hub, the export would only have to be deleted again.
 	if removing, err := r.Removal.UnderWay(ctx, home); err != nil || removing {
 		return err
 	}
@@ -170,7 +177,9 @@ func (r *Reconciler) createDefault(ctx context.Context, home string) error {
 	return nil
 }
 
-func (r *Reconciler) wanted(ctx context.Context, home string) (bool, error) {
+// defaultWanted reports whether a workspace should have the "kubernetes" export: the built-in
+// compute workspace always, and any other once a SyncTarget or a Placement refers to it.
+func (r *Reconciler) defaultWanted(ctx context.Context, home string) (bool, error) {
 	tree, err := r.Workspaces.Tree(ctx, r.Client)
 	if err != nil || tree.ByHome(home) == nil {
 		return false, err

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -22,10 +20,10 @@ import (
 
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=apiresourceschemas,verbs=get;list;watch;delete
 
-// schemaGrace is how long a new schema has to come into use: its target's status, or a user's pin, follows it.
+// schemaGrace is how long a new schema is kept while unused. It is created before the target's status, or the user's pin, that refers to it.
 const schemaGrace = 20 * time.Second
 
-// SchemaReconciler collects the unused APIResourceSchemas of a home namespace.
+// SchemaReconciler deletes unused APIResourceSchemas. A request is a home namespace.
 type SchemaReconciler struct {
 	Client client.Client
 	Live   client.Reader
@@ -54,13 +52,9 @@ func (r *SchemaReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 		if err != nil {
 			return requeue.OnError(lookup.IgnoreGone(err))
 		}
-		unused = slices.DeleteFunc(unused, func(s metav1.PartialObjectMetadata) bool {
-			due := s.CreationTimestamp.Add(schemaGrace)
-			if !used[s.Name] && time.Now().Before(due) {
-				wake = requeue.Earlier(wake, due)
-			}
-			return used[s.Name] || time.Now().Before(due)
-		})
+		var next time.Time
+		unused, next = collectable(unused, used, time.Now())
+		wake = requeue.Earlier(wake, next)
 		if len(unused) == 0 {
 			return requeue.At(wake, nil)
 		}
@@ -74,6 +68,21 @@ func (r *SchemaReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 	return requeue.At(wake, nil)
 }
 
+// collectable returns the schemas that are unused and older than schemaGrace, and when the next unused one will be.
+func collectable(schemas []metav1.PartialObjectMetadata, used map[string]bool, now time.Time) (due []metav1.PartialObjectMetadata, next time.Time) {
+	for _, schema := range schemas {
+		switch graceEnd := schema.CreationTimestamp.Add(schemaGrace); {
+		case used[schema.Name]:
+		case now.Before(graceEnd):
+			next = requeue.Earlier(next, graceEnd)
+		default:
+			due = append(due, schema)
+		}
+	}
+	return due, next
+}
+
+// schemasInUse returns the names of the schemas that an export or a target in a home namespace refers to.
 func schemasInUse(ctx context.Context, from client.Reader, home string) (map[string]bool, error) {
 	var exports v1alpha1.APIExportList
 	var targets v1alpha1.SyncTargetList

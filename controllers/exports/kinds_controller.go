@@ -39,7 +39,8 @@ const (
 	// the default ones to a version. Without it, a resource that left the exports
 	// while the operator was down would keep its finalizers for ever.
 	kindsRecord = "holdfast-kinds"
-	// kindLinger outlasts the steps that a runner had under way when a kind stopped being sent.
+	// kindLinger is how long a kind stays watched after it stopped being sent. It outlasts
+	// the work that a runner had under way, which could still add a finalizer.
 	kindLinger = time.Minute
 )
 
@@ -53,10 +54,10 @@ type KindsReconciler struct {
 	// KindsChanged is called for each SyncTarget when the watched kinds have changed. It must not block.
 	KindsChanged func(target client.ObjectKey)
 
-	// rewritten is set when the record changes on the hub, as every replica may make it.
+	// rewritten is set when the record changes on the hub, and has it read again. Every replica writes it.
 	rewritten atomic.Bool
 
-	// There is one request, so the rest needs no lock.
+	// The queue has only one key, so reconciles never overlap and the rest needs no lock.
 	recorded    *corev1.ConfigMap
 	wantedAt    map[string]time.Time
 	definitions map[string]*apiextensionsv1.CustomResourceDefinition
@@ -86,27 +87,13 @@ func (r *KindsReconciler) Reconcile(ctx context.Context, _ reconcile.Request) (r
 	if err := r.readRecord(ctx); err != nil {
 		return requeue.OnError(err)
 	}
-	kinds, err := r.accepted(ctx)
+	kinds, wake, err := r.toWatch(ctx)
 	if err != nil {
 		return requeue.OnError(err)
 	}
 	record := map[string]string{}
 	for _, kind := range kinds {
-		record[kind.Ref().String()], r.wantedAt[kind.Ref().String()] = kind.Version, time.Now()
-	}
-
-	var wake time.Time
-	for _, name := range slices.Sorted(maps.Keys(r.recorded.Data)) {
-		if record[name] != "" {
-			continue
-		}
-		kind, err := r.lingering(ctx, schema.ParseGroupResource(name).WithVersion(r.recorded.Data[name]))
-		if err != nil {
-			return requeue.OnError(err)
-		}
-		if kind != nil {
-			kinds, record[name], wake = append(kinds, kind), kind.Version, time.Now().Add(kindLinger)
-		}
+		record[kind.Ref().String()] = kind.Version
 	}
 	maps.DeleteFunc(r.wantedAt, func(name string, _ time.Time) bool { return record[name] == "" })
 	maps.DeleteFunc(r.definitions, func(name string, _ *apiextensionsv1.CustomResourceDefinition) bool { return record[name] == "" })
@@ -120,6 +107,30 @@ func (r *KindsReconciler) Reconcile(ctx context.Context, _ reconcile.Request) (r
 		}
 	}
 	return requeue.At(wake, nil)
+}
+
+// toWatch returns the accepted kinds, and the recorded ones that must still be watched. If there are any of those, it says when to look again.
+func (r *KindsReconciler) toWatch(ctx context.Context) (kinds []*translate.Kind, wake time.Time, err error) {
+	if kinds, err = r.accepted(ctx); err != nil {
+		return nil, wake, err
+	}
+	accepted := map[string]bool{}
+	for _, kind := range kinds {
+		accepted[kind.Ref().String()], r.wantedAt[kind.Ref().String()] = true, time.Now()
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.recorded.Data)) {
+		if accepted[name] {
+			continue
+		}
+		kind, err := r.lingering(ctx, schema.ParseGroupResource(name).WithVersion(r.recorded.Data[name]))
+		if err != nil {
+			return nil, wake, err
+		}
+		if kind != nil {
+			kinds, wake = append(kinds, kind), time.Now().Add(kindLinger)
+		}
+	}
+	return kinds, wake, nil
 }
 
 // accepted returns the kinds, beyond translate.Kinds, that a target has accepted and the hub serves.

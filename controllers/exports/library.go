@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -19,8 +18,8 @@ import (
 // Schemas can be a megabyte each, and what is worked out from them a few bytes.
 const keptSchemas, keptResults = 64, 8192
 
-// Library reads APIResourceSchemas and compares them. A name stands for
-// its content, so nothing that it remembers can go stale.
+// Library reads APIResourceSchemas and compares them. A schema is named for
+// its content, so the schemas and results that it caches cannot go stale.
 type Library struct {
 	live           client.Reader
 	specs, results *lru.Cache
@@ -53,7 +52,7 @@ func (l *Library) spec(ctx context.Context, home, name string) (v1alpha1.APIReso
 }
 
 // Compare says whether a target's schema takes what an export's allows. If the
-// hub has a CRD, only the versions that it serves count: no original comes in another.
+// hub has a CRD, only the versions that it serves count: no original can have another version.
 func (l *Library) Compare(ctx context.Context, home, exported string, target *runner.Schema, served []string) (apischema.Result, error) {
 	return memoize(l.results, fmt.Sprint("compare ", exported, " ", target.Name, served), func() (apischema.Result, error) {
 		spec := target.Spec
@@ -80,7 +79,7 @@ func (l *Library) Compare(ctx context.Context, home, exported string, target *ru
 	})
 }
 
-// ServedVersions returns those of a CRD on the hub, given its cached metadata.
+// ServedVersions returns the versions that a CRD on the hub serves, given its cached metadata.
 func (l *Library) ServedVersions(ctx context.Context, cached client.Object) ([]string, error) {
 	return memoize(l.results, fmt.Sprint("served ", cached.GetUID(), " ", cached.GetGeneration()), func() ([]string, error) {
 		var crd apiextensionsv1.CustomResourceDefinition

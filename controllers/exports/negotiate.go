@@ -19,10 +19,11 @@ type exportProblem struct{ reason, message string }
 
 // negotiate sets the export's latestResourceSchemas, and returns the first pin that cannot be followed.
 func (r *Reconciler) negotiate(ctx context.Context, w *v1alpha1.Workspace, export *v1alpha1.APIExport) (exportProblem, error) {
-	offers, err := r.offers(ctx, w, export)
-	if err != nil {
-		return exportProblem{}, err
+	var targets v1alpha1.SyncTargetList
+	if err := r.Client.List(ctx, &targets, client.InNamespace(export.Namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return exportProblem{}, fmt.Errorf("listing SyncTargets: %w", err)
 	}
+	offers := offeredSchemas(targets.Items, v1alpha1.APIExportReference{Path: w.Spec.Path, Export: export.Name})
 	var problem exportProblem
 	var latest []string
 	for _, resource := range export.Spec.Resources {
@@ -55,20 +56,16 @@ func (r *Reconciler) hasSchema(ctx context.Context, home, name string) bool {
 	return r.Client.Get(ctx, client.ObjectKey{Namespace: home, Name: name}, lookup.SchemaMetadata()) == nil
 }
 
-// offers returns, for each resource, the distinct schemas of the workspace's
-// healthy targets that support the export, the oldest target's first.
-func (r *Reconciler) offers(ctx context.Context, w *v1alpha1.Workspace, export *v1alpha1.APIExport) (map[v1alpha1.GroupResource][]string, error) {
-	var targets v1alpha1.SyncTargetList
-	if err := r.Client.List(ctx, &targets, client.InNamespace(export.Namespace), client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("listing SyncTargets: %w", err)
-	}
-	slices.SortFunc(targets.Items, func(a, b v1alpha1.SyncTarget) int {
+// offeredSchemas returns, for each resource, the distinct schemas of the healthy
+// targets that support an export, the oldest target's first. It sorts targets.
+func offeredSchemas(targets []v1alpha1.SyncTarget, export v1alpha1.APIExportReference) map[v1alpha1.GroupResource][]string {
+	slices.SortFunc(targets, func(a, b v1alpha1.SyncTarget) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})
 	offers := map[v1alpha1.GroupResource][]string{}
-	for i := range targets.Items {
-		t := &targets.Items[i]
-		if t.HeartbeatState() != v1alpha1.HeartbeatHealthy || !slices.Contains(t.Status.Exports, v1alpha1.APIExportReference{Path: w.Spec.Path, Export: export.Name}) {
+	for i := range targets {
+		t := &targets[i]
+		if t.HeartbeatState() != v1alpha1.HeartbeatHealthy || !slices.Contains(t.Status.Exports, export) {
 			continue
 		}
 		for _, synced := range t.Status.SyncedResources {
@@ -77,5 +74,5 @@ func (r *Reconciler) offers(ctx context.Context, w *v1alpha1.Workspace, export *
 			}
 		}
 	}
-	return offers, nil
+	return offers
 }

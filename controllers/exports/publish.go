@@ -31,7 +31,7 @@ type publication struct {
 	tree     workspace.Tree
 	export   *v1alpha1.APIExport
 	resource v1alpha1.GroupResource
-	// schema names the export's.
+	// schema is the name of the export's APIResourceSchema for the resource.
 	schema string
 }
 
@@ -70,7 +70,7 @@ func (p publication) run(ctx context.Context) (exportProblem, error) {
 		if err := p.live.Get(ctx, client.ObjectKeyFromObject(crd), live); err != nil {
 			return exportProblem{}, err
 		}
-		return p.fit(ctx, live)
+		return p.checkFit(ctx, live)
 	})
 }
 
@@ -114,11 +114,11 @@ func (p publication) write(ctx context.Context, existing *apiextensionsv1.Custom
 	} else if err != nil {
 		return exportProblem{}, fmt.Errorf("publishing CRD %s: %w", p.resource, err)
 	}
-	return p.fit(ctx, crd)
+	return p.checkFit(ctx, crd)
 }
 
-// fit checks that the hub serves its CRD, and that all which that allows is valid under the export's schema.
-func (p publication) fit(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition) (exportProblem, error) {
+// checkFit checks that the hub serves its CRD, and that every object which the CRD allows is valid under the export's schema.
+func (p publication) checkFit(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition) (exportProblem, error) {
 	if apihelpers.IsCRDConditionFalse(crd, apiextensionsv1.NamesAccepted) {
 		return exportProblem{v1alpha1.ReasonCRDConflict, fmt.Sprintf("The hub does not serve CRD %s: %s.",
 			p.resource, apihelpers.FindCRDCondition(crd, apiextensionsv1.NamesAccepted).Message)}, nil

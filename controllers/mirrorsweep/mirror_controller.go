@@ -28,8 +28,8 @@ const (
 	stalePoll = 2 * time.Second
 )
 
-// Reconciler removes the mirrors that have lost their place, whether or
-// not their target has a runner. A request is a namespace.
+// Reconciler removes the mirrors that their target may no longer have in a namespace, whether
+// or not that target has a runner. A request is a namespace.
 type Reconciler struct {
 	Cache      client.Reader
 	Live       client.Reader

@@ -43,8 +43,35 @@ type Reconciler struct {
 	// Kubelet is where the hub reaches this replica's kubelet endpoint.
 	Kubelet netip.AddrPort
 
-	// renewals holds, for each SyncTarget's key, the time.Time at which its Node's Lease is next due.
-	renewals sync.Map
+	renewals renewals
+}
+
+// renewals holds, for each SyncTarget, when its Node's Lease is next to be renewed.
+type renewals struct {
+	mu  sync.Mutex
+	due map[client.ObjectKey]time.Time
+}
+
+// get returns zero for a target whose Lease this replica has not renewed.
+func (r *renewals) get(target client.ObjectKey) time.Time {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.due[target]
+}
+
+func (r *renewals) set(target client.ObjectKey, due time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.due == nil {
+		r.due = map[client.ObjectKey]time.Time{}
+	}
+	r.due[target] = due
+}
+
+func (r *renewals) forget(target client.ObjectKey) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.due, target)
 }
 
 // SetupWithManager adds the reconciler to a manager.
@@ -67,14 +94,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	target := &v1alpha1.SyncTarget{}
 	ref, err := readTarget(ctx, r.Workspaces, r.Client, req.NamespacedName, target)
 	if err != nil || !r.Runs(ref) {
-		r.renewals.Delete(req.NamespacedName)
+		r.renewals.forget(req.NamespacedName)
 		return requeue.OnError(client.IgnoreNotFound(err))
 	}
 	node, err := r.ensure(ctx, translate.NodeName(ref), target)
 	if node == nil {
 		return requeue.OnError(err)
 	}
-	// The Lease comes first: without it, the hub would take a Ready status back.
+	// The Lease comes first: without a fresh one, the hub's node controller would set Ready to Unknown again.
 	wake, err := r.renew(ctx, node, target)
 	return requeue.At(wake, errors.Join(err, r.update(ctx, node, target)))
 }
@@ -110,11 +137,11 @@ func (r *Reconciler) ensure(ctx context.Context, name string, target *v1alpha1.S
 	if err := r.Client.Create(ctx, node); err != nil {
 		return nil, fmt.Errorf("creating Node %s: %w", name, err)
 	}
-	r.renewals.Delete(client.ObjectKeyFromObject(target))
+	r.renewals.forget(client.ObjectKeyFromObject(target))
 	return node, nil
 }
 
-// update patches, so that fields of a newer hub are not dropped.
+// update brings the Node up to date. It patches, because an update would drop the fields of a newer Kubernetes version.
 func (r *Reconciler) update(ctx context.Context, before *corev1.Node, target *v1alpha1.SyncTarget) error {
 	node := before.DeepCopy()
 	if virtualnode.Mark(node, target, r.HubKind); !equality.Semantic.DeepEqual(before, node) {
@@ -137,13 +164,13 @@ func (r *Reconciler) renew(ctx context.Context, node *corev1.Node, target *v1alp
 		return time.Time{}, nil
 	}
 	key, now := client.ObjectKeyFromObject(target), time.Now()
-	if due, ok := r.renewals.Load(key); ok && now.Before(due.(time.Time)) {
-		return due.(time.Time), nil
+	if due := r.renewals.get(key); now.Before(due) {
+		return due, nil
 	}
 	if err := r.Client.Apply(ctx, virtualnode.Lease(node, now), client.FieldOwner(translate.FieldManager), client.ForceOwnership); err != nil {
 		return time.Time{}, fmt.Errorf("renewing the Lease of Node %s: %w", node.Name, err)
 	}
 	due := now.Add(virtualnode.RenewInterval(target))
-	r.renewals.Store(key, due)
+	r.renewals.set(key, due)
 	return due, nil
 }

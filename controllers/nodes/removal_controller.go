@@ -26,7 +26,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 )
 
-// boundPodsPoll is how often a Node that is to go is checked for Pods, which may go on for ever.
+// boundPodsPoll is how often a Node that is to go is checked for Pods, which no event announces. The wait has no limit.
 const boundPodsPoll = 5 * time.Second
 
 // RemovalReconciler removes a virtual Node after its SyncTarget. It holds one for as long as it
@@ -42,11 +42,11 @@ type RemovalReconciler struct {
 func (r *RemovalReconciler) SetupWithManager(mgr manager.Manager) error {
 	virtual := predicate.NewPredicateFuncs(func(o client.Object) bool { return virtualnode.Is(o.(*corev1.Node)) })
 	return builder.ControllerManagedBy(mgr).Named("node-removal").For(&corev1.Node{}, builder.WithPredicates(virtual)).WithOptions(trigger.OnLeader(2)).
-		Watches(&v1alpha1.SyncTarget{}, handler.Funcs{DeleteFunc: r.targetGone}).
+		Watches(&v1alpha1.SyncTarget{}, handler.Funcs{DeleteFunc: r.onTargetDeleted}).
 		Complete(r)
 }
 
-func (r *RemovalReconciler) targetGone(ctx context.Context, _ event.DeleteEvent, queue trigger.Queue) {
+func (r *RemovalReconciler) onTargetDeleted(ctx context.Context, _ event.DeleteEvent, queue trigger.Queue) {
 	for _, request := range trigger.Every(ctx, r.Client, &corev1.NodeList{}, client.HasLabels{v1alpha1.VirtualNodeLabel}) {
 		queue.Add(request)
 	}
@@ -58,11 +58,11 @@ func (r *RemovalReconciler) Reconcile(ctx context.Context, req reconcile.Request
 	if err := r.Client.Get(ctx, req.NamespacedName, node); err != nil {
 		return requeue.OnError(client.IgnoreNotFound(err))
 	}
-	stranded, err := r.stranded(ctx, node)
-	if err != nil || (!stranded && node.DeletionTimestamp == nil) {
+	targetless, err := r.targetless(ctx, node)
+	if err != nil || (!targetless && node.DeletionTimestamp == nil) {
 		return requeue.OnError(err)
 	}
-	if needed, err := r.needed(ctx, node, stranded); needed || err != nil {
+	if needed, err := r.needed(ctx, node, targetless); needed || err != nil {
 		return requeue.At(time.Now().Add(boundPodsPoll), err)
 	}
 	if node.DeletionTimestamp == nil {
@@ -71,12 +71,13 @@ func (r *RemovalReconciler) Reconcile(ctx context.Context, req reconcile.Request
 	return requeue.OnError(write.RemoveFinalizer(ctx, r.Client, node))
 }
 
-// needed reports whether a Node has Pods to stay for. A stranded one is kept for its target to be added again.
-func (r *RemovalReconciler) needed(ctx context.Context, node *corev1.Node, stranded bool) (bool, error) {
+// needed reports whether a Node has Pods to stay for. One whose SyncTarget has gone stays only for
+// unfinished Pods, which carry on if the target is added again.
+func (r *RemovalReconciler) needed(ctx context.Context, node *corev1.Node, targetless bool) (bool, error) {
 	bound := fields.OneTermEqualSelector("spec.nodeName", node.Name)
-	if stranded {
+	if targetless {
 		if !r.Policy.HasNodes {
-			return false, nil // Such a hub collects no Pods.
+			return false, nil // Such a hub has no garbage collector to delete the Pods of a missing Node.
 		}
 		for _, outcome := range []corev1.PodPhase{corev1.PodSucceeded, corev1.PodFailed} {
 			bound = fields.AndSelectors(bound, fields.OneTermNotEqualSelector("status.phase", string(outcome)))
@@ -90,11 +91,11 @@ func (r *RemovalReconciler) needed(ctx context.Context, node *corev1.Node, stran
 	return len(pods.Items) > 0, nil
 }
 
-// stranded reports whether the hub itself says that the Node stands for no SyncTarget.
-func (r *RemovalReconciler) stranded(ctx context.Context, node *corev1.Node) (bool, error) {
+// targetless reports whether the hub itself says that the Node stands for no SyncTarget.
+func (r *RemovalReconciler) targetless(ctx context.Context, node *corev1.Node) (bool, error) {
 	key, ok := virtualnode.TargetOf(node)
 	if !ok {
-		// Its target's owner, if there is one, puts the annotation back.
+		// The annotation that names the target was removed. If the target exists, Reconciler puts it back.
 		return false, nil
 	}
 	for _, from := range []client.Reader{r.Client, r.Live} {

@@ -18,7 +18,6 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/controllers/internal/requeue"
-	"github.com/holdfast-dev/holdfast/controllers/internal/write"
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
 	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
@@ -34,8 +33,8 @@ import (
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=placements/status,verbs=update
 // +kubebuilder:rbac:groups=workload.kcp.io,resources=assignments,verbs=get;list;watch;create;update;delete
 
-// distrustPoll is how often a plan is tried again while the cache and the hub disagree, or a removal is under way.
-const distrustPoll = 2 * time.Second
+// replanPoll is how often a plan is tried again while the cache and the hub disagree, or a removal is under way.
+const replanPoll = 2 * time.Second
 
 // Reconciler is the scheduler. Several Placements can share an
 // Assignment, so a request is a whole workspace, named by its home namespace.
@@ -110,7 +109,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	in, plan, err := r.plan(ctx, r.Client, r.cachedWorkloads, req.Name)
 	if err == nil && plan.ChangesAssignments() {
 		in, plan, err = r.plan(ctx, r.Live, r.liveWorkloads, req.Name)
-		plan.Wake = requeue.Earlier(plan.Wake, time.Now().Add(distrustPoll))
+		plan.Wake = requeue.Earlier(plan.Wake, time.Now().Add(replanPoll))
 		if removing, removalErr := r.Removal.UnderWay(ctx, req.Name); removing || removalErr != nil {
 			return requeue.At(plan.Wake, removalErr)
 		}
@@ -118,9 +117,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	if err != nil {
 		return requeue.OnError(err)
 	}
-	return requeue.At(plan.Wake, r.carryOut(ctx, in, plan))
+	return requeue.At(plan.Wake, r.apply(ctx, in, plan))
 }
 
+// plan reads what bears on the workspace whose home is given, and schedules it. It writes nothing.
 func (r *Reconciler) plan(ctx context.Context, from client.Reader, read readWorkloads, home string) (schedule.Input, schedule.Output, error) {
 	var (
 		placements  v1alpha1.PlacementList
@@ -157,61 +157,12 @@ func (r *Reconciler) plan(ctx context.Context, from client.Reader, read readWork
 		plan := schedule.Plan(in)
 		return in, plan, workloads.err
 	}
-	var homeless schedule.Output
+	var notInWorkspace schedule.Output
 	for i := range placements.Items {
 		p := placements.Items[i].DeepCopy()
-		conditions.SetReady(&p.Status.Conditions, p.Generation, v1alpha1.ReasonWorkspaceNotFound,
-			lookup.NotAHome(home))
+		conditions.SetReady(&p.Status.Conditions, p.Generation, v1alpha1.ReasonWorkspaceNotFound, lookup.NotAHome(home))
 		p.Status.ObservedGeneration = p.Generation
-		homeless.Placements = append(homeless.Placements, *p)
+		notInWorkspace.Placements = append(notInWorkspace.Placements, *p)
 	}
-	return in, homeless, nil
-}
-
-// carryOut stops at the first failure, since each group of writes counts on the one before.
-func (r *Reconciler) carryOut(ctx context.Context, in schedule.Input, plan schedule.Output) error {
-	for i := range plan.Create {
-		a := &plan.Create[i]
-		if err := r.Client.Create(ctx, a); err != nil {
-			return fmt.Errorf("creating Assignment %s: %w", a.Name, err)
-		}
-	}
-	for i := range plan.Update {
-		a := &plan.Update[i]
-		before := &in.Assignments[slices.IndexFunc(in.Assignments, func(o v1alpha1.Assignment) bool { return o.UID == a.UID })]
-		if err := r.Client.Update(ctx, a); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("updating Assignment %s: %w", a.Name, err)
-		}
-		r.announce(before, a)
-	}
-	for i := range plan.Placements {
-		p := &plan.Placements[i]
-		before := &in.Placements[slices.IndexFunc(in.Placements, func(o v1alpha1.Placement) bool { return o.UID == p.UID })]
-		if err := write.Status(ctx, r.Client, before, p); err != nil {
-			return err
-		}
-	}
-	for i := range plan.End {
-		a := &plan.End[i]
-		if err := r.Client.Delete(ctx, a, client.Preconditions{UID: &a.UID, ResourceVersion: &a.ResourceVersion}); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("ending Assignment %s: %w", a.Name, err)
-		}
-	}
-	return nil
-}
-
-func (r *Reconciler) announce(before, after *v1alpha1.Assignment) {
-	say := func(reason, format string, w *v1alpha1.Withdrawal) {
-		r.Events.Eventf(after, nil, corev1.EventTypeNormal, reason, "Schedule", format, after.Spec.Namespace, after.Spec.TargetRef, w.Reason)
-	}
-	switch was, is := before.Spec.Withdrawal, after.Spec.Withdrawal; {
-	case after.Committed() && !before.Committed():
-		say(v1alpha1.ReasonWithdrawalCommitted, "Namespace %s leaves target %s: %s.", is)
-	case before.Move() == "" && after.Move() != "":
-		say(v1alpha1.ReasonHandedOver, "Namespace %s gets no new Pods on target %s, and those there are to be replaced: %s.", is)
-	case was == nil && is != nil:
-		say(v1alpha1.ReasonWithdrawalRequested, "Namespace %s is to leave target %s: %s.", is)
-	case was != nil && is == nil:
-		say(v1alpha1.ReasonWithdrawalCalledOff, "Namespace %s stays on target %s after all, which was %s.", was)
-	}
+	return in, notInWorkspace, nil
 }

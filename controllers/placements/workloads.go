@@ -62,7 +62,7 @@ func (m *workloadMemo) get(ctx context.Context, namespace string) schedule.Workl
 func (r *Reconciler) leaving(ctx context.Context, namespace string) []v1alpha1.Assignment {
 	var list v1alpha1.AssignmentList
 	if !r.Policy.RunsControllers || r.Client.List(ctx, &list, client.MatchingFields{lookup.ByNamespace: namespace}, client.UnsafeDisableDeepCopy) != nil {
-		return nil // A cache that has yet to be filled brings its own events.
+		return nil // If the cache is not filled yet, the events of its filling start a reconcile anyway.
 	}
 	var leaving []v1alpha1.Assignment
 	for _, a := range list.Items {

@@ -56,7 +56,7 @@ func (r *MoveReconciler) SetupWithManager(mgr manager.Manager) error {
 	return perNamespace(mgr, r.Originals, "move").Complete(r)
 }
 
-// Reconcile looks at the caches for whether there is a question, and acts only on live reads.
+// Reconcile uses the caches to find out whether any Pod may have to go. It removes one only on live reads.
 func (r *MoveReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	if !r.AwaitOriginals(ctx) {
 		return reconcile.Result{}, nil
@@ -71,7 +71,7 @@ func (r *MoveReconciler) Reconcile(ctx context.Context, req reconcile.Request) (
 		fate, _ := w.Judge(pod)
 		return fate.Removes()
 	})
-	// No event tells when a budget relents, or a target's health changes.
+	// No event tells when a PodDisruptionBudget allows an eviction again, or a target's health changes.
 	if due || slices.ContainsFunc(pods, w.Astray) {
 		wake = time.Now().Add(evictionPoll)
 	}
@@ -108,7 +108,7 @@ func (r *MoveReconciler) remove(ctx context.Context, namespace string, w *schedu
 		case apierrors.IsTooManyRequests(err) || errors.Is(err, context.DeadlineExceeded):
 			refused[pod.Controller] = refused[pod.Controller] || pod.Ready
 		case apierrors.IsNotFound(err) || apierrors.IsConflict(err):
-			// The Pod has gone, or its name has another by now.
+			// The Pod has gone, or another Pod has its name by now.
 		case err != nil:
 			r.Events.Eventf(o, nil, corev1.EventTypeWarning, v1alpha1.ReasonEvictionFailed, "Move", "The Pod cannot be removed from Node %s: %.800v", pod.Node, err)
 			errs = append(errs, fmt.Errorf("removing Pod %s/%s: %w", namespace, pod.Name, err))
@@ -123,7 +123,7 @@ func (r *MoveReconciler) remove(ctx context.Context, namespace string, w *schedu
 
 func (r *MoveReconciler) removePod(ctx context.Context, pod *corev1.Pod, fate schedule.Fate, a *v1alpha1.Assignment) error {
 	if a != nil && !a.Committed() && a.Move() != v1alpha1.MoveEvicting {
-		// A move that its budgets have held up entirely can still be called off.
+		// A move can be called off until it is marked. The dry run leaves it unmarked while budgets refuse every eviction.
 		if fate == schedule.Evict {
 			if err := r.evict(ctx, pod, metav1.DryRunAll); err != nil {
 				return err

@@ -59,15 +59,16 @@ func (r *PendingReconciler) Reconcile(ctx context.Context, req reconcile.Request
 		}
 		fate, _ := w.Judge(pod)
 		if !translate.ToleratesLoss(o) {
-			errs = append(errs, r.protect(ctx, typed))
+			errs = append(errs, r.addTolerations(ctx, typed))
 		}
 		errs = append(errs, r.explain(ctx, typed, fate))
 	}
 	return requeue.OnError(errors.Join(errs...))
 }
 
-// protect gives a Pod that was pending when its namespace joined the workspace what the webhook gives a new one, as far as that may still change.
-func (r *PendingReconciler) protect(ctx context.Context, pod *corev1.Pod) error {
+// addTolerations gives a Pod that was pending when its namespace joined the workspace the tolerations
+// that the webhook gives a new one. The rest of what the webhook sets is immutable.
+func (r *PendingReconciler) addTolerations(ctx context.Context, pod *corev1.Pod) error {
 	patch := client.MergeFromWithOptions(pod.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	translate.TolerateLoss(pod)
 	if err := r.Client.Patch(ctx, pod, patch); client.IgnoreNotFound(err) != nil {
@@ -76,6 +77,7 @@ func (r *PendingReconciler) protect(ctx context.Context, pod *corev1.Pod) error 
 	return nil
 }
 
+// explain sets PodScheduled to False, with the reason, on a Pod that has no target to go to.
 func (r *PendingReconciler) explain(ctx context.Context, pod *corev1.Pod, fate schedule.Fate) error {
 	// The reason is not Unschedulable, which would make an autoscaler add Nodes to the hub.
 	why := corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}
@@ -94,7 +96,7 @@ func (r *PendingReconciler) explain(ctx context.Context, pod *corev1.Pod, fate s
 	if explained || len(pod.Spec.SchedulingGates) > 0 {
 		return nil
 	}
-	// The lock keeps this from following a binding.
+	// With the optimistic lock, a Pod that has been bound meanwhile is not marked as unscheduled.
 	patch := client.StrategicMergeFrom(pod.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	pod.Status.Conditions = append(slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == why.Type }), why)
 	if err := r.Client.Status().Patch(ctx, pod, patch); err != nil {

@@ -21,28 +21,38 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
-// perNamespace builds a controller that hears of all that changes the fate of a namespace's Pods, but for time and the targets' health.
+// perNamespace builds a controller whose requests are namespaces. It is woken by every change that bears on
+// where their Pods should run, except the passing of time and the targets' health, for which it must poll.
 func perNamespace(mgr manager.Manager, store *originals.Store, name string) *builder.Builder {
 	return builder.ControllerManagedBy(mgr).Named(name).For(&corev1.Namespace{}).WithOptions(trigger.OnLeader(4)).
 		Watches(&v1alpha1.Assignment{}, trigger.AssignedNamespace, builder.WithPredicates(trigger.IgnoreCounts)).
 		WatchesRawSource(trigger.Originals(store, func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
-			if kind != translate.Pods || c.New == nil {
+			if kind != translate.Pods || !changesFate(c) {
 				return nil
-			}
-			pod, unfinished := schedule.PodOf(c.New)
-			if !unfinished || pod.OnHub() || (pod.Node == "" && !pod.Diverted && c.Old != nil) {
-				return nil
-			}
-			if c.Old != nil {
-				if was, _ := schedule.PodOf(c.Old); was.UID == pod.UID && was.Node == pod.Node && was.Controller == pod.Controller {
-					return nil
-				}
 			}
 			return []reconcile.Request{trigger.Request("", c.New.GetNamespace())}
 		}))
 }
 
-// whereabouts returns nil for a namespace that is gone or going, whose Pods go with it.
+// changesFate reports whether a change of a Pod could change what is to be done with it. Most changes are to its status, and cannot.
+func changesFate(c watchcache.Change) bool {
+	if c.New == nil {
+		return false
+	}
+	pod, unfinished := schedule.PodOf(c.New)
+	switch {
+	case !unfinished || pod.OnHub():
+		return false
+	case c.Old == nil:
+		return true
+	case pod.Node == "" && !pod.Diverted:
+		return false
+	}
+	was, _ := schedule.PodOf(c.Old)
+	return was.UID != pod.UID || was.Node != pod.Node || was.Controller != pod.Controller
+}
+
+// whereabouts reads which targets a namespace is on. It returns nil for a namespace that is gone or going, whose Pods go with it.
 func whereabouts(ctx context.Context, workspaces lookup.Workspaces, from client.Reader, namespace string) (*schedule.Whereabouts, error) {
 	var ns corev1.Namespace
 	if err := from.Get(ctx, client.ObjectKey{Name: namespace}, &ns); err != nil || ns.DeletionTimestamp != nil {

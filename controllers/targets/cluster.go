@@ -26,7 +26,7 @@ func (r *RunnerReconciler) tie(ctx context.Context, target *v1alpha1.SyncTarget,
 	return client.IgnoreNotFound(r.Client.Status().Update(ctx, target))
 }
 
-// untie frees the younger of two SyncTargets that two replicas have tied to one cluster at the same moment.
+// untie clears the cluster of the younger of two SyncTargets that two replicas have tied to one cluster at the same moment.
 func (r *RunnerReconciler) untie(ctx context.Context, target *v1alpha1.SyncTarget) error {
 	if target.Status.ClusterID == "" {
 		return nil
@@ -36,16 +36,21 @@ func (r *RunnerReconciler) untie(ctx context.Context, target *v1alpha1.SyncTarge
 	if err := r.Client.List(ctx, &tied, client.InNamespace(target.Namespace), ofCluster, client.UnsafeDisableDeepCopy); err != nil {
 		return fmt.Errorf("listing SyncTargets: %w", err)
 	}
-	if !slices.ContainsFunc(tied.Items, func(other v1alpha1.SyncTarget) bool {
-		return other.Name != target.Name && cmp.Or(other.CreationTimestamp.Compare(target.CreationTimestamp.Time), cmp.Compare(other.Name, target.Name)) < 0
-	}) {
+	if !hasOlder(tied.Items, target) {
 		return nil
 	}
 	target.Status.ClusterID = ""
 	return client.IgnoreNotFound(r.Client.Status().Update(ctx, target))
 }
 
-// clusterTaken reports whether another SyncTarget is tied to the cluster that answered, and makes that seen's problem.
+// hasOlder reports whether any of a namespace's targets was created before target. Names settle a draw, so that all replicas agree.
+func hasOlder(targets []v1alpha1.SyncTarget, target *v1alpha1.SyncTarget) bool {
+	return slices.ContainsFunc(targets, func(other v1alpha1.SyncTarget) bool {
+		return other.Name != target.Name && cmp.Or(other.CreationTimestamp.Compare(target.CreationTimestamp.Time), cmp.Compare(other.Name, target.Name)) < 0
+	})
+}
+
+// clusterTaken reports whether another SyncTarget is tied to the cluster that answered. If so, it sets seen.Problem.
 func clusterTaken(ctx context.Context, from client.Reader, target *v1alpha1.SyncTarget, seen *targetObservation) (bool, error) {
 	var others v1alpha1.SyncTargetList
 	if err := from.List(ctx, &others, client.InNamespace(target.Namespace), client.MatchingFields{lookup.ByCluster: string(seen.Answered)}); err != nil {
@@ -56,7 +61,7 @@ func clusterTaken(ctx context.Context, from client.Reader, target *v1alpha1.Sync
 			seen.Problem = runner.Problem{
 				Reason: v1alpha1.ReasonDuplicateTarget,
 				Message: fmt.Sprintf("SyncTarget %s already stands for this cluster. Delete one of the two, unless this one is for another cluster. %s",
-					other.Name, credentialsOf(target).Redirect),
+					other.Name, credentialAdvice(target).Redirect),
 			}
 			return true, nil
 		}

@@ -34,7 +34,7 @@ func (c Connector) connection(tree workspace.Tree, target *v1alpha1.SyncTarget, 
 	}
 	w := tree.ByHome(target.Namespace)
 	if w == nil || tree.HubID() == "" {
-		// No Assignment can name this owner, whose workspace is not a path.
+		// The runner must sync nothing. No Assignment can name this owner, since its workspace is not a valid path.
 		conn.Owner = translate.Owner{Workspace: "/" + target.Namespace, Target: target.Name}
 		return blocked(v1alpha1.ReasonWorkspaceNotFound, "%s", lookup.NotAHome(target.Namespace))
 	}
@@ -57,7 +57,7 @@ func (c Connector) connection(tree workspace.Tree, target *v1alpha1.SyncTarget, 
 	}
 	// fmt prints a map in the order of its keys.
 	revision := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", ref.Key, secret.Data)))
-	// Every probe comes by here, and parsing a kubeconfig costs more than all the rest.
+	// This runs after every probe, and parsing a kubeconfig is its dearest step, so an unchanged one is reused.
 	if running := c.Runners.Get(v1alpha1.TargetReference{Workspace: w.Spec.Path, Name: target.Name}); running != nil && running.Connection().Revision == revision {
 		conn.Config, conn.Revision = running.Connection().Config, revision
 		return conn, runner.Problem{}
@@ -70,8 +70,8 @@ func (c Connector) connection(tree workspace.Tree, target *v1alpha1.SyncTarget, 
 	return conn, runner.Problem{}
 }
 
-// agentProblem returns what an Agent target waits for. That an agent which has
-// been here is away is for the runner to find, like any other silence.
+// agentProblem returns what an Agent target waits for. An agent that has connected before and
+// is away now is no problem here: the runner reports that, as it does any target that does not answer.
 func (c Connector) agentProblem(target *v1alpha1.SyncTarget) runner.Problem {
 	switch stray := c.Agents.Stray(target); {
 	case !c.Agents.Enabled():

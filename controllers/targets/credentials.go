@@ -6,8 +6,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/engine/runner"
 )
 
-// credentialsOf words the remedies that depend on how a target is reached.
-func credentialsOf(target *v1alpha1.SyncTarget) runner.Credentials {
+// credentialAdvice returns the advice for the runner's messages, which depends on how a target is reached.
+func credentialAdvice(target *v1alpha1.SyncTarget) runner.Credentials {
 	if target.Spec.Connection.KubeconfigSecretRef != nil {
 		return runner.Credentials{
 			Renew:    "Put a kubeconfig with new ones in the Secret.",

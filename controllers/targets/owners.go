@@ -20,12 +20,12 @@ import (
 )
 
 const (
-	// vacancyPoll is how often a target that nobody owns is looked at. Whose turn
-	// it is depends on other targets, whose changes do not wake this one.
-	vacancyPoll = time.Second
-	// balanceMemory is how long it is taken for granted that this replica has no
+	// unownedPoll is how often a target that nobody owns is looked at. Which replica
+	// should take it depends on other targets, whose changes do not wake this one.
+	unownedPoll = time.Second
+	// balanceTTL is how long it is taken for granted that this replica has no
 	// more than its share, so that not every probe counts all the targets.
-	balanceMemory = 10 * time.Second
+	balanceTTL = 10 * time.Second
 	// redialTime is how long agents get to come back after a restart, before their tunnels are recorded as gone.
 	redialTime = 10 * time.Second
 )
@@ -43,14 +43,14 @@ type Owners struct {
 	balance balance
 }
 
-// balance is when, and among whom, this replica last had no direct target to give away.
+// balance records when, and with which replicas running, this replica last had no kubeconfig target to give away or to take.
 type balance struct {
 	mu     sync.Mutex
 	roster ownership.Roster
 	at     time.Time
 }
 
-// own claims a target, or gives it up, if that is this replica's to do. It
+// own claims a target for this replica, or gives it up, as nextOwner decides. It
 // reports whether this replica is the owner, and if not, when to ask again.
 func (o *Owners) own(ctx context.Context, target *v1alpha1.SyncTarget) (mine bool, wake time.Time, err error) {
 	self, roster, owner := o.Replica.Name(), o.Replica.Roster(), target.Status.Owner
@@ -61,7 +61,7 @@ func (o *Owners) own(ctx context.Context, target *v1alpha1.SyncTarget) (mine boo
 	if next.Replica != self {
 		o.Runners.Stop(client.ObjectKeyFromObject(target))
 		if !roster.Has(next.Replica) {
-			wake = time.Now().Add(vacancyPoll)
+			wake = time.Now().Add(unownedPoll)
 		}
 	}
 	if next == owner {
@@ -71,10 +71,11 @@ func (o *Owners) own(ctx context.Context, target *v1alpha1.SyncTarget) (mine boo
 	if next.Replica != owner.Replica {
 		if owner.Replica != "" && !roster.Has(owner.Replica) {
 			if gone, err := o.Replica.Gone(ctx, owner.Replica); !gone {
-				return false, time.Now().Add(vacancyPoll), err
+				return false, time.Now().Add(unownedPoll), err
 			}
 		}
-		// The next owner must know the stamps of the last one's copies: the one writes them, and the other reads them.
+		// The next owner must know the history that the last one stamped on its copies, or it would take
+		// them for a sign of a restored hub. Sync stores it in the old owner, and loads it in the new one.
 		if _, err := o.History.Sync(ctx); err != nil {
 			return false, wake, err
 		}
@@ -110,6 +111,7 @@ func (o *Owners) nextOwner(ctx context.Context, target *v1alpha1.SyncTarget, ros
 	return owner, err
 }
 
+// share returns the replica that each target should move to, to even the load, and updates o.balance.
 func (o *Owners) share(ctx context.Context, roster ownership.Roster) (map[types.UID]string, error) {
 	var list v1alpha1.SyncTargetList
 	if err := o.Client.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
@@ -130,5 +132,5 @@ func (o *Owners) share(ctx context.Context, roster ownership.Roster) (map[types.
 func (b *balance) holds(roster ownership.Roster) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return time.Since(b.at) < balanceMemory && maps.Equal(b.roster, roster)
+	return time.Since(b.at) < balanceTTL && maps.Equal(b.roster, roster)
 }

@@ -7,11 +7,8 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -90,7 +87,7 @@ func (r *RunnerReconciler) usersOfSecret(ctx context.Context, kind *translate.Ki
 
 // Reconcile implements reconcile.Reconciler.
 func (r *RunnerReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-	// A runner that did not know all its kinds would take the others' copies for someone else's.
+	// A runner that started before all kinds were known would not recognize the copies of the missing kinds as its own.
 	if !r.AwaitOriginals(ctx) {
 		return reconcile.Result{}, nil
 	}
@@ -111,21 +108,27 @@ func (r *RunnerReconciler) Reconcile(ctx context.Context, req reconcile.Request)
 	if err != nil {
 		return requeue.OnError(err)
 	}
+	return requeue.At(r.report(ctx, before, seen))
+}
 
+// report writes the status and its events, and returns when time alone will change the status.
+func (r *RunnerReconciler) report(ctx context.Context, before *v1alpha1.SyncTarget, seen targetObservation) (time.Time, error) {
 	if before.Status.ClusterID == "" && seen.Answered != "" && seen.Answered != r.HubCluster {
 		before = before.DeepCopy() // The runner keeps the object that it was given, so that one must not change.
 		if err := r.tie(ctx, before, &seen); err != nil {
-			return requeue.OnError(err)
+			return time.Time{}, err
 		}
 	}
 	target := before.DeepCopy()
 	writeInClusterConfig(target, r.HubAddress)
 	wake := seen.write(target, time.Now())
 	if err := write.Status(ctx, r.Client, before, target); err != nil {
-		return requeue.OnError(err)
+		return time.Time{}, err
 	}
-	r.announce(before, target)
-	return requeue.At(wake, nil)
+	for _, e := range transitionEvents(before, target) {
+		r.Events.Eventf(target, nil, e.severity, e.reason, "Probe", "%s", e.message)
+	}
+	return wake, nil
 }
 
 // run makes sure that the target has the runner that its spec asks for.
@@ -146,7 +149,7 @@ func (r *RunnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget)
 	}
 	conn, problem := r.Connector.connection(tree, target, secret)
 
-	settings := runner.Settings{Target: target, Exported: seen.exports.resources, Kinds: r.Resources.kinds(target, seen.exports), Credentials: credentialsOf(target)}
+	settings := runner.Settings{Target: target, Exported: seen.exports.resources, Kinds: r.Resources.kinds(target, seen.exports), Credentials: credentialAdvice(target)}
 	running, err := r.Runners.Ensure(ctx, conn, settings)
 	if errors.Is(err, runner.ErrBadConfig) {
 		conn.Config, problem = nil, runner.Problem{Reason: v1alpha1.ReasonInvalidKubeconfig, Message: fmt.Sprintf("Correct the Secret: %v.", err)}
@@ -162,19 +165,4 @@ func (r *RunnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget)
 	}
 	seen.resources, err = r.Resources.judge(ctx, target, seen.exports, seen.APIs)
 	return seen, err
-}
-
-// announce leaves an event for each change of the heartbeat's state, and for each new cause of not being Ready.
-func (r *RunnerReconciler) announce(before, after *v1alpha1.SyncTarget) {
-	for name, prefix := range map[string]string{v1alpha1.ConditionHeartbeatHealthy: "Heartbeat", v1alpha1.ConditionReady: ""} {
-		was, is := meta.FindStatusCondition(before.Status.Conditions, name), meta.FindStatusCondition(after.Status.Conditions, name)
-		if is == nil || (was != nil && was.Reason == is.Reason) || is.Reason == v1alpha1.ReasonConnecting || is.Status == metav1.ConditionUnknown {
-			continue
-		}
-		severity := corev1.EventTypeWarning
-		if is.Status == metav1.ConditionTrue {
-			severity = corev1.EventTypeNormal
-		}
-		r.Events.Eventf(after, nil, severity, prefix+is.Reason, "Probe", "%s", is.Message)
-	}
 }

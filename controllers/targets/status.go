@@ -54,10 +54,11 @@ func (o targetObservation) writeReady(target *v1alpha1.SyncTarget) {
 	if problem.Reason == "" && o.exports.coming {
 		problem = runner.Problem{Reason: v1alpha1.ReasonConnecting, Message: "The default export is being made."}
 	}
-	// A new runner leaves the condition as it is, unless the right cluster's answer has disproved a stall.
-	mended := !o.LastAnswer.IsZero() && meta.IsStatusConditionTrue(target.Status.Conditions, v1alpha1.ConditionStalled)
+	// A runner that is still connecting leaves the condition as it is, so that a restart of the operator does not
+	// show. The exception is a Stalled target whose own cluster has answered, since what stalled it is then over.
+	unstalled := !o.LastAnswer.IsZero() && meta.IsStatusConditionTrue(target.Status.Conditions, v1alpha1.ConditionStalled)
 	switch known := meta.FindStatusCondition(target.Status.Conditions, v1alpha1.ConditionReady); {
-	case problem.Reason == v1alpha1.ReasonConnecting && known != nil && known.ObservedGeneration == target.Generation && !mended:
+	case problem.Reason == v1alpha1.ReasonConnecting && known != nil && known.ObservedGeneration == target.Generation && !unstalled:
 		return
 	case problem.Reason == "" && target.Spec.Paused:
 		problem = runner.Problem{Reason: v1alpha1.ReasonReady, Message: "The target answers. It is paused, so nothing is written to it."}

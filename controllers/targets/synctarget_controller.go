@@ -48,12 +48,12 @@ type Reconciler struct {
 // SetupWithManager adds the reconciler to a manager.
 func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).For(&v1alpha1.SyncTarget{}).WithOptions(trigger.OnLeader(4)).
-		Watches(&v1alpha1.SyncTarget{}, handler.EnqueueRequestsFromMapFunc(r.fellowsInLoss)).
+		Watches(&v1alpha1.SyncTarget{}, handler.EnqueueRequestsFromMapFunc(r.siblingsOfSilent)).
 		Complete(r)
 }
 
-// fellowsInLoss maps a silent target to its workspace's others, whose loss may now be a mass loss.
-func (r *Reconciler) fellowsInLoss(ctx context.Context, o client.Object) []reconcile.Request {
+// siblingsOfSilent maps a target that does not answer to all the targets of its workspace, whose losses may now count as a mass loss.
+func (r *Reconciler) siblingsOfSilent(ctx context.Context, o client.Object) []reconcile.Request {
 	if !heartbeat.Recorded(o.(*v1alpha1.SyncTarget)).Silent() {
 		return nil
 	}
@@ -137,14 +137,19 @@ func (r *Reconciler) deadline(ctx context.Context, target *v1alpha1.SyncTarget) 
 	if err := r.Live.List(ctx, &assignments, client.MatchingFields{v1alpha1.AssignmentTargetField: target.Name}); err != nil {
 		return time.Time{}, fmt.Errorf("listing the Assignments of %s: %w", target.Name, err)
 	}
+	return latestDeadline(target, tree.ByHome(target.Namespace).Spec.Path, assignments.Items), nil
+}
+
+// latestDeadline returns the latest deadline of a deleted target's Assignments. It skips those on another workspace's target of the same name.
+func latestDeadline(target *v1alpha1.SyncTarget, workspacePath string, assignments []v1alpha1.Assignment) time.Time {
 	var latest time.Time
-	for i := range assignments.Items {
-		a := &assignments.Items[i]
-		if d := retention.Deadline(target.DeletionTimestamp.Time, target, a); a.Spec.TargetRef.Workspace == tree.ByHome(target.Namespace).Spec.Path && d.After(latest) {
+	for i := range assignments {
+		a := &assignments[i]
+		if d := retention.Deadline(target.DeletionTimestamp.Time, target, a); a.Spec.TargetRef.Workspace == workspacePath && d.After(latest) {
 			latest = d
 		}
 	}
-	return latest, nil
+	return latest
 }
 
 // pointers returns the address of each item of a list.

@@ -60,13 +60,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	if claim, err := r.Originals.GetLive(ctx, translate.Claims, ref.Namespace, ref.Name); err != nil {
 		return requeue.OnError(err)
 	} else if uses(claim) {
-		// A cache that has not seen the claim come may not see it go.
+		// The cache has not seen the claim, so it may never report its deletion.
 		return requeue.At(time.Now().Add(claimPoll), nil)
 	}
 	return requeue.OnError(client.IgnoreNotFound(r.remove(ctx, volume)))
 }
 
-// remove releases the volume first: the hub's protection holds one that is Bound, and a control plane has nobody else to do it.
+// remove sets the volume's phase to Released before deleting it. The pv-protection finalizer
+// holds a Bound volume, and a control plane has no controller that would change the phase.
 func (r *Reconciler) remove(ctx context.Context, volume *corev1.PersistentVolume) error {
 	if before := volume.DeepCopy(); volume.Status.Phase == corev1.VolumeBound {
 		volume.Status.Phase = corev1.VolumeReleased

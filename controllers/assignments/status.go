@@ -1,0 +1,84 @@
+package assignments
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/controllers/internal/requeue"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
+)
+
+// countsInterval spaces out writes that change only counts, so that hub writes do not grow with objects.
+const countsInterval = 2 * time.Second
+
+// canWait reports whether a change of status is minor enough to wait for countsInterval.
+func canWait(before, after v1alpha1.AssignmentStatus) bool {
+	return onlyCountsDiffer(before, after) || onlyBegun(before, after)
+}
+
+func onlyCountsDiffer(before, after v1alpha1.AssignmentStatus) bool {
+	after.Synced, after.Ready, after.Failed = before.Synced, before.Ready, before.Failed
+	return equality.Semantic.DeepEqual(before, after)
+}
+
+// onlyBegun reports whether a new Assignment has no more to say than that it is under way. Most are available a moment later.
+func onlyBegun(before, after v1alpha1.AssignmentStatus) bool {
+	return before.State == "" && !after.HoldsState && len(after.Tombstones) == 0 &&
+		(after.State == v1alpha1.AssignmentPending || after.State == v1alpha1.AssignmentSyncing)
+}
+
+// stateMessage returns the message of the Ready condition. cause says why the target is unreachable, if that is known.
+func stateMessage(a *v1alpha1.Assignment, cause string) string {
+	switch a.Status.State {
+	case v1alpha1.AssignmentPending:
+		return "The target has not been read yet."
+	case v1alpha1.AssignmentSyncing:
+		return "Some originals are not applied yet, or their workloads are not current."
+	case v1alpha1.AssignmentFailing:
+		first := a.Status.Failures[0]
+		return fmt.Sprintf("%s/%s: %s", first.GroupResource, first.Name, first.Message)
+	case v1alpha1.AssignmentPaused:
+		return "Changes wait for the target to be unpaused."
+	case v1alpha1.AssignmentUnreachable:
+		return strings.TrimSpace("The copies stay as they are until the target is Ready. " + cause)
+	case v1alpha1.AssignmentWithdrawing:
+		return "The namespace is leaving the target."
+	case v1alpha1.AssignmentWithdrawn:
+		return "Nothing is left to do on the target."
+	default:
+		return "Every original is applied, and every workload is current."
+	}
+}
+
+// writeDeletionWaiting says which deletion waits for the target and until when, and returns that time.
+func writeDeletionWaiting(a *v1alpha1.Assignment, target *v1alpha1.SyncTarget, now time.Time) time.Time {
+	var message string
+	var wake time.Time
+	for _, t := range a.Spec.Tombstones {
+		what := fmt.Sprintf("The deletion of %s/%s", t.GroupResource, t.Name)
+		switch waits, until := retention.Awaited(t, target, a, now); {
+		case a.TombstoneState(t.UID) == v1alpha1.TombstoneDone:
+		case waits && until.IsZero():
+			message = cmp.Or(message, what+" waits for finalizers on the target.")
+		case waits && requeue.Earlier(wake, until).Equal(until):
+			wake = until
+			message = fmt.Sprintf("%s waits for the target until %s. After that it is finished on the target when that can be written.", what, until.UTC().Format(time.RFC3339))
+		case !waits:
+			message = cmp.Or(message, what+" no longer waits on the hub. It is finished on the target when that can be written.")
+		}
+	}
+	if message == "" {
+		meta.RemoveStatusCondition(&a.Status.Conditions, v1alpha1.ConditionDeletionWaiting)
+	} else {
+		conditions.Set(&a.Status.Conditions, a.Generation, v1alpha1.ConditionDeletionWaiting, metav1.ConditionTrue, v1alpha1.ReasonWaitingForTarget, message)
+	}
+	return wake
+}
