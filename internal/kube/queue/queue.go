@@ -1,4 +1,4 @@
-// Package queue is the one work queue of the engine.
+// Package queue has the work queue that all parts of the engine use.
 package queue
 
 import (
@@ -17,7 +17,7 @@ type Options struct {
 	Workers int
 	// MaxBackOff is the longest wait before a failed key comes back.
 	MaxBackOff time.Duration
-	// Timeout bounds the work on one key.
+	// Timeout bounds the work on one key. Zero means no limit.
 	Timeout time.Duration
 }
 
@@ -35,20 +35,23 @@ const (
 	urgent
 )
 
-// Queue runs a function for each key, never twice at once for the same one. Its
-// two lines take turns, so that a fresh edit passes a backlog and neither starves.
+// Queue runs a function for each key, never twice at once for the same one. It has two lines, routine
+// and urgent, which take turns, so that a fresh edit passes a backlog and neither line starves.
 //
-// A workqueue has one line, and controller-runtime's priority queue keeps several
-// goroutines. There is a queue for each kind on each target, and most are idle
-// most of the time: this one has workers and timers only while it has keys.
+// client-go's workqueue has one line, and controller-runtime's priority queue keeps several goroutines running.
+// There is a queue for each kind on each target, and most are idle most of the time,
+// so this one has workers and timers only while it has keys.
 type Queue[K comparable] struct {
 	options Options
 
 	mu   sync.Mutex
 	keys map[K]*queued
-	// A key that has become urgent leaves its place in the routine line behind, to be passed over.
-	lines [urgent + 1][]K
-	last  urgency
+	// lines is indexed by urgency. A key that has become urgent also stays in the routine line, where take skips it.
+	lines [urgent + 1]line[K]
+	// last is the line that the latest key was taken from.
+	last urgency
+	// busy counts the keys that wait in a line or run.
+	busy int
 
 	// worker is nil until Work is called.
 	worker  func()
@@ -61,14 +64,29 @@ type Queue[K comparable] struct {
 type queued struct {
 	waiting urgency
 	running bool
-	// backOff is the wait after the last failure, or zero.
-	backOff time.Duration
-	timer   *time.Timer
-	due     time.Time
+	// failures counts the attempts that have failed in a row, and backOff is the wait after the last of them.
+	failures int
+	backOff  time.Duration
+	timer    *time.Timer
+	due      time.Time
 }
 
+func (k *queued) busy() bool { return k.waiting != notWaiting || k.running }
+
 // New returns a queue that keeps its keys until Work is called.
-func New[K comparable](options Options) *Queue[K] { return &Queue[K]{options: options} }
+func New[K comparable](options Options) *Queue[K] {
+	q := &Queue[K]{options: options}
+	q.lines[routine], q.lines[urgent] = &fifo[K]{}, &fifo[K]{}
+	return q
+}
+
+// NewFair returns a fair queue: within each line, the groups of keys take turns,
+// so that one group's backlog does not delay the others. Otherwise it is like New.
+func NewFair[K, G comparable](options Options, groupOf func(K) G) *Queue[K] {
+	q := &Queue[K]{options: options}
+	q.lines[routine], q.lines[urgent] = &fairQueue[K, G]{groupOf: groupOf}, &fairQueue[K, G]{groupOf: groupOf}
+	return q
+}
 
 // Add puts a key in the routine line.
 func (q *Queue[K]) Add(key K) { q.with(key, func(k *queued) { q.push(key, k, routine) }) }
@@ -76,9 +94,26 @@ func (q *Queue[K]) Add(key K) { q.with(key, func(k *queued) { q.push(key, k, rou
 // Hurry puts a key in the urgent line.
 func (q *Queue[K]) Hurry(key K) { q.with(key, func(k *queued) { q.push(key, k, urgent) }) }
 
-// AddAfter adds a key when the delay is over, or when an earlier one that is still running is.
+// AddAfter puts a key in the routine line after a delay. A key has one timer, so of several delays the first to end counts.
 func (q *Queue[K]) AddAfter(key K, delay time.Duration) {
 	q.with(key, func(k *queued) { q.pushAfter(key, k, routine, delay) })
+}
+
+// Idle reports whether no key waits in a line or runs. Keys that only wait for a delay or a back-off do not count.
+func (q *Queue[K]) Idle() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.busy == 0
+}
+
+// Failures returns how many attempts at a key have failed since its last success.
+func (q *Queue[K]) Failures(key K) int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if k := q.keys[key]; k != nil {
+		return k.failures
+	}
+	return 0
 }
 
 // with changes a key's state under the lock, unless the queue has been shut down.
@@ -95,7 +130,7 @@ func (q *Queue[K]) with(key K, change func(*queued)) {
 		}
 		q.keys[key] = k
 	}
-	if change(k); k.waiting == notWaiting && !k.running && k.timer == nil {
+	if change(k); !k.busy() && k.timer == nil {
 		if delete(q.keys, key); len(q.keys) == 0 {
 			q.keys = nil // A map never shrinks.
 		}
@@ -106,9 +141,12 @@ func (q *Queue[K]) push(key K, k *queued, u urgency) {
 	if u <= k.waiting {
 		return
 	}
+	if !k.busy() {
+		q.busy++
+	}
 	if k.waiting = u; !k.running {
-		q.lines[u] = append(q.lines[u], key)
-		q.hire()
+		q.lines[u].push(key)
+		q.startWorker()
 	}
 }
 
@@ -130,7 +168,7 @@ func (q *Queue[K]) pushAfter(key K, k *queued, u urgency, delay time.Duration) {
 	})
 }
 
-func (q *Queue[K]) hire() {
+func (q *Queue[K]) startWorker() {
 	if q.worker != nil && q.active < q.options.Workers {
 		q.active++
 		q.running.Go(q.worker)
@@ -141,13 +179,11 @@ func (q *Queue[K]) hire() {
 func (q *Queue[K]) take() (key K, from urgency) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for len(q.lines[routine])+len(q.lines[urgent]) > 0 {
-		if from = urgent; len(q.lines[urgent]) == 0 || (q.last == urgent && len(q.lines[routine]) > 0) {
+	for !q.closed && (!q.lines[routine].empty() || !q.lines[urgent].empty()) {
+		if from = urgent; q.lines[urgent].empty() || (q.last == urgent && !q.lines[routine].empty()) {
 			from = routine
 		}
-		if key, q.lines[from] = q.lines[from][0], q.lines[from][1:]; len(q.lines[from]) == 0 {
-			q.lines[from] = nil
-		}
+		key = q.lines[from].pop()
 		if k := q.keys[key]; k != nil && k.waiting == from && !k.running {
 			k.waiting, k.running, q.last = notWaiting, true, from
 			return key, from
@@ -161,12 +197,15 @@ func (q *Queue[K]) take() (key K, from urgency) {
 func (q *Queue[K]) finish(key K, from urgency, err error) {
 	q.with(key, func(k *queued) {
 		if k.running = false; k.waiting != notWaiting {
-			q.lines[k.waiting] = append(q.lines[k.waiting], key)
+			q.lines[k.waiting].push(key)
+		} else {
+			q.busy--
 		}
 		if err == nil {
-			k.backOff = 0
+			k.failures, k.backOff = 0, 0
 			return
 		}
+		k.failures++
 		k.backOff = min(max(2*k.backOff, firstBackOff), q.options.MaxBackOff)
 		q.pushAfter(key, k, from, k.backOff)
 	})
@@ -181,31 +220,38 @@ func (q *Queue[K]) ShutDown() {
 			k.timer.Stop()
 		}
 	}
-	q.closed, q.keys, q.lines = true, nil, [urgent + 1][]K{}
+	q.closed, q.keys, q.lines, q.busy = true, nil, [urgent + 1]line[K]{}, 0
 }
 
-// Work returns when ctx has ended and so has every call of do. Keys wait in the
-// queue for as long as ready blocks, and come back with back-off if do fails.
+// Work calls do for each key until ctx ends, then shuts the queue down and waits for the calls in flight.
+// A key for which do fails comes back with back-off. Keys stay in the queue for as long as
+// ready blocks; it may be nil, and must return false only when ctx has ended.
 func (q *Queue[K]) Work(ctx context.Context, ready func(context.Context) bool, do func(context.Context, K) error) {
 	q.mu.Lock()
 	q.worker = func() {
-		for ready(ctx) && ctx.Err() == nil {
+		for (ready == nil || ready(ctx)) && ctx.Err() == nil {
 			key, from := q.take()
 			if from == notWaiting {
 				return
 			}
-			limited, cancel := context.WithTimeout(ctx, q.options.Timeout)
-			err := do(limited, key)
-			cancel()
-			q.finish(key, from, err)
+			q.finish(key, from, q.attempt(ctx, key, do))
 		}
 	}
 	for range min(len(q.keys), q.options.Workers) {
-		q.hire()
+		q.startWorker()
 	}
 	q.mu.Unlock()
 
 	<-ctx.Done()
 	q.ShutDown()
 	q.running.Wait()
+}
+
+func (q *Queue[K]) attempt(ctx context.Context, key K, do func(context.Context, K) error) error {
+	if q.options.Timeout == 0 {
+		return do(ctx, key)
+	}
+	ctx, cancel := context.WithTimeout(ctx, q.options.Timeout)
+	defer cancel()
+	return do(ctx, key)
 }

@@ -118,3 +118,60 @@ func TestTheEarliestDelayCounts(t *testing.T) {
 		g.Expect(keys).To(Equal([]int{1, 1}))
 	})
 }
+
+func TestABacklogDelaysNoOtherGroup(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, q := NewWithT(t), NewFair(Options{Workers: 1}, func(key int) int { return key / 10 })
+		for _, key := range []int{11, 12, 13, 21, 31, 12} {
+			q.Add(key)
+		}
+		seen := startQueue(t, q, func(int) error { return nil })
+		g.Expect(seen.keys).To(Equal([]int{11, 21, 31, 12, 13}))
+		g.Expect(q.lines[routine].(*fairQueue[int, int]).groups).To(BeNil())
+	})
+}
+
+func TestAQueueIsIdleWhileItsKeysOnlyBackOff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, q, results := NewWithT(t), New[int](Options{Workers: workers, MaxBackOff: time.Second}), make(chan error)
+		finish := func(err error) { results <- err; synctest.Wait() }
+		g.Expect(q.Idle()).To(BeTrue())
+		q.Add(1)
+		q.Hurry(1)
+		g.Expect(q.Idle()).To(BeFalse(), "waiting")
+		seen := startQueue(t, q, func(int) error { return <-results })
+		g.Expect(q.Idle()).To(BeFalse(), "running")
+		q.Add(1)
+		finish(nil)
+		g.Expect(q.Idle()).To(BeFalse(), "running once more")
+
+		for failures := 1; failures <= 3; failures++ {
+			finish(ErrAgain)
+			g.Expect(q.Idle()).To(BeTrue(), "backing off")
+			seen.after(time.Second)
+			g.Expect(q.Idle()).To(BeFalse(), "running after the back-off")
+			g.Expect(q.Failures(1)).To(Equal(failures))
+		}
+		finish(nil)
+		g.Expect(q.Idle()).To(BeTrue())
+		g.Expect(q.Failures(1)).To(BeZero())
+	})
+}
+
+func TestOnlyATimeoutGivesWorkADeadline(t *testing.T) {
+	for timeout, want := range map[time.Duration]time.Duration{time.Minute: time.Minute, 0: time.Hour} {
+		synctest.Test(t, func(t *testing.T) {
+			q, began, ended := New[int](Options{Workers: 1, Timeout: timeout}), time.Now(), make(chan time.Duration, 1)
+			q.Add(1)
+			go q.Work(t.Context(), nil, func(ctx context.Context, _ int) error {
+				select {
+				case <-ctx.Done():
+				case <-time.After(time.Hour):
+				}
+				ended <- time.Since(began)
+				return nil
+			})
+			NewWithT(t).Expect(<-ended).To(Equal(want))
+		})
+	}
+}

@@ -66,14 +66,15 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		body = []byte(withheld)
 	}
 	if _, token, _ := strings.Cut(request.Header.Get("Authorization"), " "); len(token) >= shortestToken {
-		// Protobuf needs the length to stay.
+		// The replacement has the token's length, since the body may be protobuf, which records the lengths of its strings.
 		body = bytes.ReplaceAll(body, []byte(token), bytes.Repeat([]byte("*"), len(token)))
 	}
 	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	return response, nil
 }
 
-// withholdAdmission reports whether admission refused. It leaves who did, and the reason and code, by which callers decide.
+// withholdAdmission removes the words of a policy or a webhook from a refusal, and reports whether it had any.
+// It leaves the name of the one that refused, and the reason and code, by which callers decide.
 func withholdAdmission(status *metav1.Status) bool {
 	found := admission.FindStringIndex(status.Message)
 	if found == nil {

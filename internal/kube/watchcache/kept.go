@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 )
 
-// kept is an object in a cache: as it came, or packed. It is never changed.
+// kept is an object in a cache, either decoded or, with Options.Pack, as JSON. It is never changed.
 type kept struct {
 	version string
 	object  *unstructured.Unstructured

@@ -13,15 +13,15 @@ var ErrTooMany = errors.New("there are more than Holdfast keeps in memory")
 // overflowRetry is long because each attempt may download as many objects as the limit allows.
 const overflowRetry = 30 * time.Second
 
-// overflow is how a cache stands to its limit. The cache's lock guards it.
+// overflow is the state of a cache with regard to Options.Limit. The cache's lock guards it.
 //
 // A cache at its limit does not go on without some objects, which would look deleted.
 // It stops, as one whose watch has broken does, and holds what was true until then.
 type overflow struct {
-	// halt ends the reflector, and halted refuses what that still delivers.
+	// halt ends the reflector. While halted is true, whatever the reflector still delivers is dropped.
 	halt   context.CancelFunc
 	halted bool
-	// err stands until a whole list has fitted, so that an attempt does not pass for a recovery.
+	// err stays set until a whole list has fitted, so that the start of a new attempt does not look like a recovery.
 	err error
 	// arrived counts the objects of the list under way, which the reflector holds until it has them all.
 	arrived int

@@ -1,8 +1,8 @@
 // Package watchcache keeps one kind's objects from one cluster.
 //
-// It is client-go's reflector under a small store. A shared informer would hide
-// three things that the runners need: whether the watch works right now, a
-// back-off short enough to recover with the link, and which deletions were seen.
+// It is client-go's reflector with a small store. A shared informer would not do, since runners need three
+// things that it lacks: to know whether the watch works right now, a back-off short enough to resume soon
+// after the link to a target is back, and to tell a deletion that a watch saw from an object that a list no longer has.
 package watchcache
 
 import (
@@ -42,7 +42,7 @@ func (c Change) Object() *unstructured.Unstructured {
 // Options configure a Cache. Each function may be nil, and must not block.
 type Options struct {
 	LabelSelector string
-	// Ignore picks objects that are not kept. One that comes to be ignored is reported as a list would: gone, unseen.
+	// Ignore picks objects that are not kept. If a kept object comes to be ignored, it is reported as gone with Listed set, since it was not deleted.
 	Ignore func(*unstructured.Unstructured) bool
 	// Trim may shrink an object before it is kept.
 	Trim func(*unstructured.Unstructured)
@@ -54,8 +54,8 @@ type Options struct {
 	Limit func() int
 	// OnChange is called, in order, after each change is visible.
 	OnChange func(Change)
-	// OnList, if set, is called from the watch after each list that is taken. Trim
-	// may have seen objects of other lists, which broke off or overflowed, and OnChange has not.
+	// OnList is called, in the goroutine of Run, after each list that the cache accepts. Trim may by
+	// then have seen objects of earlier lists that broke off or overflowed, which OnChange never saw.
 	OnList func()
 	// OnHealth is called when Synced or Err may have changed.
 	OnHealth func()
@@ -75,7 +75,7 @@ type Cache struct {
 	synced, watched bool
 	filled          chan struct{}
 	err             error
-	// unwatchedSince is zero before the cache runs, and while a watch is open.
+	// unwatchedSince is since when the cache has had no open watch. It is zero before the cache runs, and while a watch is open.
 	unwatchedSince time.Time
 }
 
