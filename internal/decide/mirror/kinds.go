@@ -70,12 +70,12 @@ func DefaultKind(resource v1alpha1.GroupResource) *Kind {
 
 // Policy says which resources a hub takes mirrors of.
 type Policy struct {
-	hub       workspace.HubKind
+	hub       workspace.HubPolicy
 	resources []v1alpha1.GroupResource
 }
 
-// NewPolicy takes the operator's allow list, of names such as "controllerrevisions.apps".
-func NewPolicy(hub workspace.HubKind, allowed []string) (Policy, error) {
+// NewPolicy returns the Policy of the default resources and of the operator's allow list, which has names such as "controllerrevisions.apps".
+func NewPolicy(hub workspace.HubPolicy, allowed []string) (Policy, error) {
 	p := Policy{hub: hub}
 	for _, k := range defaults {
 		if p.never(k.Ref()) == "" {
@@ -104,7 +104,7 @@ func (p Policy) never(resource v1alpha1.GroupResource) string {
 		return "a target could give itself rights on the hub with them"
 	case resource.Group == eventsv1.GroupName:
 		return `they are the same objects as "events" without a group`
-	case p.hub == workspace.ClusterHub && slices.Contains(workloads, resource.String()):
+	case p.hub.RunsControllers && slices.Contains(workloads, resource.String()):
 		return "the controllers of a hub of kind cluster would act on them"
 	}
 	return ""
@@ -113,7 +113,8 @@ func (p Policy) never(resource v1alpha1.GroupResource) string {
 // Resources returns all that the hub takes. The caller must not change the slice.
 func (p Policy) Resources() []v1alpha1.GroupResource { return p.resources }
 
-// Select returns what is mirrored from a target. Its refusal names the first resource that is asked for and is not.
+// Select returns the resources that are mirrored from a target. If the target asks
+// for one that the hub does not take, refusal is a message about the first such.
 func (p Policy) Select(upsync v1alpha1.Upsync) (selected []v1alpha1.GroupResource, refusal string) {
 	if upsync.Resources == nil {
 		return slices.DeleteFunc(slices.Clone(p.resources), func(r v1alpha1.GroupResource) bool { return DefaultKind(r) == nil }), ""

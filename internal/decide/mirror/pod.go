@@ -12,7 +12,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
-// podSpecUp keeps the containers as they are, since the hub serves logs only of those that its own Pod names.
+// podSpecUp changes a real Pod's spec into its mirror's. The containers stay as
+// they are, since the hub serves logs only of those that its own Pod names.
 func podSpecUp(spec fields, target v1alpha1.TargetReference) {
 	spec["nodeName"] = translate.NodeName(target)
 	// The first toleration that matches a taint counts, so this one keeps the hub from ever evicting the mirror.
@@ -22,8 +23,8 @@ func podSpecUp(spec fields, target v1alpha1.TargetReference) {
 	delete(spec, "ephemeralContainers")
 }
 
-// DropTargetsClasses takes from a Pod's manifest the account and the classes that a hub's admission may
-// look for, and that only the target has. It reports whether there were any.
+// DropTargetsClasses removes from a Pod's manifest the ServiceAccount, PriorityClass and RuntimeClass, which may exist
+// only on the target, and for which the hub's admission would then refuse the Pod. It reports whether that changed anything.
 func DropTargetsClasses(pod *Object) bool {
 	spec := nested.At[fields](pod.Object, "spec")
 	before := Digest(spec)
@@ -50,8 +51,8 @@ func Finished(pod *Object) bool {
 }
 
 // EphemeralPatch returns the strategic merge patch, for that subresource, of the ephemeral containers that a mirror lacks, or nil.
-func EphemeralPatch(born, existing *Object) []byte {
-	missing := slices.DeleteFunc(nested.Items(born.Object, "spec", "ephemeralContainers"), func(c fields) bool {
+func EphemeralPatch(realObj, existing *Object) []byte {
+	missing := slices.DeleteFunc(nested.Items(realObj.Object, "spec", "ephemeralContainers"), func(c fields) bool {
 		return indexOf(nested.Items(existing.Object, "spec", "ephemeralContainers"), "name", nested.At[string](c, "name")) >= 0
 	})
 	if len(missing) == 0 {
@@ -65,20 +66,21 @@ func indexOf(list []fields, key, value string) int {
 }
 
 // relayedGates returns the conditions of a real Pod that were set on the hub.
-func relayedGates(born *Object) []fields {
+func relayedGates(realObj *Object) []fields {
 	var relayed map[string]json.RawMessage
-	if json.Unmarshal([]byte(translate.Annotation(born, podstatus.RelayedAnnotation)), &relayed) != nil {
+	if json.Unmarshal([]byte(translate.Annotation(realObj, podstatus.RelayedAnnotation)), &relayed) != nil {
 		return nil
 	}
-	return slices.DeleteFunc(nested.Items(born.Object, "status", "conditions"), func(c fields) bool { return relayed[nested.At[string](c, "type")] == nil })
+	return slices.DeleteFunc(nested.Items(realObj.Object, "status", "conditions"), func(c fields) bool { return relayed[nested.At[string](c, "type")] == nil })
 }
 
-// GatesPatch returns the strategic merge patch for pods/status that ends a mark's AwaitsGates. Without it, a mirror
-// that is made again would look as if its gates' conditions had been removed, and the real Pod would turn unready.
-func GatesPatch(born, existing *Object, mark translate.MirrorMark) []byte {
+// GatesPatch returns the strategic merge patch for pods/status that gives a new mirror the readiness gates' conditions that were
+// set on an earlier one, and clears the mark's AwaitsGates. Without it, a mirror that is made again would look
+// as if a user had removed those conditions, and the real Pod would turn unready.
+func GatesPatch(realObj, existing *Object, mark translate.MirrorMark) []byte {
 	mark.AwaitsGates = false
 	conditions := []fields{}
-	for _, c := range relayedGates(born) {
+	for _, c := range relayedGates(realObj) {
 		if indexOf(nested.Items(existing.Object, "status", "conditions"), "type", nested.At[string](c, "type")) < 0 {
 			conditions = append(conditions, c)
 		}

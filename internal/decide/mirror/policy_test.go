@@ -26,7 +26,7 @@ func TestAllowListRefuses(t *testing.T) {
 		"":                                       "not a resource",
 	} {
 		t.Run(name, func(t *testing.T) {
-			NewWithT(t).Expect(NewPolicy(workspace.ClusterHub, []string{name})).Error().To(MatchError(ContainSubstring(want)))
+			NewWithT(t).Expect(NewPolicy(workspace.ClusterHub.Policy(), []string{name})).Error().To(MatchError(ContainSubstring(want)))
 		})
 	}
 }
@@ -47,7 +47,7 @@ func TestSelect(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			policy, err := NewPolicy(test.hub, []string{"configmaps"})
+			policy, err := NewPolicy(test.hub.Policy(), []string{"configmaps"})
 			g.Expect(err).NotTo(HaveOccurred())
 			var upsync v1alpha1.Upsync
 			if test.asked != nil {

@@ -44,7 +44,7 @@ type Counterpart struct {
 	Original bool
 }
 
-// Setting is where, and among what, a mirror stands.
+// Setting is what a mirror depends on besides its real object.
 type Setting struct {
 	Owner     translate.Owner
 	Namespace string
@@ -62,41 +62,41 @@ type Mirror struct {
 }
 
 // Up returns the mirror of a real object. It has no finalizers, since nobody on the hub would remove them.
-func (k *Kind) Up(born *Object, in Setting) *Mirror {
+func (k *Kind) Up(realObj *Object, in Setting) *Mirror {
 	o := &Object{Object: fields{}}
-	for _, name := range k.content(born) {
-		o.Object[name] = runtime.DeepCopyJSONValue(born.Object[name])
+	for _, name := range k.content(realObj) {
+		o.Object[name] = runtime.DeepCopyJSONValue(realObj.Object[name])
 	}
 	o.SetGroupVersionKind(k.GroupVersion().WithKind(k.Name))
 	o.SetNamespace(in.Namespace)
-	o.SetAnnotations(born.GetAnnotations())
+	o.SetAnnotations(realObj.GetAnnotations())
 	if k == Pods {
 		translate.RestoreTemplate(o.Object)
 	}
-	labels, annotations := withoutOurs(born.GetLabels()), withoutOurs(o.GetAnnotations())
+	labels, annotations := withoutOurs(realObj.GetLabels()), withoutOurs(o.GetAnnotations())
 	labels[v1alpha1.MirrorLabel] = in.Owner.Label()
 
 	var owners []metav1.OwnerReference
-	for _, owner := range born.GetOwnerReferences() {
-		hubs, found := in.Counterparts[owner.UID]
+	for _, owner := range realObj.GetOwnerReferences() {
+		onHub, found := in.Counterparts[owner.UID]
 		if !found || k == Events {
 			continue
 		}
 		switch {
-		case hubs.Original && k == Pods:
-			followJob(labels, owner.UID, hubs.GetUID())
-		case hubs.Original && k == ReplicaSets && hubs.GetKind() == "Deployment":
-			restoreRevision(nested.At[fields](o.Object, "spec", "template"), hubs.Object)
-			maps.Copy(annotations, switches(hubs.Object))
+		case onHub.Original && k == Pods:
+			followJob(labels, owner.UID, onHub.GetUID())
+		case onHub.Original && k == ReplicaSets && onHub.GetKind() == "Deployment":
+			restoreRevision(nested.At[fields](o.Object, "spec", "template"), onHub.Object)
+			maps.Copy(annotations, userAnnotations(onHub.Object))
 			// kubectl takes the ReplicaSets that a Deployment controls for its history, and each target numbers its own.
 			if !in.Primary {
 				owner.Controller = nil
 			}
 		}
-		owner.APIVersion, owner.Kind, owner.Name, owner.UID = hubs.GetAPIVersion(), hubs.GetKind(), hubs.GetName(), hubs.GetUID()
+		owner.APIVersion, owner.Kind, owner.Name, owner.UID = onHub.GetAPIVersion(), onHub.GetKind(), onHub.GetName(), onHub.GetUID()
 		owners = append(owners, owner)
 	}
-	// A Pod with this one may not name a ServiceAccount.
+	// This annotation marks a kubelet's static Pod, and the hub refuses such a Pod if it names a ServiceAccount.
 	delete(annotations, corev1.MirrorPodAnnotationKey)
 	o.SetLabels(labels)
 	o.SetAnnotations(annotations)
@@ -104,13 +104,13 @@ func (k *Kind) Up(born *Object, in Setting) *Mirror {
 	k.contentUp(o, in)
 
 	return &Mirror{k, o, translate.MirrorMark{
-		Workspace: in.Owner.Workspace, Target: in.Owner.Target, Name: born.GetName(), UID: born.GetUID(),
-		Hash: Digest(o.Object), AwaitsGates: k == Pods && len(relayedGates(born)) > 0,
+		Workspace: in.Owner.Workspace, Target: in.Owner.Target, Name: realObj.GetName(), UID: realObj.GetUID(),
+		Hash: Digest(o.Object), AwaitsGates: k == Pods && len(relayedGates(realObj)) > 0,
 	}}
 }
 
-// restoreRevision makes a ReplicaSet's template read as its user wrote it, since "kubectl rollout undo" writes it back
-// to the Deployment. Without in-cluster config the target never learned the pods' identity, so that stays as it is now.
+// restoreRevision makes a ReplicaSet's template read as its user wrote it, since "kubectl rollout undo" writes it back to the
+// Deployment. A template that was sent without in-cluster config has no record of its ServiceAccount, so it takes the Deployment's present one.
 func restoreRevision(template fields, deployment *Object) {
 	spec, written := nested.At[fields](template, "spec"), nested.At[fields](deployment.Object, "spec", "template", "spec")
 	if spec == nil || nested.At[string](template, "metadata", "annotations", v1alpha1.InClusterAnnotation) != "" {
@@ -124,9 +124,9 @@ func restoreRevision(template fields, deployment *Object) {
 	}
 }
 
-// switches returns the annotations of Holdfast's that a user has put on an original. They do not go down,
-// and "kubectl rollout undo" would remove those that the revision's ReplicaSet lacks.
-func switches(original *Object) map[string]string {
+// userAnnotations returns the annotations with Holdfast's prefix that a user has put on an original. They are not sent to the
+// target, so a ReplicaSet there lacks them, and "kubectl rollout undo" would remove from the Deployment what its ReplicaSet lacks.
+func userAnnotations(original *Object) map[string]string {
 	ours := original.GetAnnotations()
 	maps.DeleteFunc(ours, func(key, _ string) bool {
 		return !strings.HasPrefix(key, ourPrefix) || key == v1alpha1.MirrorAnnotation
@@ -134,7 +134,7 @@ func switches(original *Object) map[string]string {
 	return ours
 }
 
-// followJob makes a Pod match the selector of its Job's original, which the hub made from its own UID.
+// followJob makes a Pod's labels match the selector of its Job's original, which has the original's UID and not the copy's.
 func followJob(labels map[string]string, onTarget, onHub types.UID) {
 	for _, key := range []string{batchv1.ControllerUidLabel, "controller-uid"} {
 		if labels[key] == string(onTarget) {
@@ -148,15 +148,16 @@ func (k *Kind) contentUp(o *Object, in Setting) {
 	case k == Pods && spec != nil:
 		podSpecUp(spec, in.Owner.TargetRef())
 	case k == Jobs && spec != nil:
-		// The selector has the target's UID, as the labels of the Job's Pods do.
+		// The selector has the real Job's UID, as the labels of its Pods do, so the hub must not generate
+		// one. managedBy keeps a Job controller on the hub from running the mirror.
 		spec["manualSelector"], spec["managedBy"] = true, v1alpha1.MirrorLabel
 		delete(spec, "ttlSecondsAfterFinished")
 	case k == Events:
 		subject := nested.At[fields](o.Object, "involvedObject")
-		if hubs, found := in.Counterparts[types.UID(nested.At[string](subject, "uid"))]; found {
+		if onHub, found := in.Counterparts[types.UID(nested.At[string](subject, "uid"))]; found {
 			o.Object["involvedObject"] = fields{
-				"apiVersion": hubs.GetAPIVersion(), "kind": hubs.GetKind(), "namespace": in.Namespace,
-				"name": hubs.GetName(), "uid": string(hubs.GetUID()), "fieldPath": nested.At[string](subject, "fieldPath"),
+				"apiVersion": onHub.GetAPIVersion(), "kind": onHub.GetKind(), "namespace": in.Namespace,
+				"name": onHub.GetName(), "uid": string(onHub.GetUID()), "fieldPath": nested.At[string](subject, "fieldPath"),
 			}
 		}
 		delete(o.Object, "related")

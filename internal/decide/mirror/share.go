@@ -1,6 +1,6 @@
 package mirror
 
-// Share is one target's place in the hub's budget of mirrors.
+// Share is what decides how many of the hub's mirrors one target may have.
 type Share struct {
 	// Held counts the target's mirrors, and Limit is its own maxObjects.
 	Held, Limit int
@@ -12,8 +12,9 @@ type Share struct {
 
 // Room returns how many more mirrors the target may have, or if negative, how many it must give up.
 //
-// Every target has a right to an equal part of the cap, and may borrow what the others leave, but for the last
-// tenth. When others take from that tenth, the borrowers give back. So no target needs to know what another wants.
+// Every target has a right to an equal part of the cap. It may also borrow what the others leave unused, up to
+// nine tenths of the cap in all. The last tenth is kept for targets that are below their own part, and when they use it,
+// borrowers must give mirrors up. So no target needs to know how many another wants.
 func (s Share) Room() int {
 	lendable := s.Cap
 	if s.Targets > 1 {

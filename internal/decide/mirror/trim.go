@@ -18,11 +18,11 @@ type Omission string
 
 // The omissions.
 const (
-	// Excluded is what never has a mirror.
+	// Excluded is for an object that never has a mirror, such as a copy.
 	Excluded Omission = "Excluded"
-	// TooLarge is what is larger than MaxBytes.
+	// TooLarge is for an object that is larger than MaxBytes.
 	TooLarge Omission = "TooLarge"
-	// Crowded is what is so far beyond the target's budget that it is read only once there is room.
+	// Crowded is for an object of a target that has far more than may be mirrored. It is read again once there is room for its mirror.
 	Crowded Omission = "Crowded"
 )
 
@@ -49,7 +49,7 @@ func (k *Kind) TrimReal(o *Object, owner translate.Owner) {
 	}
 	_, isCopy := owner.OriginOf(o)
 	_, isToken := owner.TokenOf(o)
-	// The field manager also tells what has lost its mark.
+	// A copy from which someone has removed Holdfast's annotation still has Holdfast in its managedFields.
 	ours := isCopy || isToken || len(ourEntries(o)) > 0
 	delete(nested.At[fields](o.Object, "metadata"), "managedFields")
 	delete(nested.At[fields](o.Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)

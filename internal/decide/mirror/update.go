@@ -39,7 +39,7 @@ func (m *Mirror) Patch(existing *Object, mark translate.MirrorMark) []byte {
 	labels := merged(existing, "f:labels", existing.GetLabels(), m.object.GetLabels())
 	annotations := merged(existing, "f:annotations", existing.GetAnnotations(), wanted)
 	owners := append([]metav1.OwnerReference{}, m.object.GetOwnerReferences()...)
-	// The scale subresource has no labels, by which the hub could tell that a mirror's is written.
+	// The hub's admission knows a mirror by its label, and a write to the scale subresource shows none. So a user can scale a mirror, and that is undone here.
 	scaled := m.kind == ReplicaSets && nested.At[int64](existing.Object, "spec", "replicas") != nested.At[int64](m.object.Object, "spec", "replicas")
 	if !changed && !scaled && maps.Equal(labels, existing.GetLabels()) && maps.Equal(annotations, existing.GetAnnotations()) &&
 		equality.Semantic.DeepEqual(owners, existing.GetOwnerReferences()) {
@@ -107,18 +107,18 @@ func (m *Mirror) LosesOwner(existing *Object) bool {
 }
 
 // Status returns the status that the mirror of anything but a Pod should have, or nil if it has it.
-func (k *Kind) Status(born, existing *Object) translate.Status {
-	hubs, targets := translate.StatusOf(existing), translate.StatusOf(born)
-	if !k.HasStatus || len(targets) == 0 {
+func (k *Kind) Status(realObj, existing *Object) translate.Status {
+	onHub, onTarget := translate.StatusOf(existing), translate.StatusOf(realObj)
+	if !k.HasStatus || len(onTarget) == 0 {
 		return nil
 	}
-	status := runtime.DeepCopyJSON(targets)
-	// The two objects count their generations apart.
+	status := runtime.DeepCopyJSON(onTarget)
+	// The real object and its mirror each have their own generation, so observedGeneration is translated.
 	for _, part := range append(nested.Items(status, "conditions"), status) {
 		seen, counts := part["observedGeneration"].(int64)
 		switch {
 		case !counts:
-		case seen >= born.GetGeneration():
+		case seen >= realObj.GetGeneration():
 			part["observedGeneration"] = existing.GetGeneration()
 		case existing.GetGeneration() > 1:
 			part["observedGeneration"] = existing.GetGeneration() - 1
@@ -126,11 +126,11 @@ func (k *Kind) Status(born, existing *Object) translate.Status {
 			delete(part, "observedGeneration")
 		}
 	}
-	// A Job's may change only in a state that coalescing can skip.
-	if start := hubs["startTime"]; k == Jobs && start != nil {
+	// The hub lets a Job's start time change only while the Job is suspended, and the mirror may have skipped that state.
+	if start := onHub["startTime"]; k == Jobs && start != nil {
 		status["startTime"] = start
 	}
-	if translate.Status(status).Digest() == hubs.Digest() {
+	if translate.Status(status).Digest() == onHub.Digest() {
 		return nil
 	}
 	return status

@@ -3,13 +3,14 @@ package mirrors
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
@@ -19,159 +20,151 @@ type Copies struct {
 	Cache *watchcache.Cache
 }
 
-// eventRetries gives the copy that an event is about some seconds to show in its own watch.
+// eventRetries is how often an event waits for its subject to show in the cache of copies. With back-off that is some seconds.
 const eventRetries = 7
 
 var (
-	// errNoPlace means that the object is not one to mirror: an event without a
-	// subject on the hub, or a Secret that no copy owns.
-	errNoPlace = errors.New("nothing on the hub goes with it")
-	// errOwnerAwaited means that an owner's mirror has yet to be made, which will queue its dependents.
+	// errUnrelated means that the object is not one to mirror: an event whose
+	// subject has no counterpart, or a Secret that no copy owns.
+	errUnrelated = errors.New("nothing on the hub goes with it")
+	// errOwnerAwaited means that an owner's mirror has yet to be made. No retry is needed: making it queues its dependents.
 	errOwnerAwaited = errors.New("its owner has no mirror yet")
 )
 
-// counterparts finds on the hub what the real object names. It fails while an owner should have a
-// counterpart and has none that stays: the hub would collect a mirror whose owner it does not have.
-func (s *step) counterparts(ctx context.Context) (map[types.UID]mirror.Counterpart, error) {
-	references := s.feed.kind.References(s.born)
+// resolver finds the counterparts of a real object's owners, or of an event's subject.
+// A counterpart is the hub's object for one on the target: a copy's original, or anything else's mirror.
+type resolver struct {
+	target     Target
+	owner      translate.Owner
+	originals  *originals.Store
+	index      *index
+	hubWatches *hubWatches
+	watches    *targetWatches
+	dependents *dependents
+	// eventAttempts returns how often in a row an event's task has failed.
+	eventAttempts func(key) int
+}
+
+// counterparts returns the counterparts by their UIDs on the target. It fails while an owner that should have one has
+// none, or one that is being deleted: the hub's garbage collector would take a mirror whose owner it does not have.
+func (r *resolver) counterparts(ctx context.Context, t *task) (map[types.UID]mirror.Counterpart, error) {
+	references := t.key.kind.References(t.real)
 	uids := make([]types.UID, len(references))
 	for i, ref := range references {
 		uids[i] = ref.UID
 	}
-	s.locked(func() { s.depend(s.key, s.feed.entry(s.key.name), uids) })
+	// This comes before the lookups, so that an owner's mirror that is made after them queues this one again.
+	r.dependents.set(t.key, uids)
 
 	found, ofCopy := map[types.UID]mirror.Counterpart{}, false
 	for _, ref := range references {
-		hubs, err := s.counterpart(ctx, ref)
+		onHub, err := r.counterpart(ctx, t, ref)
 		switch {
 		case err != nil:
 			return nil, err
-		case hubs.Object == nil:
-		case hubs.GetDeletionTimestamp() != nil && s.feed.kind != mirror.Events:
-			return nil, errAgain
+		case onHub.Object == nil:
+		case onHub.GetDeletionTimestamp() != nil && t.key.kind != mirror.Events:
+			return nil, queue.ErrAgain
 		default:
-			found[ref.UID], ofCopy = hubs, ofCopy || hubs.Original
+			found[ref.UID], ofCopy = onHub, ofCopy || onHub.Original
 		}
 	}
-	if (s.feed.kind == mirror.Secrets && !ofCopy) || (s.feed.kind == mirror.Events && len(found) == 0) {
-		return nil, errNoPlace
+	if (t.key.kind == mirror.Secrets && !ofCopy) || (t.key.kind == mirror.Events && len(found) == 0) {
+		return nil, errUnrelated
 	}
 	return found, nil
 }
 
-// counterpart returns none, and no error, for an object that the hub is not meant to have.
-func (s *step) counterpart(ctx context.Context, ref mirror.Reference) (mirror.Counterpart, error) {
+// counterpart returns an empty Counterpart, and no error, for an object that the hub is not meant to have.
+func (r *resolver) counterpart(ctx context.Context, t *task, ref mirror.Reference) (mirror.Counterpart, error) {
 	is := func(uid types.UID) bool { return uid == ref.UID || ref.UID == "" }
-	copies, sent := s.target.Sent(ref.GroupKind)
-	// This is asked first, since a cache that fills after the lookup must not make the owner seem foreign.
+	copies, sent := r.target.Sent(ref.GroupKind)
+	// This is read before the lookup. If the cache filled in between, a copy would be missed in a cache that then seems complete.
 	filling := sent && !copies.Cache.Synced() && copies.Cache.LastErr() == nil
 	if sent {
-		o := copies.Cache.Get(s.feed.targetNamespace, ref.Name)
-		if origin, ours := s.owner.OriginOf(o); ours && is(o.GetUID()) {
-			if original := s.hub.clients.Originals.Get(copies.Kind, s.key.namespace, ref.Name); original != nil && original.GetUID() == origin.UID {
+		o := copies.Cache.Get(t.watch.targetNamespace, ref.Name)
+		if origin, ours := r.owner.OriginOf(o); ours && is(o.GetUID()) {
+			if original := r.originals.Get(copies.Kind, t.key.namespace, ref.Name); original != nil && original.GetUID() == origin.UID {
 				return mirror.Counterpart{Object: original, Original: true}, nil
 			}
-			return mirror.Counterpart{}, s.missing()
+			return mirror.Counterpart{}, r.missing(t)
 		}
 	}
-	f, unread := s.feedOf(ref)
-	if f != nil {
-		for _, r := range s.hub.shelves.find(s.ref, f.key(ref.Name)) {
-			if is(r.mark.UID) && !r.mark.Retired {
-				return mirror.Counterpart{Object: r.Object}, nil
+	w, unread := r.watchOf(t, ref)
+	if w != nil {
+		for _, m := range r.index.find(r.owner.TargetRef(), w.key(ref.Name)) {
+			if is(m.mark.UID) && !m.mark.Retired {
+				return mirror.Counterpart{Object: m.Object}, nil
 			}
 		}
 	}
 	switch {
-	case s.feed.kind == mirror.Events && sent:
-		return mirror.Counterpart{}, s.missing()
-	case s.feed.kind == mirror.Events:
+	case t.key.kind == mirror.Events && sent:
+		return mirror.Counterpart{}, r.missing(t)
+	case t.key.kind == mirror.Events:
 		return mirror.Counterpart{}, nil
 	case unread, filling:
-		return mirror.Counterpart{}, errAgain
-	case f != nil:
-		if o := f.cache.Get(f.targetNamespace, ref.Name); o != nil && is(o.GetUID()) && mirror.OmissionOf(o) != mirror.Excluded {
-			return mirror.Counterpart{}, s.awaitMirror(f, ref.Name)
+		return mirror.Counterpart{}, queue.ErrAgain
+	case w != nil:
+		if o := w.cached(ref.Name); o != nil && is(o.GetUID()) && mirror.OmissionOf(o) != mirror.Excluded {
+			return mirror.Counterpart{}, awaitMirror(w, ref.Name)
 		} else if !sent {
-			return mirror.Counterpart{}, errAgain // The watch is behind, or the owner has gone and this is about to.
+			return mirror.Counterpart{}, queue.ErrAgain // The watch is behind, or the owner has gone and this is about to.
 		}
 	case !sent:
 		return mirror.Counterpart{}, nil
 	}
-	return mirror.Counterpart{}, s.confirmForeign(ctx, copies, ref, f != nil)
+	return mirror.Counterpart{}, r.confirmUnmirrored(ctx, t, copies, ref, w != nil)
 }
 
-// missing is the error for a copy, or what may be one, whose original is not known.
-func (s *step) missing() error {
-	if s.feed.kind == mirror.Events && s.events.NumRequeues(s.key) >= eventRetries {
-		return errNoPlace
+// missing returns the error for a reference to what is or may be a copy, and whose original is not known.
+// An event gives up after a while, since its subject may be gone for good.
+func (r *resolver) missing(t *task) error {
+	if t.key.kind == mirror.Events && r.eventAttempts(t.key) >= eventRetries {
+		return errUnrelated
 	}
-	return errAgain
+	return queue.ErrAgain
 }
 
-// feedOf returns the feed of a reference's kind, or nil if that is not mirrored or cannot be. unread is true while that is not known.
-func (s *step) feedOf(ref mirror.Reference) (f *feed, unread bool) {
-	for _, resource := range s.selected() {
-		switch kind, err := s.hub.kindOf(resource); {
+// watchOf returns the filled watch of a reference's kind in the task's namespace. It returns nil if the kind
+// is not mirrored or its watch fails, and also, with unread true, while it is too early to tell.
+func (r *resolver) watchOf(t *task, ref mirror.Reference) (w *targetWatch, unread bool) {
+	for _, resource := range r.hubWatches.selected(r.target.SyncTarget()) {
+		switch kind, err := r.hubWatches.kindOf(resource); {
 		case kind == nil:
 			unread = unread || (err == nil && resource.Group == ref.Group)
 		case kind.GroupKind() == ref.GroupKind:
-			if f = s.Mirrors.feed(kind, s.key.namespace); f != nil && f.cache.Synced() {
-				return f, false
+			if w = r.watches.get(scope{kind, t.key.namespace}); w != nil && w.cache.Synced() {
+				return w, false
 			}
-			return nil, f == nil || f.cache.LastErr() == nil
+			return nil, w == nil || w.cache.LastErr() == nil
 		}
 	}
 	return nil, unread
 }
 
-// awaitMirror lets an object do without an owner that the hub refuses.
-func (s *step) awaitMirror(f *feed, name string) (err error) {
-	s.locked(func() {
-		if failure := f.failures[name]; failure == nil || errors.Is(failure, errNoRoom) {
-			err = errOwnerAwaited
-		}
-	})
-	return err
-}
-
-// confirmForeign asks the target about an owner, of a kind that is sent, that no cache has.
-// It succeeds if that was born there and is not to be mirrored.
-func (s *step) confirmForeign(ctx context.Context, copies Copies, ref mirror.Reference, mirrored bool) error {
-	if slices.Contains(s.memory.foreign, ref.UID) {
-		return nil
+// awaitMirror returns errOwnerAwaited for an owner that is yet to get its mirror.
+// If the hub refuses that mirror it returns nil, and the dependent does without the owner.
+func awaitMirror(w *targetWatch, name string) error {
+	if err := w.syncError(name); err == nil || errors.Is(err, errNoRoom) {
+		return errOwnerAwaited
 	}
-	o, err := s.get(ctx, copies.Kind.GroupVersionResource, ref.Name)
-	if err != nil {
-		return err
-	}
-	if _, isCopy := s.owner.OriginOf(o); isCopy || o == nil || o.GetUID() != ref.UID || (mirrored && !copies.Kind.NeverSent(o)) {
-		return errAgain
-	}
-	s.memory.foreign = append(s.memory.foreign, ref.UID)
 	return nil
 }
 
-// depend files a name under the UIDs that it refers to, in place of those before. The caller holds the lock.
-func (m *Mirrors) depend(k key, e *entry, uids []types.UID) {
-	for _, uid := range e.names {
-		if delete(m.dependents[uid], k); len(m.dependents[uid]) == 0 {
-			delete(m.dependents, uid)
-		}
+// confirmUnmirrored asks the target about an owner that no cache has, although its kind is sent there. It succeeds
+// if the owner is no copy and will get no mirror. Otherwise a cache is behind, or the owner has gone.
+func (r *resolver) confirmUnmirrored(ctx context.Context, t *task, copies Copies, ref mirror.Reference, mirrored bool) error {
+	if slices.Contains(t.progress.unmirroredOwners, ref.UID) {
+		return nil
 	}
-	e.names = uids
-	for _, uid := range uids {
-		if m.dependents[uid] == nil {
-			m.dependents[uid] = map[key]bool{}
-		}
-		m.dependents[uid][k] = true
+	o, err := t.readLive(ctx, r.target, copies.Kind.GroupVersionResource, ref.Name)
+	if err != nil {
+		return err
 	}
-}
-
-func (m *Mirrors) wakeDependents(uid types.UID) {
-	var keys []key
-	m.locked(func() { keys = slices.Collect(maps.Keys(m.dependents[uid])) })
-	for _, k := range keys {
-		m.enqueue(k)
+	if _, isCopy := r.owner.OriginOf(o); isCopy || o == nil || o.GetUID() != ref.UID || (mirrored && !copies.Kind.NeverSent(o)) {
+		return queue.ErrAgain
 	}
+	t.progress.unmirroredOwners = append(t.progress.unmirroredOwners, ref.UID)
+	return nil
 }

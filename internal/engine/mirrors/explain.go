@@ -17,9 +17,13 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
-// explain looks, live, for what other than a user could have deleted a mirror Pod. The deleter's name would
-// not tell: controllers may share a user's. But each cause is written before the deletion, and none is ever undone.
-func (h *Hub) explain(ctx context.Context, r *record) (retention.MirrorFacts, error) {
+// liveHub reads the hub without a cache, which could be behind.
+type liveHub struct{ reader client.Reader }
+
+// explain looks for a cause, other than a user, of the deletion of a mirror Pod: an owner, a Node or a namespace
+// that is going. Who sent the delete would not tell, since controllers may share a user's name. The causes
+// can be read afterwards because each is written before the deletion, and none is ever undone.
+func (h liveHub) explain(ctx context.Context, r *record) (retention.MirrorFacts, error) {
 	facts := retention.MirrorFacts{Deleted: r.GetDeletionTimestamp() != nil, Retired: r.mark.Retired, Disrupted: r.kind == mirror.Pods && translate.Pods.Taken(r.Object)}
 	for _, owner := range r.GetOwnerReferences() {
 		uid, err := h.standing(ctx, schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind), r.GetNamespace(), owner.Name)
@@ -28,7 +32,7 @@ func (h *Hub) explain(ctx context.Context, r *record) (retention.MirrorFacts, er
 		}
 		facts.OwnerGoing = facts.OwnerGoing || uid != owner.UID
 	}
-	// The pod garbage collector takes the Pods of a missing Node, and says so only on those that have not finished.
+	// The hub's pod garbage collector deletes the Pods of a missing Node, and sets DisruptionTarget only on those that have not finished.
 	if mirror.Finished(r.Object) {
 		node, err := h.standing(ctx, corev1.SchemeGroupVersion.WithKind("Node"), "", translate.NodeName(r.mark.TargetRef()))
 		if err != nil {
@@ -44,11 +48,11 @@ func (h *Hub) explain(ctx context.Context, r *record) (retention.MirrorFacts, er
 	return facts, nil
 }
 
-// standing returns the UID of a hub object, or none if it is gone or going.
-func (h *Hub) standing(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (types.UID, error) {
+// standing returns the UID of a hub object, or "" if it is gone or being deleted.
+func (h liveHub) standing(ctx context.Context, kind schema.GroupVersionKind, namespace, name string) (types.UID, error) {
 	o := &metav1.PartialObjectMetadata{}
 	o.SetGroupVersionKind(kind)
-	switch err := h.clients.Live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, o); {
+	switch err := h.reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, o); {
 	case apierrors.IsNotFound(err) || meta.IsNoMatchError(err) || (err == nil && o.DeletionTimestamp != nil):
 		return "", nil
 	case err != nil:

@@ -1,15 +1,13 @@
 package mirrors
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -29,59 +27,79 @@ type Target interface {
 	Get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (*mirror.Object, error)
 	// Sent returns the cached copies of a kind, and false if it is not sent to the target.
 	Sent(kind schema.GroupKind) (Copies, bool)
-	// DeletePod completes the facts and carries out their verdict. It reports whether that was to delete.
+	// DeletePod adds to the facts what the runner knows, and deletes the real Pod if retention then says so. It reports whether it did.
 	DeletePod(ctx context.Context, namespace string, facts retention.MirrorFacts, pod *mirror.Object, grace *int64) (bool, error)
-	// Changed hears that Report may have. It must not block.
+	// Changed is called when the result of Mirrors.Report may have changed. It must not block.
 	Changed()
 }
 
 // Placed is a namespace on a target.
 type Placed struct {
-	// TargetNamespace is empty while the target does not have it, or its namespaces are Unread.
-	TargetNamespace          string
-	Unread, Primary, Several bool
+	// TargetNamespace is the namespace's name on the target. It is empty while the target does not have it, or while Unread.
+	TargetNamespace string
+	// Unread is true until the target's namespaces have been read.
+	Unread bool
+	// Primary is true if this target gives the namespace's originals their status.
+	Primary bool
+	// Several is true if the namespace runs on more than one target, so that mirrors need the target in their names.
+	Several bool
 }
 
-// reviewInterval is how soon the mirrors follow what no event announces: room in the budget, or another target's Assignment.
+// reviewInterval is how soon the mirrors follow changes that nobody tells them of: room in the budget, or another target's Assignment.
 const reviewInterval = time.Second
 
 // Mirrors keeps the mirrors of one target.
 type Mirrors struct {
-	hub    *Hub
-	target Target
-	client dynamic.Interface
-	owner  translate.Owner
-	ref    v1alpha1.TargetReference
-	writer writer
-	// Events have their own queue, with fewer workers, so that they get the smaller part of the budget.
-	// wishes go to the target, and never wait for the budget.
-	objects, events, wishes *queue
-	woken                   chan struct{}
-	// stale asks the next review to queue every object.
-	stale atomic.Bool
-	// starved is true while something other than an event has no room.
-	starved atomic.Bool
-	// whole counts the real objects that are cached with their content.
-	whole  atomic.Int64
-	report atomic.Pointer[Report]
+	target     Target
+	ref        v1alpha1.TargetReference
+	index      *index
+	hubWatches *hubWatches
+	account    *account
 
-	// mu also guards what the feeds say it does.
-	mu    sync.Mutex
-	feeds map[feedKey]*feed
-	// dependents holds, by the UID of an object on the target, those whose mirrors name its counterpart.
-	dependents map[types.UID]map[key]bool
-	deletions  map[key]*deletion
+	queues     queues
+	watches    *targetWatches
+	dependents *dependents
+	deletions  *deletions
+	quota      *quota
+	syncer     *syncer
+	requests   *requests
+
+	woken chan struct{}
+	// stale asks the next review to queue every object.
+	stale  atomic.Bool
+	report atomic.Pointer[Report]
 }
 
 // For returns the Mirrors of a target, which do nothing until they run.
 func (h *Hub) For(target Target, client dynamic.Interface, owner translate.Owner) *Mirrors {
-	return &Mirrors{
-		hub: h, target: target, client: client, owner: owner,
-		ref:    owner.TargetRef(),
-		writer: writer{h.clients.Objects, h.pace.newAccount()},
-		woken:  make(chan struct{}, 1),
-		feeds:  map[feedKey]*feed{}, dependents: map[types.UID]map[key]bool{}, deletions: map[key]*deletion{},
+	m := &Mirrors{
+		target: target, ref: owner.TargetRef(), index: h.index, hubWatches: h.watches, account: h.rateLimit.newAccount(),
+		queues: newQueues(), dependents: newDependents(), woken: make(chan struct{}, 1),
 	}
+	hubWriter := writer{h.clients.Objects, m.account}
+	m.deletions = newDeletions(m.queues.requests)
+	m.watches = &targetWatches{
+		target: target, client: client, owner: owner, index: h.index, originals: h.clients.Originals,
+		queues: m.queues, dependents: m.dependents, deletions: m.deletions, byScope: map[scope]*targetWatch{},
+	}
+	m.quota = &quota{
+		ref: m.ref, limit: func() int { return target.SyncTarget().MaxMirrors() },
+		index: h.index, watches: m.watches, queues: m.queues,
+	}
+	m.syncer = &syncer{
+		target: target, owner: owner, ref: m.ref, hubRoutesToPods: h.hubPolicy.RoutesToPods,
+		hubCache: h.clients.Cache, originals: h.clients.Originals, index: h.index, writer: hubWriter,
+		watches: m.watches, queues: m.queues, quota: m.quota, dependents: m.dependents, deletions: m.deletions,
+		resolver: &resolver{
+			target: target, owner: owner, originals: h.clients.Originals, index: h.index,
+			hubWatches: h.watches, watches: m.watches, dependents: m.dependents, eventAttempts: m.queues.events.Failures,
+		},
+	}
+	m.requests = &requests{
+		target: target, client: client, ref: m.ref, hub: liveHub{h.clients.Live}, recorder: h.clients.Events,
+		index: h.index, writer: hubWriter, watches: m.watches, queues: m.queues, deletions: m.deletions,
+	}
+	return m
 }
 
 // Wake says that the target's namespaces may have changed.
@@ -98,20 +116,20 @@ func (m *Mirrors) Revisit() {
 	m.Wake()
 }
 
-// Run keeps the mirrors until ctx ends, and then leaves them as they are.
+// Run keeps the mirrors until ctx ends, and then leaves them as they are. It may be called once.
 func (m *Mirrors) Run(ctx context.Context) {
-	m.objects, m.events, m.wishes = newQueue(), newQueue(), newQueue()
-	defer m.hub.shelves.listen(m)()
-	var running sync.WaitGroup
-	defer running.Wait()
-	running.Go(func() { m.objects.work(ctx, 8, m.syncMirror) })
-	running.Go(func() { m.events.work(ctx, 2, m.syncMirror) })
-	running.Go(func() { m.wishes.work(ctx, 8, m.grantWishes) })
+	defer m.index.listen(m.ref, &listener{changed: m.mirrorChanged, namesakeGone: func(k key) { m.queues.sync(k) }})()
+	defer m.watches.wait()
+	var working sync.WaitGroup
+	defer working.Wait()
+	working.Go(func() { m.queues.objects.Work(ctx, nil, m.syncer.sync) })
+	working.Go(func() { m.queues.events.Work(ctx, nil, m.syncer.sync) })
+	working.Go(func() { m.queues.requests.Work(ctx, nil, m.requests.forward) })
 
 	ticker := time.NewTicker(reviewInterval)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
-		m.review(ctx, &running)
+		m.review(ctx)
 		select {
 		case <-ctx.Done():
 		case <-ticker.C:
@@ -120,94 +138,50 @@ func (m *Mirrors) Run(ctx context.Context) {
 	}
 }
 
-// review makes the feeds match the target's namespaces and kinds, hands out room, and reports.
-func (m *Mirrors) review(ctx context.Context, running *sync.WaitGroup) {
+// review makes the watches match the target's namespaces and kinds, hands out room, and updates the Report.
+func (m *Mirrors) review(ctx context.Context) {
 	stale, placed := m.stale.Swap(false), m.target.Placed(ctx)
-	chosen := m.choose()
-	for _, f := range m.allFeeds() {
-		now, stays := placed[f.namespace]
-		switch was := f.placed.Load(); {
-		case !stays || now.TargetNamespace != f.targetNamespace || !slices.Contains(chosen.kinds, f.kind):
-			m.stopFeed(f)
-		case stale || now != *was:
-			f.placed.Store(&now)
-			m.enqueueAll(f)
-		}
+	target := m.target.SyncTarget()
+	chosen := m.hubWatches.choose(target)
+	m.watches.match(ctx, chosen.kinds, placed, stale)
+	m.deletions.keepOnly(placed)
+
+	watchProblem, unread := problemOf(m.watches.all(), target.HeartbeatTimeout())
+	for _, p := range placed {
+		unread = unread || p.Unread
 	}
-	for namespace, p := range placed {
-		chosen.unread = chosen.unread || p.Unread
-		for _, kind := range chosen.kinds {
-			if p.TargetNamespace != "" && m.feed(kind, namespace) == nil {
-				m.startFeed(ctx, running, feedKey{kind, namespace}, p)
-			}
-		}
-	}
-	m.locked(func() {
-		maps.DeleteFunc(m.deletions, func(k key, _ *deletion) bool {
-			_, stays := placed[k.namespace]
-			return !stays
-		})
-	})
-	// Troubles are read last: they are complete only if the first round had ended before.
-	watchProblem, unread := m.watchProblem()
-	behind := m.writer.account.behind()
-	known := !chosen.unread && !unread && (behind || (m.objects.idle() && m.events.idle()))
-	troubles := m.troubles()
-	m.allot(troubles)
-	// Until then a restart would change the condition, and change it back.
+	behind := m.account.behind()
+	known := !chosen.unread && !unread && (behind || m.queues.synced())
+	// The failures are read after the queues: only if those were empty before has every object had its chance to fail.
+	failures := m.watches.failures()
+	m.quota.distribute(failures)
+	// The first report waits until all is known. Otherwise a restart would change the condition, and then change it back.
 	if known || m.Report().Reason != "" {
-		m.publish(chosen.problem, watchProblem, m.judge(troubles, behind))
+		m.publish(chosen.problem, watchProblem, health{
+			failures: failures, share: m.quota.share(), behind: behind, writesPerSecond: m.account.rateLimit.perSecond,
+			nothingSelected: len(m.hubWatches.selected(target)) == 0,
+		}.report())
 	}
 }
 
-func (m *Mirrors) locked(f func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	f()
-}
-
-func (m *Mirrors) feed(kind *mirror.Kind, namespace string) *feed {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.feeds[feedKey{kind, namespace}]
-}
-
-func (m *Mirrors) allFeeds() []*feed {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return slices.Collect(maps.Values(m.feeds))
-}
-
-func (m *Mirrors) enqueue(k key) {
-	if k.kind == mirror.Events {
-		m.events.Add(k)
-	} else {
-		m.objects.Add(k)
-	}
-}
-
-// mirrorChanged hears of two versions of a mirror, of which one may be nil.
+// mirrorChanged hears from the index of two versions of a mirror, of which one may be nil.
 func (m *Mirrors) mirrorChanged(before, after *record) {
-	latest := after
-	if latest == nil {
-		latest = before
-	}
+	latest := cmp.Or(after, before)
 	k := latest.key()
 	if k.kind == mirror.Pods {
+		// Other changes of a mirror that is already terminating are no new request.
 		if after == nil || before == nil || before.GetDeletionTimestamp() == nil || before.dying() != after.dying() {
-			m.noteDeletion(latest)
+			m.deletions.note(latest)
 		}
 		if mirror.HasGates(latest.Object) {
-			m.wishes.Add(k)
+			m.queues.requests.Add(k)
 		}
 	}
-	m.locked(func() {
-		if f := m.feeds[feedKey{k.kind, k.namespace}]; f != nil && f.entries[k.name] != nil {
-			f.entries[k.name].seen = latest.GetResourceVersion()
-		}
-	})
+	if w := m.watches.get(k.scope()); w != nil {
+		w.sawMirror(k.name, latest.GetResourceVersion())
+	}
 	if before == nil {
-		m.wakeDependents(latest.mark.UID)
+		m.queues.sync(m.dependents.of(latest.mark.UID)...)
 	}
-	m.enqueue(k)
+	m.queues.sync(k)
 }

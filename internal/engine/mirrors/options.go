@@ -17,7 +17,7 @@ const (
 	DefaultWritesPerSecond = 100
 )
 
-// Options are the hub's side of the terms on which it takes mirrors. A zero number means its default.
+// Options limit the mirrors that the hub takes. A zero number means its default.
 type Options struct {
 	// Allow names the resources, beyond the default ones, that a SyncTarget may ask for.
 	Allow []string
@@ -40,11 +40,11 @@ func (o Options) Validate() error {
 	case o.WritesPerSecond < 1:
 		return errors.New("--upsync-writes-per-second must be at least 1")
 	}
-	_, err := o.policy(workspace.ControlPlaneHub)
+	_, err := o.policy(workspace.ControlPlaneHub.Policy())
 	return err
 }
 
-func (o Options) policy(hub workspace.HubKind) (mirror.Policy, error) {
+func (o Options) policy(hub workspace.HubPolicy) (mirror.Policy, error) {
 	policy, err := mirror.NewPolicy(hub, o.Allow)
 	if err != nil {
 		return policy, fmt.Errorf("--upsync-allow: %w", err)

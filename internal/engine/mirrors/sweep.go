@@ -16,10 +16,10 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 )
 
-// overduePoll is how often a deletion that waits for its target is looked at for a cause that has come since.
+// overduePoll is how often an overdue deletion of a mirror Pod is looked at again, in case the reason to wait has gone.
 const overduePoll = 5 * time.Second
 
-// Tenancy is what entitles targets to mirrors in one namespace.
+// Tenancy says which targets may have mirrors in one namespace.
 type Tenancy struct {
 	// Going is true if the namespace is being deleted.
 	Going bool
@@ -33,21 +33,21 @@ func (h *Hub) entitles(t Tenancy, r *record) bool {
 	if t.Going || target == nil {
 		return false
 	}
-	selected, _ := h.policy.Select(target.Spec.Upsync)
-	return slices.Contains(selected, r.kind.Ref())
+	return slices.Contains(h.watches.selected(target), r.kind.Ref())
 }
 
 // HasMirrors reports whether Sweep could have anything to do in a namespace.
-func (h *Hub) HasMirrors(namespace string) bool { return len(h.shelves.targetsIn(namespace)) > 0 }
+func (h *Hub) HasMirrors(namespace string) bool { return len(h.index.targetsIn(namespace)) > 0 }
 
 // Sweep removes the mirrors of a namespace that no target is entitled to, and ends the deletions of mirror Pods that
-// have waited long enough. It needs no runner. It returns when to look again, or zero.
+// have waited long enough. It needs no runner. It picks mirrors by the cached Tenancy, and confirms them
+// with the live one before it removes any. It returns when to look again, or zero.
 func (h *Hub) Sweep(ctx context.Context, namespace string, cached Tenancy, live func() (Tenancy, error)) (time.Time, error) {
 	var unentitled []*record
 	var wake time.Time
 	var errs []error
-	for _, target := range h.shelves.targetsIn(namespace) {
-		for _, r := range h.shelves.list(target, namespace) {
+	for _, target := range h.index.targetsIn(namespace) {
+		for _, r := range h.index.list(target, namespace) {
 			switch {
 			case r.dying():
 			case !h.entitles(cached, r):
@@ -76,7 +76,6 @@ func (h *Hub) removeUnentitled(ctx context.Context, records []*record, live func
 	}
 	// Owners go last, or the garbage collector would race for their dependents.
 	slices.SortFunc(records, func(a, b *record) int { return removalOrder(a.kind) - removalOrder(b.kind) })
-	w := writer{h.clients.Objects, h.sweeping}
 	var errs []error
 	for _, r := range records {
 		switch {
@@ -84,11 +83,11 @@ func (h *Hub) removeUnentitled(ctx context.Context, records []*record, live func
 			return ctx.Err()
 		case h.entitles(tenancy, r):
 			errs = append(errs, ErrStale)
-		case !slices.ContainsFunc(h.shelves.find(r.mark.TargetRef(), r.key()), func(now *record) bool { return now.GetUID() == r.GetUID() }):
+		case !slices.ContainsFunc(h.index.find(r.mark.TargetRef(), r.key()), func(now *record) bool { return now.GetUID() == r.GetUID() }):
 		case tenancy.Going:
-			errs = append(errs, w.delete(ctx, r, 0))
+			errs = append(errs, h.sweeper.delete(ctx, r, 0))
 		default:
-			errs = append(errs, w.retire(ctx, r))
+			errs = append(errs, h.sweeper.retire(ctx, r))
 		}
 	}
 	return errors.Join(errs...)
@@ -104,15 +103,16 @@ func removalOrder(kind *mirror.Kind) int {
 	return 1
 }
 
-// endDeletion removes a terminating Pod whose runner has not, because the real one is still there or out of reach.
-// It has its own grace period for that, and if a user asked, the target's as well.
+// endDeletion removes a terminating mirror Pod that its runner has not removed, because the real Pod is still there or
+// out of reach. It waits for the Pod's grace period. If a user asked for the deletion it waits for the target's as well, so
+// that the request can still arrive. It returns when to look again, or zero.
 func (h *Hub) endDeletion(ctx context.Context, r *record, target *v1alpha1.SyncTarget) (time.Time, error) {
 	due := r.GetDeletionTimestamp().Time
 	if time.Now().Before(due) {
 		return due, nil
 	}
 	if left := time.Until(due.Add(target.GracePeriod())); left > 0 {
-		facts, err := h.explain(ctx, r)
+		facts, err := liveHub{h.clients.Live}.explain(ctx, r)
 		if err != nil || retention.DecideMirrored(facts).Action() == retention.Delete {
 			return time.Now().Add(min(left, overduePoll)), err
 		}
@@ -122,7 +122,7 @@ func (h *Hub) endDeletion(ctx context.Context, r *record, target *v1alpha1.SyncT
 			return time.Now().Add(min(left, overduePoll)), err
 		}
 	}
-	return time.Time{}, writer{h.clients.Objects, h.sweeping}.retire(ctx, r)
+	return time.Time{}, h.sweeper.retire(ctx, r)
 }
 
 // shutdownSlack is how much longer than its mirror's grace period a real Pod may take to go:

@@ -17,8 +17,8 @@ import (
 // requestTimeout outlasts the 30s that an admission webhook may take. The wait for the budget has no limit.
 const requestTimeout = 45 * time.Second
 
-// writer makes every write of a mirror, each within the budget. None is an apply: the
-// hub must drop the fields of a newer target, and a create must never merge into what exists.
+// writer makes every write of a mirror on the hub, each within the rate limit. It never uses server-side apply: that would fail on
+// the fields of a newer target, which the hub should drop, and would merge a new mirror into someone else's object of that name.
 type writer struct {
 	objects dynamic.Interface
 	account *account
@@ -48,7 +48,7 @@ func (w writer) create(ctx context.Context, kind *mirror.Kind, o *mirror.Object)
 	return made, err
 }
 
-// patch is charged for size, since the hub stores the whole object again however little changes.
+// patch is charged for size, the whole object's, since the hub stores all of it again however little changes.
 func (w writer) patch(ctx context.Context, r *record, size int, as types.PatchType, body []byte, subresources ...string) (patched *mirror.Object, err error) {
 	err = w.write(ctx, size, func(ctx context.Context) error {
 		patched, err = w.in(r.kind, r.Object).Patch(ctx, r.GetName(), as, body,
@@ -58,7 +58,7 @@ func (w writer) patch(ctx context.Context, r *record, size int, as types.PatchTy
 	return patched, err
 }
 
-// delete with a grace period leaves a Pod terminating, since no kubelet ends it on the hub.
+// delete removes a mirror. With a grace period it leaves a Pod terminating, since the hub has no kubelet to end it.
 func (w writer) delete(ctx context.Context, r *record, grace int64) error {
 	return client.IgnoreNotFound(w.write(ctx, 0, func(ctx context.Context) error {
 		return w.in(r.kind, r.Object).Delete(ctx, r.GetName(), metav1.DeleteOptions{
@@ -68,8 +68,8 @@ func (w writer) delete(ctx context.Context, r *record, grace int64) error {
 	}))
 }
 
-// retire deletes a mirror whose real object may live on. A Pod is marked
-// first, so that no replica, now or after a restart, takes that for a user's wish.
+// retire deletes a mirror whose real object may live on. A Pod is marked as Retired first, so that no
+// replica, now or after a restart, takes the deletion for a user's and deletes the real Pod.
 func (w writer) retire(ctx context.Context, r *record) error {
 	if r.kind == mirror.Pods && !r.mark.Retired {
 		if _, err := w.patch(ctx, r, 0, types.MergePatchType, mirror.RetirePatch(r.Object, r.mark)); err != nil {

@@ -11,38 +11,38 @@ import (
 const (
 	// writeUnit is how many bytes count as one write.
 	writeUnit = 16 << 10
-	// A target is behind once its writes have had to wait for this long, with no pause of that length.
+	// behindAfter is how long a target's writes must keep having to wait before it counts as behind. A pause of that length ends it.
 	behindAfter = 2 * time.Second
 )
 
-// pace is this replica's part of the hub's budget of writes. It allows a burst of one second's.
-type pace struct {
+// rateLimit is this replica's part of the hub's budget of writes. It allows a burst of one second's writes.
+type rateLimit struct {
 	perSecond int
 	limiter   *rate.Limiter
 }
 
-func newPace(perSecond int) *pace {
-	return &pace{perSecond, rate.NewLimiter(rate.Limit(perSecond), perSecond)}
+func newRateLimit(perSecond int) *rateLimit {
+	return &rateLimit{perSecond, rate.NewLimiter(rate.Limit(perSecond), perSecond)}
 }
 
-func (p *pace) shareAmong(replicas int) {
+func (r *rateLimit) shareAmong(replicas int) {
 	replicas = max(replicas, 1)
-	p.limiter.SetLimit(rate.Limit(p.perSecond) / rate.Limit(replicas))
-	p.limiter.SetBurst(max(p.perSecond/replicas, 1))
+	r.limiter.SetLimit(rate.Limit(r.perSecond) / rate.Limit(replicas))
+	r.limiter.SetBurst(max(r.perSecond/replicas, 1))
 }
 
-// yield spends a write without waiting. The debt is bounded, so that mirrors slow down and do not stop.
-func (p *pace) yield() {
-	if p.limiter.Tokens() > -float64(p.limiter.Burst()) {
-		p.limiter.Reserve()
+// yield counts a write that does not wait. The limiter goes into debt by at most one burst, so that mirrors slow down and do not stop.
+func (r *rateLimit) yield() {
+	if r.limiter.Tokens() > -float64(r.limiter.Burst()) {
+		r.limiter.Reserve()
 	}
 }
 
-// account is one target's turn in the pace. Only one of its writes at a time stands
-// in the line, so targets that wait get equal parts, however much each has to write.
+// account is one target's use of the rate limit. Only one of its writes at a time waits
+// at the limiter, so targets that wait get equal parts, however many workers each has.
 type account struct {
-	pace *pace
-	turn chan struct{}
+	rateLimit *rateLimit
+	turn      chan struct{}
 
 	mu      sync.Mutex
 	waiting bool
@@ -50,7 +50,9 @@ type account struct {
 	since, until time.Time
 }
 
-func (p *pace) newAccount() *account { return &account{pace: p, turn: make(chan struct{}, 1)} }
+func (r *rateLimit) newAccount() *account {
+	return &account{rateLimit: r, turn: make(chan struct{}, 1)}
+}
 
 // spend returns when a write of that size may be sent.
 func (a *account) spend(ctx context.Context, size int) error {
@@ -61,11 +63,11 @@ func (a *account) spend(ctx context.Context, size int) error {
 		return ctx.Err()
 	}
 	for range 1 + size/writeUnit {
-		if a.pace.limiter.Allow() {
+		if a.rateLimit.limiter.Allow() {
 			continue
 		}
 		a.setWaiting(true)
-		err := a.pace.limiter.Wait(ctx)
+		err := a.rateLimit.limiter.Wait(ctx)
 		if a.setWaiting(false); err != nil {
 			return err
 		}

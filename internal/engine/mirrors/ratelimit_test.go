@@ -9,22 +9,20 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-
-	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
 )
 
 // load is a target that writes as fast as it may.
 type load struct{ workers, size int }
 
 // writesIn returns how many writes each load gets in ten seconds of a test's clock, after the burst is spent.
-func writesIn(t *testing.T, p *pace, statusesPerSecond int, loads ...load) []int {
+func writesIn(t *testing.T, r *rateLimit, statusesPerSecond int, loads ...load) []int {
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 	defer cancel()
-	p.limiter.AllowN(time.Now(), p.limiter.Burst())
+	r.limiter.AllowN(time.Now(), r.limiter.Burst())
 	var running sync.WaitGroup
 	counts := make([]atomic.Int64, len(loads))
 	for i, l := range loads {
-		a := p.newAccount()
+		a := r.newAccount()
 		for range l.workers {
 			running.Go(func() {
 				for a.spend(ctx, l.size) == nil {
@@ -34,7 +32,7 @@ func writesIn(t *testing.T, p *pace, statusesPerSecond int, loads ...load) []int
 		}
 	}
 	for range 10 * statusesPerSecond {
-		p.yield()
+		r.yield()
 		<-time.After(time.Second / time.Duration(statusesPerSecond))
 	}
 	running.Wait()
@@ -45,7 +43,7 @@ func writesIn(t *testing.T, p *pace, statusesPerSecond int, loads ...load) []int
 	return writes
 }
 
-func TestPace(t *testing.T) {
+func TestRateLimit(t *testing.T) {
 	for name, test := range map[string]struct {
 		replicas, statuses int
 		loads              []load
@@ -60,26 +58,12 @@ func TestPace(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				p := newPace(100)
-				p.shareAmong(test.replicas)
-				for i, writes := range writesIn(t, p, test.statuses, test.loads...) {
+				r := newRateLimit(100)
+				r.shareAmong(test.replicas)
+				for i, writes := range writesIn(t, r, test.statuses, test.loads...) {
 					NewWithT(t).Expect(writes).To(BeNumerically("~", test.want[i], 4))
 				}
 			})
 		})
 	}
-}
-
-func TestABacklogDelaysNoOtherKindOrNamespace(t *testing.T) {
-	r := &rota{lines: map[feedKey][]key{}}
-	busy := func(name string) key { return key{mirror.Pods, "busy", name} }
-	quiet, set := key{mirror.Pods, "quiet", "a"}, key{mirror.ReplicaSets, "busy", "a"}
-	for _, k := range []key{busy("a"), busy("b"), busy("c"), quiet, set} {
-		r.Push(k)
-	}
-	var order []key
-	for r.Len() > 0 {
-		order = append(order, r.Pop())
-	}
-	NewWithT(t).Expect(order).To(Equal([]key{busy("a"), quiet, set, busy("b"), busy("c")}))
 }

@@ -42,19 +42,19 @@ func (s *brokenStream) Watch(context.Context, metav1.ListOptions) (watch.Interfa
 }
 
 func TestAListThatBreaksOffKeepsNoPlaceInTheCache(t *testing.T) {
-	g, m := NewWithT(t), &Mirrors{}
-	f, most := &feed{targetNamespace: "app", whole: map[string]bool{}}, 0
-	f.cache = watchcache.New(&brokenStream{}, watchcache.Options{
+	g, ws := NewWithT(t), &targetWatches{}
+	w, most := &targetWatch{targetNamespace: "app", whole: map[string]bool{}}, 0
+	w.cache = watchcache.New(&brokenStream{}, watchcache.Options{
 		Trim: func(o *unstructured.Unstructured) {
-			if !f.whole[o.GetName()] {
-				f.whole[o.GetName()], most = true, int(m.whole.Add(1))
+			if !w.whole[o.GetName()] {
+				w.whole[o.GetName()], most = true, int(ws.whole.Add(1))
 			}
 		},
-		OnList: func() { m.releaseUnkept(f) },
+		OnList: func() { ws.releaseUncached(w) },
 	})
-	go f.cache.Run(t.Context())
-	g.Eventually(f.cache.Filled(), time.Minute).Should(BeClosed())
+	go w.cache.Run(t.Context())
+	g.Eventually(w.cache.Filled(), time.Minute).Should(BeClosed())
 	g.Expect(most).To(Equal(3))
-	g.Expect(f.whole).To(Equal(map[string]bool{"0": true}))
-	g.Expect(m.whole.Load()).To(BeEquivalentTo(1))
+	g.Expect(w.whole).To(Equal(map[string]bool{"0": true}))
+	g.Expect(ws.whole.Load()).To(BeEquivalentTo(1))
 }

@@ -1,0 +1,64 @@
+package mirrors
+
+import (
+	"cmp"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+)
+
+// key identifies a real object of one target, and with it its mirrors. The
+// namespace is the hub's, and the name is the real object's: a mirror's own may differ.
+type key struct {
+	kind            *mirror.Kind
+	namespace, name string
+}
+
+func (k key) scope() scope { return scope{k.kind, k.namespace} }
+
+// compare orders keys by rank, and then by name, so that the same failures always give the same report.
+func (k key) compare(o key) int {
+	return cmp.Or(rank(k.kind)-rank(o.kind), cmp.Compare(k.kind.Resource, o.kind.Resource), cmp.Compare(k.namespace, o.namespace), cmp.Compare(k.name, o.name))
+}
+
+// scope is one kind in one hub namespace.
+type scope struct {
+	kind      *mirror.Kind
+	namespace string
+}
+
+func (s scope) key(name string) key { return key{s.kind, s.namespace, name} }
+
+// targetKey identifies a real object among those of all targets.
+type targetKey struct {
+	target v1alpha1.TargetReference
+	key
+}
+
+// record is a mirror on the hub, with the mark that says what it shows.
+type record struct {
+	*mirror.Object
+	kind *mirror.Kind
+	mark translate.MirrorMark
+}
+
+// recordOf returns nil for what is not a mirror.
+func recordOf(kind *mirror.Kind, o *mirror.Object) *record {
+	if o == nil {
+		return nil
+	}
+	mark, isMirror := translate.MirrorOf(o)
+	if !isMirror {
+		return nil
+	}
+	return &record{o, kind, mark}
+}
+
+func (r *record) key() key { return key{r.kind, r.GetNamespace(), r.mark.Name} }
+
+// dying reports whether the mirror has been deleted with no grace period left, so that it goes without another request.
+func (r *record) dying() bool {
+	grace := r.GetDeletionGracePeriodSeconds()
+	return r.GetDeletionTimestamp() != nil && (grace == nil || *grace == 0)
+}

@@ -1,0 +1,129 @@
+package mirrors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/events"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
+	"github.com/holdfast-dev/holdfast/internal/decide/podstatus"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+)
+
+// requests carries to a real Pod the two things that a user can ask of
+// its mirror: to be deleted, and to have the conditions of its readiness gates.
+type requests struct {
+	target Target
+	// client reaches the target.
+	client    dynamic.Interface
+	ref       v1alpha1.TargetReference
+	hub       liveHub
+	recorder  events.EventRecorder
+	index     *index
+	writer    writer
+	watches   *targetWatches
+	queues    queues
+	deletions *deletions
+}
+
+// forward sends the target whatever is pending for one Pod.
+func (rq *requests) forward(ctx context.Context, k key) error {
+	w := rq.watches.get(k.scope())
+	if w == nil || !w.cache.Synced() {
+		return nil
+	}
+	if !rq.target.Await(ctx) || rq.target.SyncTarget().Spec.Paused {
+		return queue.ErrAgain
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return errors.Join(rq.forwardDeletion(ctx, w, k), rq.forwardGates(ctx, w, k))
+}
+
+func (rq *requests) forwardDeletion(ctx context.Context, w *targetWatch, k key) error {
+	d := rq.deletions.pending(k)
+	if d == nil {
+		return nil
+	}
+	deleted, err := rq.deleteReal(ctx, w, d.record)
+	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
+		// The target refuses, so the real Pod stays. Its mirror is removed, to be made again without the deletion timestamp.
+		rq.recorder.Eventf(rq.target.SyncTarget(), d.Object, corev1.EventTypeWarning, "DeleteRefused", "Delete",
+			"Pod %s/%s was deleted on the hub, and stays on the target: %.700s", d.GetNamespace(), d.GetName(), err.Error())
+		err = rq.writer.retire(ctx, d.record)
+	}
+	if err != nil {
+		return err
+	}
+	if deleted {
+		rq.deletions.complete(d)
+	} else {
+		rq.deletions.dismiss(d)
+	}
+	rq.queues.sync(k)
+	return nil
+}
+
+// deleteReal deletes the Pod that a deleted mirror shows, if a user asked for that. It returns true if it has,
+// or if the Pod turns out to be going already while the cache still shows it.
+func (rq *requests) deleteReal(ctx context.Context, w *targetWatch, r *record) (bool, error) {
+	// The hub sets a finished Pod's grace period to zero by itself, so that does not mean that a user forced the deletion.
+	grace := r.GetDeletionGracePeriodSeconds()
+	if mirror.Finished(r.Object) {
+		grace = nil
+	}
+	// A Pod that is already terminating is deleted again only to pass on a forced deletion.
+	deletable := func(pod *mirror.Object) bool {
+		if pod == nil || pod.GetUID() != r.mark.UID {
+			return false
+		}
+		left := pod.GetDeletionGracePeriodSeconds()
+		return pod.GetDeletionTimestamp() == nil || (grace != nil && *grace == 0 && left != nil && *left > 0)
+	}
+	if !deletable(w.cached(r.mark.Name)) {
+		return false, nil
+	}
+	facts, err := rq.hub.explain(ctx, r)
+	if err != nil {
+		return false, err
+	}
+	pod, err := rq.target.Get(ctx, w.kind.GroupVersionResource, w.targetNamespace, r.mark.Name)
+	if err != nil || !deletable(pod) {
+		return err == nil, err
+	}
+	return rq.target.DeletePod(ctx, w.namespace, facts, pod, grace)
+}
+
+// forwardGates gives a real Pod the conditions of its readiness gates that were set on its mirror.
+func (rq *requests) forwardGates(ctx context.Context, w *targetWatch, k key) error {
+	pod := w.cached(k.name)
+	if pod == nil || !mirror.HasGates(pod) {
+		return nil
+	}
+	for _, r := range rq.index.find(rq.ref, k) {
+		if r.mark.UID != pod.GetUID() || r.mark.AwaitsGates || r.mark.Retired {
+			continue
+		}
+		patches, err := podstatus.Plan(podstatus.Pair{Hub: r.Object, Target: pod, Applied: true}, nil)
+		if err == nil && patches.Target != nil {
+			_, err = rq.client.Resource(w.kind.GroupVersionResource).Namespace(w.targetNamespace).Patch(ctx, k.name,
+				types.StrategicMergePatchType, patches.Target, metav1.PatchOptions{FieldManager: translate.FieldManager}, "status")
+		}
+		var refusal error
+		if apierrors.IsForbidden(err) {
+			refusal = fmt.Errorf("the target refuses the conditions of its readiness gates: %w", err)
+		}
+		w.setGateError(k.name, refusal)
+		return err
+	}
+	return nil
+}
