@@ -9,17 +9,17 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// changes are the ways in which the target validates something other than what
-// the hub did. After one, even a check that both have can fail.
+// changes are the ways in which the target alters or reads a value differently before it validates it.
+// After one of them, even a check that both schemas have can pass on the hub and fail on the target.
 type changes uint8
 
 const (
-	// fillsNew is a default for a field that the export cannot have. All objects
+	// fillsNew means that the target defaults a field that the export cannot have. All objects
 	// get it alike, and no rule that compiles in the export can name it.
 	fillsNew changes = 1 << iota
-	// fillsKnown is a default for a field that the export may leave out.
+	// fillsKnown means that the target defaults a field that the export may leave out.
 	fillsKnown
-	// retypes is a value that has another type in CEL.
+	// retypes means that a value has another CEL type on the target.
 	retypes
 )
 
@@ -95,7 +95,7 @@ func missingRule(have, wanted *node) string {
 	return ""
 }
 
-// defaults finds an enum or a clause that can see what the target fills in.
+// defaults reports a target's enum or clause whose outcome may change once the target has added its defaults.
 func (c *comparison) defaults(p pair, changed changes) {
 	if changed&(fillsNew|fillsKnown) == 0 {
 		return

@@ -9,7 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// demand is what the target asks of a value, in a node or in a clause.
+// demand is what the target asks of a value, either in the field's own schema or in a clause: a branch of allOf, anyOf, oneOf or not.
 type demand struct {
 	*checks
 	// typ decides which formats count. A clause has none.
@@ -18,7 +18,7 @@ type demand struct {
 	filled []string
 }
 
-// checks finds a value of p.from that does not meet the demand.
+// checks records a finding if p.from may allow a value that does not meet the demand.
 func (c *comparison) checks(p pair, d demand) {
 	if !c.spend(p, 1+len(p.from.ValueValidation.Enum)+len(d.Enum)+len(d.Required)) {
 		return
@@ -79,8 +79,7 @@ func (c *comparison) enum(p pair, d demand) {
 	}
 }
 
-// valuesOf returns every value that n allows, or nil if they are not few. A range
-// of integers is few if it has at most limit of them.
+// valuesOf returns every value that n allows, if n is an enum, a boolean or a range of at most limit integers. Otherwise it returns nil.
 func valuesOf(n *node, limit int) []any {
 	values := enumOf(n)
 	switch {
@@ -105,7 +104,7 @@ func enumOf(n *node) []any {
 	return values
 }
 
-// key returns a text that only equal values share, while the comparison goes on.
+// key returns a text that only equal values share, or "" once spend has stopped the comparison.
 func (c *comparison) key(p pair, value any) string {
 	if !c.spend(p, 1) {
 		return ""
@@ -140,7 +139,7 @@ func (c *comparison) fields(p pair, d demand) {
 	c.within(p, "number of fields", have, counts(d.MinProperties, d.MaxProperties))
 }
 
-// listType finds a list whose items the target would take for duplicates.
+// listType records a finding if the export allows a list with items that the target would refuse as duplicates.
 func (c *comparison) listType(p pair, changed changes) {
 	if !mayBe(p.from, arrays) || ptr.Deref(p.from.ValueValidation.MaxItems, math.MaxInt64) <= 1 {
 		return
@@ -149,7 +148,7 @@ func (c *comparison) listType(p pair, changed changes) {
 	switch {
 	case theirs != listSet && theirs != listMap:
 	case ours == listMap:
-		// Items that differ in the export's keys differ in any more of them, and as a whole.
+		// Items that differ in the export's keys are also distinct under a larger set of keys, and as members of a set.
 		if theirs == listMap && !sets.New(p.to.XListMapKeys...).HasAll(p.from.XListMapKeys...) {
 			c.report(Incompatible, p, "the list's keys are %s on the target, and %s in the export", c.quote(p, p.to.XListMapKeys), c.quote(p, p.from.XListMapKeys))
 		}

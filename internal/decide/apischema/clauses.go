@@ -23,7 +23,7 @@ func (c *comparison) clauses(p pair, theirs *checks) {
 		!slices.ContainsFunc(theirs.AnyOf, func(each clause) bool { return c.implies(p, each) }) {
 		undecided("anyOf")
 	}
-	// One branch more can make a value match two, and one less can make it match none.
+	// oneOf must be the same in both: with one more branch a value may match two, and with one fewer it may match none.
 	if len(theirs.OneOf) > 0 && !slices.Equal(c.keys(p, ours.OneOf), c.keys(p, theirs.OneOf)) {
 		undecided("oneOf")
 	}

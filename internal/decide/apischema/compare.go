@@ -116,7 +116,7 @@ type comparison struct {
 	verdict Verdict
 	where   pair
 	reason  string
-	// steps is what is left, and is shared with trials.
+	// steps is how much of maxSteps is left. It is shared with the comparisons that trial returns.
 	steps *int
 }
 
@@ -131,7 +131,7 @@ func (c *comparison) report(verdict Verdict, p pair, format string, args ...any)
 	}
 }
 
-// spend reports whether the comparison goes on, with work of that many steps.
+// spend counts work against maxSteps. It returns false once those are used up, or the verdict is Incompatible, so that no more is needed.
 func (c *comparison) spend(p pair, steps int) bool {
 	if *c.steps -= steps; *c.steps < 0 {
 		c.report(Undecided, p, "the schemas are too complex to compare")
@@ -139,7 +139,7 @@ func (c *comparison) spend(p pair, steps int) bool {
 	return *c.steps >= 0 && c.verdict != Incompatible
 }
 
-// trial returns a comparison whose findings are its own.
+// trial returns a comparison for trying something out: its findings do not count in c, but its work does.
 func (c *comparison) trial() *comparison { return &comparison{verdict: Compatible, steps: c.steps} }
 
 // shape finds a field that the target prunes, or whose type it does not have.

@@ -80,10 +80,9 @@ func Negotiate(current *v1alpha1.APIResourceSchemaSpec, targets []v1alpha1.APIRe
 	return current
 }
 
-// canSucceed reports whether a hub with objects of now can serve them as next.
-// The hub never changes the version that it stores. If next has that version and
-// prefers another, which needs conversion, copies would be sent in one that the
-// hub cannot serve.
+// canSucceed reports whether an export may move from the schema now to next: no stored object loses a field, and
+// next needs no conversion. The hub never changes the version that it stores, so if next prefers
+// another version with a different schema, copies would be sent in one that the hub cannot serve.
 func canSucceed(now, next *revision) bool {
 	_, loses := losesField(now, next)
 	return !loses && next.needsNoConversion(next.successor(storageVersion(now.spec)))
@@ -96,8 +95,8 @@ type offer struct {
 	source *v1alpha1.APIResourceSchemaSpec
 }
 
-// distinct makes a thousand equal targets cost as much as one, and their order
-// irrelevant.
+// distinct returns each of the targets' schemas once, sorted by name. So a thousand
+// equal targets cost as much as one, and their order does not matter.
 func distinct(targets []v1alpha1.APIResourceSchemaSpec) []offer {
 	var offers []offer
 	for i, target := range targets {

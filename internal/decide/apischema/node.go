@@ -111,7 +111,8 @@ func itemsOf(n *node) *node {
 	return hollow
 }
 
-// pair is one place in two schemas. to is nil where only from has the place.
+// pair is the same field in two schemas: from is the one that values are valid under, usually the
+// export's, and to is the one that must accept them. to is nil if only from has the field.
 type pair struct {
 	from, to *node
 	at       *field.Path
@@ -127,7 +128,7 @@ func (p pair) field(name string) pair {
 
 func (p pair) items() pair { return pair{itemsOf(p.from), itemsOf(p.to), p.at.Key("*")} }
 
-// children yields the places that a value of from can have, in a fixed order.
+// children yields the fields and items that a value of from can have, in a fixed order.
 func (p pair) children() iter.Seq[pair] {
 	return func(yield func(pair) bool) {
 		if mayBe(p.from, objects) {
@@ -172,6 +173,7 @@ func parse(raw []byte) (*node, error) {
 	return root, nil
 }
 
+// spellOut adds to a schema what the API server implies, such as the metadata of an embedded resource.
 func spellOut(n *node) {
 	if n.XEmbeddedResource {
 		addField(n, "apiVersion", typed(typeString))

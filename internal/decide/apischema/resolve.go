@@ -16,7 +16,7 @@ const (
 	refPrefix = "#/components/schemas/"
 	// maxDefinitionBytes bounds the definitions of one kind, descriptions included.
 	maxDefinitionBytes = 4 * maxBytes
-	// maxHops allows an allOf and a $ref on each level.
+	// maxHops bounds the recursion. Each level of nesting may cost three steps: the field, an allOf and a $ref.
 	maxHops = 3 * maxNesting
 )
 
@@ -92,7 +92,7 @@ func (r *resolver) merge(props *apiextensionsv1.JSONSchemaProps, d *definition, 
 	if hops > maxHops {
 		return ErrTooDeep
 	}
-	// A reference is counted though it writes nothing, hence the margin.
+	// The count is too high, since a reference has a weight and adds nothing to the schema. So it may reach twice the limit.
 	if r.written += d.weight(); r.written > 2*maxBytes {
 		return ErrTooBig
 	}
@@ -215,8 +215,8 @@ func settle(props apiextensionsv1.JSONSchemaProps) apiextensionsv1.JSONSchemaPro
 	return props
 }
 
-// listTypeHolds reports whether a CRD could have this list type. A key that the
-// server defaults is one that it could not, since defaults are not imported.
+// listTypeHolds reports whether a CRD may have this list type. A CRD's list keys must be required or have a
+// default, and defaults are not imported, so a list with a key that the server defaults loses its type.
 func listTypeHolds(list apiextensionsv1.JSONSchemaProps) bool {
 	if list.Type != typeArray || list.Items.Schema.Nullable {
 		return false

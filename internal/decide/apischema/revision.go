@@ -9,7 +9,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
-// lazySchema is parsed at most once, and not at all if it only meets its equal.
+// lazySchema is parsed at most once, and not at all if it is only compared with the same bytes.
 type lazySchema struct {
 	raw  []byte
 	root func() (*node, error)

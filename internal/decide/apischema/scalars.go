@@ -222,8 +222,8 @@ func (c *comparison) format(p pair, d demand) {
 	}
 }
 
-// texts judges a test of strings that the export does not have. An enum settles
-// it, and so does a string that the export allows and the test does not.
+// texts judges a pattern or format of the target's that the export does not have. If the export has an enum, its values are
+// tested. Otherwise a few sample strings are: one that fails proves Incompatible, and if none does the verdict is Undecided.
 func (c *comparison) texts(p pair, what string, passes func(string) bool) {
 	examples, closed := listedTexts(p.from)
 	if !closed {

@@ -10,8 +10,8 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
-// unapproved is what an API server wants to hear before it takes a CRD in a group
-// of Kubernetes' own. The spec does not record the target's approval.
+// unapproved is the value of the approval annotation, without which an API server refuses a CRD
+// in one of Kubernetes' own groups. The spec does not record the annotation that the target's CRD has.
 const unapproved = "unapproved, imported from a target by Holdfast"
 
 // ToCRD returns the CRD that publishes a valid spec on the hub. existing is the
@@ -39,7 +39,7 @@ func ToCRD(spec v1alpha1.APIResourceSchemaSpec, existing *apiextensionsv1.Custom
 		metav1.SetMetaDataAnnotation(&crd.ObjectMeta, apiextensionsv1.KubeAPIApprovedAnnotation, unapproved)
 	}
 	crd.Spec.Names = apiextensionsv1.CustomResourceDefinitionNames(*spec.Names.DeepCopy())
-	// In these, a tenant's kind would show in everyone's `kubectl get`, or fail it.
+	// In these categories, a tenant's kind would show in everyone's `kubectl get`, or make it fail for those who may not list it.
 	crd.Spec.Names.Categories = slices.DeleteFunc(crd.Spec.Names.Categories, func(category string) bool {
 		return category == "all" || category == "api-extensions" || category == "holdfast"
 	})
@@ -96,7 +96,7 @@ func hubVersions(wanted *revision, crd *apiextensionsv1.CustomResourceDefinition
 	return versions
 }
 
-// carryOver returns what becomes of a version that may have objects.
+// carryOver returns a version in which objects may be stored with the wanted schema, or with its old one if that would lose a field.
 func carryOver(version apiextensionsv1.CustomResourceDefinitionVersion, wanted *revision) hubVersion {
 	// A schema that cannot be encoded is empty, which counts as losing a field.
 	imported, _ := importVersion(version)

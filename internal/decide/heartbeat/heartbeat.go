@@ -22,8 +22,8 @@ type Observation struct {
 	LastAnswer time.Time
 }
 
-// Frozen reports whether the runner has missed a turn, of which it has four per
-// timeout. A shorter freeze still leaves a probe the time to be answered.
+// Frozen reports whether the operator's process seems to have been stopped, as by a suspended machine. A runner shows four
+// times in each timeout that it is awake, so this means that it has missed one. A shorter stop still leaves a probe the time to be answered.
 func (o Observation) Frozen(now time.Time, timeout time.Duration) bool {
 	return now.Sub(o.Awake) > timeout/2
 }

@@ -44,6 +44,7 @@ func affinity(replica string, target *v1alpha1.SyncTarget) uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
+// favourite returns the replica with the highest affinity for a target, or "" if there are none. This is rendezvous hashing.
 func favourite(replicas []string, target *v1alpha1.SyncTarget) string {
 	if len(replicas) == 0 {
 		return ""
@@ -51,10 +52,9 @@ func favourite(replicas []string, target *v1alpha1.SyncTarget) string {
 	return slices.MaxFunc(replicas, func(a, b string) int { return cmp.Compare(affinity(a, target), affinity(b, target)) })
 }
 
-// OfAgent returns the owner that replica self should record for a target behind
-// an agent, given whether self holds a tunnel to it. An owner keeps the target for as
-// long as it has a tunnel, so two agents at two replicas do not fight. A target
-// without any still needs an owner, to keep its time.
+// OfAgent returns the owner that replica self should record for a target behind an agent, given whether
+// self holds a tunnel to it. An owner keeps the target for as long as it has a tunnel, so two agents at two replicas
+// do not fight. A target without a tunnel still needs an owner, who records its silence and its grace period.
 func OfAgent(target *v1alpha1.SyncTarget, roster Roster, self string, tunnel bool) v1alpha1.TargetOwner {
 	owner := target.Status.Owner
 	vacant := !roster.Has(owner.Replica)

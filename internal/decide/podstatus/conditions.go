@@ -13,16 +13,16 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
-// maxOtherConditions bounds the types that come up and are neither Kubernetes' own nor gates of the hub's Pod.
+// maxOtherConditions bounds the conditions that are brought to the hub besides the standard ones and the readiness gates.
 const maxOtherConditions = 32
 
-// lasting are the types that every Pod gets and keeps. The hub writes two of them too, which the target's then replace.
-var lasting = []corev1.PodConditionType{
+// standardTypes are the conditions that every Pod gets and keeps. The hub writes two of them too, which the target's then replace.
+var standardTypes = []corev1.PodConditionType{
 	corev1.PodScheduled, corev1.PodReadyToStartContainers, corev1.PodInitialized, corev1.ContainersReady, corev1.PodReady,
 }
 
-// relayed is the content of RelayedAnnotation. On the hub, a type that both sides may set
-// has the valuePrint of what came up: any other value there was set on the hub.
+// relayed is the content of RelayedAnnotation: the conditions that were brought from the other side. On the hub, a contested
+// type has the valueDigest of what was brought, so that any other value is known to have been set on the hub. The others have "".
 type relayed map[corev1.PodConditionType]string
 
 func relayedTo(pod *corev1.Pod) relayed {
@@ -40,8 +40,8 @@ func (r relayed) String() string {
 	return string(nested.Encode(r))
 }
 
-// valuePrint leaves out observedGeneration, which each side counts apart and an older server drops.
-func valuePrint(c corev1.PodCondition) string {
+// valueDigest leaves out observedGeneration, which each side counts apart and an older server drops.
+func valueDigest(c corev1.PodCondition) string {
 	c.ObservedGeneration = 0
 	sum := sha256.Sum256(nested.Encode(c))
 	return hex.EncodeToString(sum[:8])
@@ -55,21 +55,22 @@ func find(pod *corev1.Pod, t corev1.PodConditionType) (corev1.PodCondition, bool
 	return pod.Status.Conditions[i], true
 }
 
-// isGate reports whether a type may go down. What Kubernetes itself writes on the hub never does, even if a gate names it.
+// isGate reports whether a type is a readiness gate, whose condition is sent from the hub to the target.
+// What Kubernetes itself writes on the hub is never sent, even if a gate names it.
 func (p *pods) isGate(t corev1.PodConditionType) bool {
-	return t != corev1.DisruptionTarget && !slices.Contains(lasting, t) &&
+	return t != corev1.DisruptionTarget && !slices.Contains(standardTypes, t) &&
 		slices.Contains(p.hub.Spec.ReadinessGates, corev1.PodReadinessGate{ConditionType: t})
 }
 
-// contested reports whether a value that is set on the hub comes before the target's.
+// contested reports whether both sides may set a type. The hub's value then wins.
 func (p *pods) contested(t corev1.PodConditionType) bool {
 	return t == corev1.DisruptionTarget || p.isGate(t)
 }
 
-// setOnHub returns the hub's condition of a contested type, unless it is the one that came up.
+// setOnHub returns the hub's condition of a contested type, and false if there is none or it was brought from the target.
 func (p *pods) setOnHub(t corev1.PodConditionType) (corev1.PodCondition, bool) {
 	c, found := find(p.hub, t)
-	return c, found && p.cameUp[t] != valuePrint(c)
+	return c, found && p.cameUp[t] != valueDigest(c)
 }
 
 // belongsToHub reports whether the target has no say in a type.
@@ -82,11 +83,12 @@ func (p *pods) belongsToHub(t corev1.PodConditionType) bool {
 		// A disruption that the hub has called off must not hide one on the target.
 		return set && c.Status == corev1.ConditionTrue
 	}
-	// What went down is only an echo, also once the hub has removed its own.
+	// A condition that was sent to the target must not come back as the target's own, even after the hub has removed it.
 	_, echo := p.wentDown[t]
 	return set || echo
 }
 
+// gatesDown returns the write that gives the target's Pod the readiness gates' conditions that are set on the hub.
 func (p *pods) gatesDown() patch {
 	down := patch{record: relayed{}}
 	for _, gate := range p.hub.Spec.ReadinessGates {
@@ -100,7 +102,7 @@ func (p *pods) gatesDown() patch {
 		switch {
 		case set:
 			down.record[t] = ""
-			if !found || valuePrint(have) != valuePrint(want) {
+			if !found || valueDigest(have) != valueDigest(want) {
 				want.ObservedGeneration = p.generation(want.ObservedGeneration, p.hub, p.target)
 				down.set = append(down.set, want)
 			}
@@ -111,18 +113,19 @@ func (p *pods) gatesDown() patch {
 	return down
 }
 
+// conditionsUp returns the write that gives the hub's Pod the target's conditions, and removes those that the target no longer has.
 func (p *pods) conditionsUp() patch {
 	up := patch{record: relayed{}}
 	for _, want := range p.offered() {
 		switch t := want.Type; {
 		case p.contested(t):
-			up.record[t] = valuePrint(want)
-		case !slices.Contains(lasting, t):
+			up.record[t] = valueDigest(want)
+		case !slices.Contains(standardTypes, t):
 			up.record[t] = ""
 		}
 		have, found := find(p.hub, want.Type)
 		// The hub keeps an observedGeneration that a write leaves out.
-		if !found || valuePrint(have) != valuePrint(want) || (want.ObservedGeneration != 0 && have.ObservedGeneration != want.ObservedGeneration) {
+		if !found || valueDigest(have) != valueDigest(want) || (want.ObservedGeneration != 0 && have.ObservedGeneration != want.ObservedGeneration) {
 			up.set = append(up.set, want)
 			up.exclusive = up.exclusive || p.contested(want.Type)
 		}
@@ -131,7 +134,7 @@ func (p *pods) conditionsUp() patch {
 		_, stays := up.record[t]
 		_, found := find(p.hub, t)
 		_, replaced := p.setOnHub(t)
-		if stays || !found || slices.Contains(lasting, t) || (replaced && p.contested(t)) {
+		if stays || !found || slices.Contains(standardTypes, t) || (replaced && p.contested(t)) {
 			continue
 		}
 		up.remove = append(up.remove, t)
@@ -140,12 +143,12 @@ func (p *pods) conditionsUp() patch {
 	return up
 }
 
-// offered returns the target's conditions that come up, as the hub should have them.
+// offered returns those of the target's conditions that are brought to the hub, as the hub should have them.
 func (p *pods) offered() []corev1.PodCondition {
 	var conditions []corev1.PodCondition
 	others := 0
 	for _, c := range p.target.Status.Conditions {
-		other := !p.contested(c.Type) && !slices.Contains(lasting, c.Type)
+		other := !p.contested(c.Type) && !slices.Contains(standardTypes, c.Type)
 		if (other && others == maxOtherConditions) || p.belongsToHub(c.Type) || len(validation.IsQualifiedName(string(c.Type))) > 0 ||
 			slices.ContainsFunc(conditions, func(earlier corev1.PodCondition) bool { return earlier.Type == c.Type }) {
 			continue

@@ -33,8 +33,8 @@ type Pair struct {
 	// Applied is true if the two specs are in step: the target has been given this
 	// generation of an original, or a mirror shows this generation of the target's Pod.
 	Applied bool
-	// Routed is true if the hub sends traffic to the addresses that its Pods report, as a cluster does
-	// through EndpointSlices. The target's stay down then: in the hub's network they are someone else's.
+	// Routed is true if the hub sends traffic to the addresses that its Pods report, as a cluster does through
+	// EndpointSlices. The target's addresses are then left out: in the hub's network they are someone else's.
 	Routed bool
 }
 
@@ -55,7 +55,7 @@ type Memory struct{ source, stored fingerprint }
 
 // Stored takes the Pod with which the hub answered sent.Hub.
 func (m *Memory) Stored(sent Patches, answer *unstructured.Unstructured) {
-	m.source, m.stored = sent.source, statusPrint(answer)
+	m.source, m.stored = sent.source, statusDigest(answer)
 }
 
 // Plan returns the writes that bring the pair's statuses in step. The memory may be nil.
@@ -72,9 +72,9 @@ func Plan(pair Pair, memory *Memory) (Patches, error) {
 
 	patches := Patches{
 		Target: p.gatesDown().encode(target),
-		source: sha256.Sum256(nested.Encode([]any{statusPrint(pair.Target), pair.Applied})),
+		source: sha256.Sum256(nested.Encode([]any{statusDigest(pair.Target), pair.Applied})),
 	}
-	if memory != nil && memory.source == patches.source && memory.stored == statusPrint(pair.Hub) {
+	if memory != nil && memory.source == patches.source && memory.stored == statusDigest(pair.Hub) {
 		return patches, nil
 	}
 	// An outcome on the hub is final, also one that the hub came to by itself.
@@ -100,7 +100,7 @@ func Finished(phase corev1.PodPhase) bool {
 	return phase == corev1.PodSucceeded || phase == corev1.PodFailed
 }
 
-// pods is a decoded Pair.
+// pods is a decoded Pair. cameUp is the hub's RelayedAnnotation, and wentDown the target's.
 type pods struct {
 	hub, target      *corev1.Pod
 	applied          bool
@@ -123,7 +123,7 @@ func decode(o *unstructured.Unstructured) (*corev1.Pod, error) {
 	return pod, runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, pod)
 }
 
-func statusPrint(o *unstructured.Unstructured) fingerprint {
+func statusDigest(o *unstructured.Unstructured) fingerprint {
 	record, _, _ := unstructured.NestedString(o.Object, "metadata", "annotations", RelayedAnnotation)
 	return sha256.Sum256(nested.Encode([]any{o.GetUID(), o.GetGeneration(), record, o.Object["status"]}))
 }

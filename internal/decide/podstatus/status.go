@@ -92,7 +92,7 @@ func containersUp(containers []corev1.Container, policy corev1.RestartPolicy, hu
 	return statuses
 }
 
-// ended reports whether the hub would refuse to see a container run again.
+// ended reports whether a container has terminated for good, so that the hub would refuse a status in which it runs again.
 func ended(container corev1.Container, policy corev1.RestartPolicy, status corev1.ContainerStatus) bool {
 	if status.State.Terminated == nil || policy == corev1.RestartPolicyAlways || len(container.RestartPolicyRules) > 0 {
 		return false

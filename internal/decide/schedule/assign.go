@@ -13,13 +13,13 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 )
 
-// assign merges the placements' claims into Assignments, a namespace at a time.
+// assign merges the placements' intents into Assignments, a namespace at a time.
 func (p *planner) assign() {
 	slots := map[string][]slot{}
 	for s := range p.existing {
 		slots[s.namespace] = append(slots[s.namespace], s)
 	}
-	for s := range p.claims {
+	for s := range p.intents {
 		if p.existing[s] == nil {
 			slots[s.namespace] = append(slots[s.namespace], s)
 		}
@@ -51,7 +51,7 @@ func (p *planner) assignNamespace(ns *corev1.Namespace, slots []slot) {
 			wanted = append(wanted, p.merge(old.DeepCopy()))
 		}
 	}
-	if p.onCluster() {
+	if p.hub.RunsControllers {
 		p.handOver(wanted)
 	}
 	p.endStandby(wanted)
@@ -72,7 +72,7 @@ func (p *planner) newAssignment(s slot) *v1alpha1.Assignment {
 		Spec: v1alpha1.AssignmentSpec{
 			Namespace: s.namespace,
 			TargetRef: s.target,
-			Standby:   !slices.ContainsFunc(p.claims[s], func(c claim) bool { return !c.standby }),
+			Standby:   !slices.ContainsFunc(p.intents[s], func(c intent) bool { return !c.standby }),
 		},
 	}
 }
@@ -90,28 +90,28 @@ func (p *planner) over(a *v1alpha1.Assignment) bool {
 	}
 	// A namespace that has changed workspace can be placed on the same target by
 	// its new one, whose Assignment then takes the copies over.
-	return !a.Ending() && len(p.claims[slotOf(a)]) == 0 &&
+	return !a.Ending() && len(p.intents[slotOf(a)]) == 0 &&
 		slices.ContainsFunc(p.byNamespace[a.Spec.Namespace], func(o *v1alpha1.Assignment) bool {
 			return o.Namespace != a.Namespace && o.Spec.TargetRef == a.Spec.TargetRef && o.Spec.Withdrawal == nil
 		})
 }
 
-// endStandby promotes the new side of a namespace's move once the old side has committed, or lost a Pod to it.
+// endStandby promotes the new side of a namespace's move once the old side's withdrawal is committed, or its Pods are being evicted.
 func (p *planner) endStandby(assignments []*v1alpha1.Assignment) {
 	moving := slices.ContainsFunc(assignments, func(a *v1alpha1.Assignment) bool {
-		// An Assignment that another placement keeps has no withdrawal to show for a move.
+		// If another placement keeps the old side's Assignment, that has no withdrawal, and only the intents show that a move is under way.
 		return !a.Ending() && !a.Spec.Standby && a.Move() != v1alpha1.MoveEvicting &&
-			(a.Spec.Withdrawal != nil || slices.ContainsFunc(p.claims[slotOf(a)], claim.waits))
+			(a.Spec.Withdrawal != nil || slices.ContainsFunc(p.intents[slotOf(a)], intent.waits))
 	})
 	for _, a := range assignments {
-		if !moving && a.Spec.Withdrawal == nil && !slices.ContainsFunc(p.claims[slotOf(a)], claim.isFrozen) {
+		if !moving && a.Spec.Withdrawal == nil && !slices.ContainsFunc(p.intents[slotOf(a)], intent.isFrozen) {
 			a.Spec.Standby = false
 		}
 	}
 }
 
-// choosePrimary keeps a namespace's primary until it ends, expires or hands over. A
-// namespace that has left the workspace has its primary in another.
+// choosePrimary picks the Assignment whose target gives the originals their status. The present one stays until it ends,
+// expires or hands over. member is false for a namespace that has left the workspace, whose primary is then chosen by the new one.
 func (p *planner) choosePrimary(assignments []*v1alpha1.Assignment, member bool) {
 	var best *v1alpha1.Assignment
 	alive := func(a *v1alpha1.Assignment) bool {

@@ -14,7 +14,7 @@ type rank int
 const (
 	// rankServing has the placement, and no cause to lose it.
 	rankServing rank = iota
-	// rankPinned has a cause to lose the placement, but may not.
+	// rankPinned has a cause to lose the placement, and keeps it all the same, for instance because it holds state.
 	rankPinned
 	// rankStandby is the new side of a move, which yields if the old side recovers.
 	rankStandby
@@ -35,8 +35,9 @@ type candidate struct {
 	assignments []*v1alpha1.Assignment
 	rank        rank
 	exit        retention.Exit
-	// locators counts the placement's namespaces that the target already holds.
-	locators   int
+	// locators counts the placement's namespaces that the target already has, by an Assignment or as orphans.
+	locators int
+	// remembered is true if the placement's status still names the target.
 	remembered bool
 }
 
@@ -64,7 +65,7 @@ func (c *candidate) available(n int) bool {
 		!c.has(func(a *v1alpha1.Assignment) bool { return a.Status.State != v1alpha1.AssignmentAvailable })
 }
 
-// verdict asks the deletion table what would become of the placement's copies here.
+// verdict asks package retention what would become of the placement's copies here.
 func (c *candidate) verdict(replacement retention.Replacement) retention.Verdict {
 	exit := c.exit
 	exit.Replacement = replacement
@@ -127,7 +128,7 @@ func (p *planner) candidates(r *request) ([]*candidate, map[Rejection]int) {
 			if a := p.existing[slot{ns, t.ref}]; a != nil && a.Committed() {
 				why = cmp.Or(why, StillWithdrawing)
 			}
-			if assigned || len(p.claims[slot{ns, t.ref}]) > 0 || slices.Contains(t.Status.Orphans.Namespaces, ns) {
+			if assigned || len(p.intents[slot{ns, t.ref}]) > 0 || slices.Contains(t.Status.Orphans.Namespaces, ns) {
 				c.locators++
 			}
 		}
@@ -196,8 +197,8 @@ func (p *planner) current(r *request) map[v1alpha1.TargetReference]*candidate {
 	return current
 }
 
-// onlyRemembered reports whether the placement's Assignments on a target may
-// have ended with their state still there. Otherwise they know better than its status.
+// onlyRemembered reports whether only the placement's status can tell that a target holds its state,
+// because the target is gone or going, or has no Assignment of the placement. Otherwise the Assignments know better.
 func (p *planner) onlyRemembered(r *request, ref v1alpha1.TargetReference) bool {
 	if t := p.targets[ref]; t == nil || t.DeletionTimestamp != nil {
 		return true
@@ -214,7 +215,7 @@ func (p *planner) holdsState(a *v1alpha1.Assignment) bool {
 	return a.Status.HoldsState || p.HasStatefulOriginal(a.Spec.Namespace)
 }
 
-// noteState records whether a holds state. Of the placements that share it, the most careful decides.
+// noteState records whether an Assignment holds state. If any placement that shares it keeps state in place, this one does too.
 func (p *planner) noteState(c *candidate, a *v1alpha1.Assignment) {
 	if !p.holdsState(a) {
 		return

@@ -15,8 +15,9 @@ type Workloads struct {
 	Replicas int
 }
 
-// ready also counts, since a Pod's replacement is made a moment after the Pod has gone.
-// It does not wait for a pinned Pod, which may be on a Node where nothing will run it.
+// ready reports whether the Pods that controllers have made for targets are ready, and are as many as wanted. The count
+// matters because a replacement is made only a moment after a Pod has gone. A pinned Pod counts
+// as ready, since it may be on a Node where nothing will run it.
 func (w Workloads) ready() bool {
 	replicas := 0
 	for _, pod := range w.Pods {
@@ -36,9 +37,9 @@ func (w Workloads) on(a *v1alpha1.Assignment) []Pod {
 	return slices.DeleteFunc(slices.Clone(w.Pods), func(pod Pod) bool { return pod.Node != node })
 }
 
-// handOver holds back the commit of a withdrawal that has Pods to move. In its
-// place the primary moves on, and the commit comes once the Pods have followed.
-// It is given the namespace's Assignments as they would be on a control plane.
+// handOver is for a hub that makes the Pods itself. It is given a namespace's Assignments as they would be on a control plane,
+// and holds back the commit of a withdrawal whose target still has Pods. The new target becomes
+// the primary first, so that new Pods go there, and the withdrawal is committed once the Pods have moved.
 func (p *planner) handOver(wanted []*v1alpha1.Assignment) {
 	for _, a := range wanted {
 		stored, w := p.existing[slotOf(a)], a.Spec.Withdrawal
@@ -76,7 +77,7 @@ func (p *planner) next(a *v1alpha1.Assignment, wanted []*v1alpha1.Assignment) *v
 	return nil
 }
 
-// rankEvicted makes a target that has lost a Pod to a move compete as a new one would: going back to it is another move.
+// rankEvicted ranks a target whose Pods are already being evicted for a move as a new one: going back to it is another move.
 func (c *candidate) rankEvicted(r *request) {
 	if c.rank > rankFresh || !c.has(func(a *v1alpha1.Assignment) bool { return a.Move() == v1alpha1.MoveEvicting }) {
 		return

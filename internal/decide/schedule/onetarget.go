@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 )
 
 // maxNamed keeps a message to a line or two.
@@ -22,11 +21,8 @@ func FirstFew(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// onCluster reports whether the hub makes the Pods. Each runs in one place, so a namespace has one target.
-func (p *planner) onCluster() bool { return p.Tree.HubKind() == workspace.ClusterHub }
-
-// shareOut gives each namespace to one of the Placements that select it: the one that has it, else the oldest.
-func (p *planner) shareOut(oldestFirst []v1alpha1.Placement) {
+// chooseHolders gives each namespace to one of the Placements that select it: the one that has it, else the oldest.
+func (p *planner) chooseHolders(oldestFirst []v1alpha1.Placement) {
 	p.holders = map[string]string{}
 	best := map[string]int{}
 	for i := range oldestFirst {
@@ -50,7 +46,7 @@ func (p *planner) shareOut(oldestFirst []v1alpha1.Placement) {
 	}
 }
 
-// hold is how firmly a placement has a namespace that it selects.
+// hold scores a placement's right to a namespace that it selects. Having it counts more than leaving it, and that more than only selecting it.
 func (p *planner) hold(r *request, namespace string) int {
 	const selects, isLeaving, has = 1, 2, 3
 	hold := selects
@@ -66,7 +62,7 @@ func (p *planner) hold(r *request, namespace string) int {
 
 // limitToOneTarget takes from a request the namespaces that another Placement has.
 func (p *planner) limitToOneTarget(r *request) *problem {
-	if r.single = p.onCluster(); !r.single {
+	if r.single = p.hub.OneTarget; !r.single {
 		return nil
 	}
 	r.namespaces = slices.DeleteFunc(r.namespaces, func(ns string) bool {
@@ -79,7 +75,7 @@ func (p *planner) limitToOneTarget(r *request) *problem {
 	return nil
 }
 
-// askedForMore says what a cluster hub has denied a placement.
+// askedForMore returns the problem of a placement that wants more than the one target that a cluster hub gives a namespace, or nil.
 func (r *request) askedForMore() *problem {
 	const rule = "A cluster hub gives a namespace one target"
 	switch s := r.Spec.Scheduling; {

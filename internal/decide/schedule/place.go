@@ -7,8 +7,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 )
 
-// claim is one placement's wish for one slot.
-type claim struct {
+// intent is what one placement wants for one slot: to keep it, or to leave it for the cause in exit.
+type intent struct {
 	placement string
 	exit      retention.Exit
 	// standby is true if a new Assignment would be the new side of a move.
@@ -17,15 +17,15 @@ type claim struct {
 	frozen bool
 }
 
-func (c claim) isFrozen() bool { return c.frozen }
+func (c intent) isFrozen() bool { return c.frozen }
 
-// keeps, waits and done say where a placement stands on an Assignment that it
-// shares. The withdraw delay has no part in that: it guards copies, and those stay.
-func (c claim) keeps() bool { return c.action() == retention.Keep }
-func (c claim) waits() bool { return c.action() == retention.Withdraw }
-func (c claim) done() bool  { return !c.keeps() && !c.waits() }
+// keeps, waits and done say whether a placement wants an Assignment, is leaving it and waits for a replacement, or is ready
+// to leave. They ignore the withdraw delay: it guards copies against deletion, and those stay while another placement shares the Assignment.
+func (c intent) keeps() bool { return c.action() == retention.Keep }
+func (c intent) waits() bool { return c.action() == retention.Withdraw }
+func (c intent) done() bool  { return !c.keeps() && !c.waits() }
 
-func (c claim) action() retention.Action {
+func (c intent) action() retention.Action {
 	c.exit.DelayOver = true
 	return retention.Decide(retention.Facts{Exit: c.exit}).Action()
 }
@@ -34,17 +34,17 @@ func (c claim) action() retention.Action {
 type choice struct {
 	chosen, dropped []*candidate
 	rejected        map[Rejection]int
-	// shut holds a chosen target that does not take one of the namespaces.
-	shut *candidate
+	// closed is a chosen target that does not take one of the placement's new namespaces, or nil.
+	closed *candidate
 }
 
-// place chooses a placement's targets, files its claims and writes its status.
+// place chooses a placement's targets, records its intents and writes its status.
 func (p *planner) place(placement *v1alpha1.Placement) {
 	r, failed := p.resolve(placement)
 	if failed != nil {
 		for s, a := range p.existing {
 			if slices.Contains(a.Spec.Placements, placement.Name) {
-				p.claims[s] = append(p.claims[s], claim{placement: placement.Name, frozen: true})
+				p.intents[s] = append(p.intents[s], intent{placement: placement.Name, frozen: true})
 			}
 		}
 		setReady(placement, failed, "")
@@ -62,7 +62,7 @@ func (p *planner) place(placement *v1alpha1.Placement) {
 		}
 		exit.Replacement = replacement(r, c, ch.chosen)
 		for _, a := range c.assignments {
-			p.claims[slotOf(a)] = append(p.claims[slotOf(a)], claim{placement: r.Name, exit: exit})
+			p.intents[slotOf(a)] = append(p.intents[slotOf(a)], intent{placement: r.Name, exit: exit})
 		}
 	}
 	p.report(r, ch)
@@ -95,7 +95,7 @@ func serves(c *candidate) bool {
 	return c.rank != rankLeaving && c.target.healthy() && c.target.DeletionTimestamp == nil
 }
 
-// keep claims every namespace of the placement on a chosen target.
+// keep records the intent to have every namespace of the placement on a chosen target.
 func (p *planner) keep(r *request, c *candidate, ch *choice) {
 	if c.target == nil {
 		return
@@ -108,23 +108,23 @@ func (p *planner) keep(r *request, c *candidate, ch *choice) {
 	exit.Replacement = retention.ReplacementNone
 	for _, ns := range r.namespaces {
 		s := slot{ns, c.ref}
-		if p.existing[s] == nil && len(p.claims[s]) == 0 {
+		if p.existing[s] == nil && len(p.intents[s]) == 0 {
 			if c.target.closed() != "" {
-				ch.shut = c
+				ch.closed = c
 				continue
 			}
 			c.target.load++
 		}
-		p.claims[s] = append(p.claims[s], claim{placement: r.Name, exit: exit, standby: !r.all()})
+		p.intents[s] = append(p.intents[s], intent{placement: r.Name, exit: exit, standby: !r.all()})
 	}
 }
 
-// replacement judges the chosen targets as a stand-in for a dropped one.
+// replacement says how far the chosen targets are ready to take over from a dropped one.
 func replacement(r *request, dropped *candidate, chosen []*candidate) retention.Replacement {
 	n := len(r.namespaces)
 	coming := !r.all() && slices.ContainsFunc(chosen, func(c *candidate) bool { return c.arriving() && !c.available(n) })
-	// A surplus target has no replacement of its own. It waits for the others only
-	// if it might be the one that works, or is the old side of a move.
+	// A target that is dropped only because fewer are wanted has no replacement of its own. It waits for
+	// the others only if it might be the only one that works, or is the old side of a move.
 	surplus := !dropped.mustLeave() || (r.all() && dropped.exit.Unwanted != "")
 	if surplus && (dropped.standby() || (!coming && dropped.target.healthy() && dropped.has(fallsShort))) {
 		return retention.ReplacementNotNeeded
@@ -135,8 +135,7 @@ func replacement(r *request, dropped *candidate, chosen []*candidate) retention.
 	return retention.ReplacementAvailable
 }
 
-// fallsShort reports whether a runner has seen that an Assignment is not
-// available. One that it cannot see may be working well.
+// fallsShort reports whether a runner has seen that an Assignment is not available. On a target that is out of reach it may be working well.
 func fallsShort(a *v1alpha1.Assignment) bool {
 	state := a.Status.State
 	return state == v1alpha1.AssignmentSyncing || state == v1alpha1.AssignmentFailing || state == v1alpha1.AssignmentPaused

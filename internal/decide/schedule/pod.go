@@ -82,14 +82,14 @@ const (
 	NeverRun
 	// Evict asks the Pod's disruption budgets first.
 	Evict
-	// Discard removes at once a Pod that no target answers for.
+	// Discard deletes the Pod at once, without asking its disruption budgets: no target is known to run it.
 	Discard
 )
 
 // Removes reports whether the Pod is to go, so that its controller makes another.
 func (f Fate) Removes() bool { return f == Evict || f == Discard }
 
-// Whereabouts is where a hub namespace is.
+// Whereabouts says which targets a hub namespace is on.
 type Whereabouts struct {
 	// Labelled is true while the namespace has a workspace's label, which keeps its new Pods off the hub's Nodes.
 	Labelled    bool
@@ -111,7 +111,7 @@ func (w Whereabouts) Judge(pod Pod) (Fate, *v1alpha1.Assignment) {
 	a := w.find(pod.on)
 	switch {
 	case !pod.replaceable() || destination == nil || pod.on(destination) || !w.writable(destination):
-		// With nowhere else to run, the Pod stays for its copy, which may be an orphan that is yet adopted.
+		// The Pod has nowhere else to run, so it stays. Its copy may be an orphan, which needs the Pod in order to be adopted again.
 	case a == nil:
 		return Discard, nil
 	case a.Move() == "" && !a.Committed():

@@ -18,7 +18,7 @@ type request struct {
 	// located holds every target of the location workspace.
 	located []*target
 	needs   []v1alpha1.GroupResource
-	// single is true on a cluster hub, and yielded then describes the selected namespaces that another Placement has.
+	// single is true if the hub gives a namespace one target. yielded then lists, for a message, the selected namespaces that another Placement has.
 	single  bool
 	yielded []string
 }

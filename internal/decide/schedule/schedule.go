@@ -1,5 +1,8 @@
-// Package schedule decides, without a client, which Assignments a workspace
-// should have. Its choices are sticky and deterministic.
+// Package schedule decides, without a client, which Assignments a workspace should have. The same input
+// gives the same choice, and a target keeps what it has until there is a cause to move it.
+//
+// Plan works in two passes. Each Placement chooses its targets, and records an intent for each namespace on each
+// target that it wants or is leaving. Then the intents for one namespace and target are merged into one Assignment.
 package schedule
 
 import (
@@ -37,9 +40,8 @@ type Input struct {
 	Workloads func(namespace string) Workloads
 }
 
-// Output is what to write, in the order of its fields: a replacement must exist
-// before what it replaces is withdrawn, and a Placement must remember where its
-// state is before the Assignment that says so ends.
+// Output is what to write, in the order of its fields. A replacement must exist before what it replaces is withdrawn,
+// and a Placement's status must record which target holds its state before the Assignment that records it ends.
 type Output struct {
 	Create []v1alpha1.Assignment
 	// Update holds Assignments, at the version that was read, with their new spec.
@@ -83,11 +85,12 @@ func AssignmentName(namespace string, target v1alpha1.TargetReference) string {
 // planner holds one run of Plan.
 type planner struct {
 	Input
+	hub     workspace.HubPolicy
 	targets map[v1alpha1.TargetReference]*target
 	// existing holds this workspace's Assignments, and byNamespace everyone's.
 	existing    map[slot]*v1alpha1.Assignment
 	byNamespace map[string][]*v1alpha1.Assignment
-	claims      map[slot][]claim
+	intents     map[slot][]intent
 	// holders names, on a cluster hub, the one Placement that may place each namespace.
 	holders map[string]string
 	out     Output
@@ -97,9 +100,10 @@ type planner struct {
 func Plan(in Input) Output {
 	p := &planner{
 		Input:       in,
+		hub:         in.Tree.HubPolicy(),
 		existing:    map[slot]*v1alpha1.Assignment{},
 		byNamespace: map[string][]*v1alpha1.Assignment{},
-		claims:      map[slot][]claim{},
+		intents:     map[slot][]intent{},
 	}
 	p.readTargets()
 	for i := range in.Assignments {
@@ -116,8 +120,8 @@ func Plan(in Input) Output {
 	oldestFirst := slices.SortedFunc(slices.Values(in.Placements), func(a, b v1alpha1.Placement) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})
-	if p.onCluster() {
-		p.shareOut(oldestFirst)
+	if p.hub.OneTarget {
+		p.chooseHolders(oldestFirst)
 	}
 	for i := range oldestFirst {
 		if placement := oldestFirst[i].DeepCopy(); placement.DeletionTimestamp == nil {

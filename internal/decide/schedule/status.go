@@ -71,7 +71,7 @@ func (p *planner) diagnose(r *request, ch choice) *problem {
 			return &problem{v1alpha1.ReasonTargetNotReady, fmt.Sprintf("Target %s does not answer. Its copies keep running.", c.ref)}
 		}
 	}
-	if c := ch.shut; c != nil {
+	if c := ch.closed; c != nil {
 		return &problem{v1alpha1.ReasonTargetNotReady,
 			fmt.Sprintf("A new namespace waits for target %s (%s), which has the placement's others.", c.ref, c.target.closed())}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/heartbeat"
 )
 
-// firstContact is how long a first choice waits for a new target to connect and
-// say which locators it holds. It is short: a dead target must not delay others.
+// firstContact is how long a placement's first choice waits for a new target to connect and say
+// which namespaces it already has. It is short, since a dead target must not delay the others.
 const firstContact = 3 * time.Second
 
 // Rejection is why a target cannot be chosen, as a Placement's status counts it.
@@ -34,7 +34,7 @@ type target struct {
 	load     int
 	drained  bool
 	massLoss bool
-	// heartbeat is the recorded state, but Lost for as long as a mass loss could still emerge.
+	// heartbeat is the recorded state. But Expired counts as Lost for as long as other targets could still turn out to have been lost with it.
 	heartbeat v1alpha1.HeartbeatState
 }
 

@@ -32,15 +32,15 @@ var (
 	definitions = v1alpha1.GroupResource{Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"}
 )
 
-// insight lets a runner say more, or say it sooner. It syncs without these.
-var insight = []Right{
+// optional are the rights with which a runner reports more, or sooner. It syncs without them.
+var optional = []Right{
 	{"", "nodes", []string{"list"}},
 	{definitions.Group, definitions.Resource, watchVerbs},
 	{authorizationv1.GroupName, "selfsubjectaccessreviews", []string{"create"}},
 	{authorizationv1.GroupName, "selfsubjectrulesreviews", []string{"create"}},
 }
 
-// podControl carries to a target's Pod what is done to its original or its mirror on the hub.
+// podControl are the rights with which a runner does to a target's Pod what a user does to its original or its mirror on the hub.
 var podControl = []Right{
 	{"", "pods", []string{"delete"}},
 	{"", "pods/status", []string{"patch"}},
@@ -75,7 +75,7 @@ func All(exported, mirrored []v1alpha1.GroupResource) []Right {
 	rights := slices.Concat(
 		// The runner reads a CRD before it can tell that a right to its resource is missing.
 		Required(append(exported, translate.ConfigMaps.Ref(), translate.Secrets.Ref()), true),
-		insight,
+		optional,
 		each(mirrored, readVerbs),
 		each(occupants(), []string{"list"}),
 		// A claim that was born on the target goes with its hub namespace, exported or not.

@@ -11,11 +11,11 @@ import (
 )
 
 func claimDown(c *Copy, original *Object, _ Destination) error {
-	if volume := nested.At[string](c.spec(), "volumeName"); volume != "" && !IsInertName(volume) && chosen(original, "f:spec", "f:volumeName") {
+	if volume := nested.At[string](c.spec(), "volumeName"); volume != "" && !IsInertName(volume) && setByUser(original, "f:spec", "f:volumeName") {
 		c.Warning = "spec.volumeName names a volume of the hub and is not sent: the target binds the claim to one of its own"
 	}
 	delete(c.spec(), "volumeName")
-	if !chosen(original, "f:spec", "f:storageClassName") || c.spec()["storageClassName"] == v1alpha1.TargetDefaultClass {
+	if !setByUser(original, "f:spec", "f:storageClassName") || c.spec()["storageClassName"] == v1alpha1.TargetDefaultClass {
 		delete(c.spec(), "storageClassName")
 	}
 	c.object.SetAnnotations(without(c.object.GetAnnotations(),
@@ -37,8 +37,8 @@ func hasClaimTemplates(statefulSet *Object) bool {
 	return len(nested.Items(statefulSet.Object, "spec", "volumeClaimTemplates")) > 0
 }
 
-// statefulSetDown keeps the target from deleting claims along with the copy, or
-// with replicas that a restored hub takes back: they go only with their hub namespace.
+// statefulSetDown keeps the target from deleting claims when the copy is deleted or scaled down, as a hub
+// that is restored from a backup might do by accident. Claims go only with their hub namespace.
 func statefulSetDown(c *Copy, _ *Object, _ Destination) error {
 	policy := nested.At[fields](c.spec(), "persistentVolumeClaimRetentionPolicy")
 	for when, action := range policy {

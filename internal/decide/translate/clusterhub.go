@@ -38,8 +38,8 @@ func restoreLoadBalancerClass(spec fields, original *Object) {
 	}
 }
 
-// Unroute keeps a cluster hub's kube-proxy from claiming the load balancer addresses
-// in a Service's status. A target could name any address there, and the hub has no endpoints for it.
+// Unroute marks the load balancer addresses in a Service's status as a proxy's, so that a cluster hub's kube-proxy does
+// not capture traffic to them. A target could name any address there, and the hub has no endpoints for it.
 func (k *Kind) Unroute(status Status) {
 	if k.Name != "Service" || k.Definition != "" {
 		return

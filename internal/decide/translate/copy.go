@@ -50,7 +50,7 @@ var hubAnnotations = []string{
 
 // Down returns the copy of an original, or why it cannot have one.
 func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
-	if err := checkSwitches(original); err != nil {
+	if err := checkBoolAnnotations(original); err != nil {
 		return nil, err
 	}
 	c := &Copy{kind: k, object: &Object{Object: fields{}}}
@@ -127,9 +127,9 @@ func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
 	if c.kind.keep != nil {
 		c.kind.keep(m, existing)
 	}
-	// Leaving replicas out would reset them to 1 while we are their only owner.
-	// So the autoscaler's number is repeated, unless it has changed meanwhile.
-	// A zero of our own is the exception: the autoscaler would never leave it.
+	// Under an autoscaler, leaving replicas out would reset them to 1 while Holdfast is the field's only manager.
+	// So the target's number is repeated, with a resource version that fails the apply if it has changed meanwhile.
+	// A zero that Holdfast set is not repeated: an autoscaler never scales up from zero.
 	if scaled := nested.At[int64](existing.Object, "spec", "replicas"); c.replicas != nil &&
 		(scaled > 0 || !OwnsReplicas(existing)) {
 		m.spec()["replicas"] = scaled
@@ -138,8 +138,8 @@ func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
 	return m.object
 }
 
-// CreateOnly makes an apply of o fail with a conflict if the object exists, where
-// it would otherwise merge into someone else's. No object has that version.
+// CreateOnly makes an apply of o fail with a conflict if the object exists, where it would otherwise merge into someone
+// else's. It sets a resource version that no object has, which the server ignores when the apply creates the object.
 func CreateOnly(o *Object) *Object {
 	o.SetResourceVersion("1")
 	return o

@@ -14,8 +14,8 @@ import (
 // SchedulerAnnotation holds the scheduler that a Pod was written with, unless that is the default one. Its copy gets it.
 const SchedulerAnnotation = v1alpha1.GroupName + "/scheduler-name"
 
-// AdmittedAnnotation marks a Pod that Divert has seen, and says whether it had a Node by then. Nothing else
-// tells a scheduler or a Node that its template names, and so its replacement too, from one that Holdfast gave it.
+// AdmittedAnnotation marks a Pod that Divert has seen, and says whether it had a Node by then. Without it nobody could tell whether
+// the Pod's scheduler and Node came from Holdfast, or from its template, in which case its replacement would have them too.
 const AdmittedAnnotation = v1alpha1.GroupName + "/admitted"
 
 const (

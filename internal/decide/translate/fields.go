@@ -13,10 +13,10 @@ func Annotation(o *Object, key string) string {
 	return nested.At[string](o.Object, "metadata", "annotations", key)
 }
 
-// chosen reports whether a user wrote the field at a managedFields path, as
+// setByUser reports whether a user wrote the field at a managedFields path, as
 // opposed to the hub filling it in. Without managedFields, nobody can tell, and
 // the value is taken to be the user's.
-func chosen(original *Object, path ...string) bool {
+func setByUser(original *Object, path ...string) bool {
 	entries := nested.Items(original.Object, "metadata", "managedFields")
 	for _, entry := range entries {
 		if nested.At[fields](nested.At[fields](entry, "fieldsV1"), path...) != nil {

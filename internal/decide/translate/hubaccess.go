@@ -29,8 +29,9 @@ var downwardNames = map[string]string{
 
 func annotationPath(key string) string { return "metadata.annotations['" + key + "']" }
 
-// leadToHub gives a template its in-cluster config, completes the record of it, and returns the tokens that its volumes project.
-func leadToHub(template fields, record *podRecord, hubNamespace, targetNamespace string) ([]Grant, error) {
+// addHubConfig gives a template in-cluster config that leads to the hub, and notes in the record what
+// RestoreTemplate needs to undo that. It returns the tokens that the template's volumes project.
+func addHubConfig(template fields, record *podRecord, hubNamespace, targetNamespace string) ([]Grant, error) {
 	spec := nested.At[fields](template, "spec")
 	record.Account = namedAccount(spec)
 	if automount, said := spec["automountServiceAccountToken"].(bool); said {
@@ -50,7 +51,7 @@ func leadToHub(template fields, record *podRecord, hubNamespace, targetNamespace
 	if err != nil {
 		return nil, err
 	}
-	// Also for containers that come later, as ephemeral ones do.
+	// The annotations are set even if nothing refers to them yet: an ephemeral container may be added that does.
 	for key, name := range names {
 		annotate(template, key, name)
 	}
@@ -117,7 +118,8 @@ func fieldRefs(spec fields) []fields {
 	return refs
 }
 
-// projectTokens takes each projected token, and a cluster's CA beside it, from a Secret with the hub's.
+// projectTokens changes each volume that projects a ServiceAccount token, and the cluster's CA beside it,
+// to read them from a Secret that holds the hub's. It returns the tokens that those Secrets need.
 func projectTokens(spec fields, record *podRecord, account string) ([]Grant, error) {
 	var grants []Grant
 	for _, volume := range slices.DeleteFunc(nested.Items(spec, "volumes"), func(v fields) bool { return !projectsToken(v) }) {
@@ -154,7 +156,8 @@ func projectTokens(spec fields, record *podRecord, account string) ([]Grant, err
 	return grants, nil
 }
 
-// grantOf keeps the lifetime of a token for a third party. One for the hub has to outlast a lost link.
+// grantOf keeps the requested lifetime only of a token for another audience. A token for
+// the hub gets Holdfast's own, since it must stay valid while the link to the target is down.
 func grantOf(account string, token *corev1.ServiceAccountTokenProjection) Grant {
 	grant := Grant{Account: account, Audience: token.Audience}
 	if token.Audience != "" && token.ExpirationSeconds != nil {

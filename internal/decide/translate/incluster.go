@@ -81,11 +81,11 @@ func inClusterDown(c *Copy, original *Object, to Destination) error {
 	switch record.APIServer {
 	case v1alpha1.APIServerTarget:
 	case v1alpha1.APIServerHub:
-		projected, err := leadToHub(template, &record, original.GetNamespace(), to.Namespace)
+		projected, err := addHubConfig(template, &record, original.GetNamespace(), to.Namespace)
 		if err != nil {
 			return err
 		}
-		// A running copy's record is the target's word, and earns it no token.
+		// A running copy's record is read from the target, which is not trusted. Only what the hub would give a new pod earns a token.
 		if wanted.APIServer == v1alpha1.APIServerHub && (!c.kind.RunOnce || !Finished(original)) {
 			c.grants = projected
 			if wanted.Mounted && record.Mounted {
@@ -131,7 +131,7 @@ func (config InCluster) decide(spec fields, choice string) (podRecord, error) {
 	return record, nil
 }
 
-// dropIdentity leaves a pod with none on the target: the hub's ServiceAccount does not exist there, and the target's is not the user's.
+// dropIdentity leaves a pod without a ServiceAccount token on the target: the hub's account does not exist there, and the target's is not the user's.
 func dropIdentity(spec fields) {
 	delete(spec, "serviceAccountName")
 	delete(spec, "serviceAccount")

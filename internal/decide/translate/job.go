@@ -46,7 +46,7 @@ func jobKeep(c *Copy, existing *Object) {
 	c.spec()["template"] = runtime.DeepCopyJSON(nested.At[fields](existing.Object, "spec", "template"))
 }
 
-// jobUp keeps the hub's start time, which may change only in a state that coalescing can skip.
+// jobUp keeps the hub's start time. The hub lets it change only while the Job is suspended, and the original's status may have skipped that state.
 func jobUp(status, hubs fields) {
 	if start := hubs["startTime"]; start != nil {
 		status["startTime"] = start
@@ -60,7 +60,7 @@ func cronJobDown(c *Copy, _ *Object, to Destination) error {
 	return nil
 }
 
-// OnlyRunRecordChanged reports whether the record of the run is what sets two versions of an original apart.
+// OnlyRunRecordChanged reports whether two versions of an original have the same spec, and differ in v1alpha1.RunOnAnnotation.
 func OnlyRunRecordChanged(before, after *Object) bool {
 	return before.GetUID() == after.GetUID() && before.GetGeneration() == after.GetGeneration() &&
 		Annotation(before, v1alpha1.RunOnAnnotation) != Annotation(after, v1alpha1.RunOnAnnotation)

@@ -43,7 +43,7 @@ type Kind struct {
 	down func(c *Copy, original *Object, to Destination) error
 	// keep takes from the existing copy what an update may not change.
 	keep func(c *Copy, existing *Object)
-	// up adjusts the copy's status to what the hub accepts after its own.
+	// up adjusts the copy's status so that the hub accepts it as an update of the status that the original has.
 	up func(status, hubs fields)
 	// stateful is the default of StatefulAnnotation.
 	stateful func(original *Object) bool
@@ -102,8 +102,8 @@ func (k *Kind) Ref() v1alpha1.GroupResource { return v1alpha1.GroupResource(k.Gr
 // NeedsExport reports whether the kind goes only to targets that support an export of it.
 func (k *Kind) NeedsExport() bool { return k != ConfigMaps && k != Secrets }
 
-// NeedsFinalizer reports whether an original is held, so that its deletion cannot go unseen.
-// A Pod that has finished would otherwise go at once, and one that the hub took would look deleted by a user.
+// NeedsFinalizer reports whether an original gets Holdfast's finalizer, so that its deletion cannot go unseen. A Pod needs it
+// because a finished one would go at once, and one that the hub removed by itself would then look deleted by a user.
 func (k *Kind) NeedsFinalizer(original *Object) bool { return k == Pods || k.Stateful(original) }
 
 // Scalable reports whether an autoscaler can take over the kind's replicas.

@@ -61,7 +61,7 @@ type Origin struct {
 	Assignment types.UID `json:"assignment"`
 	// Definition does the same for the CRD of a custom resource.
 	Definition types.UID `json:"definition,omitempty"`
-	// Stamp is the point in the hub's history at which the copy was made.
+	// Stamp is the point in the hub's history at which the copy was made. A hub that was restored from an earlier backup does not know it.
 	Stamp string `json:"stamp"`
 	// Hash is the Copy.Hash that was last applied.
 	Hash string `json:"hash"`
@@ -71,7 +71,7 @@ type Origin struct {
 	Resources string `json:"resources,omitempty"`
 	// Autoscaled stands in for the target's autoscalers while they cannot be read.
 	Autoscaled bool `json:"autoscaled,omitempty"`
-	// Stateful outlives the original, for the day when that is missing.
+	// Stateful records that the original was stateful, which matters most when the original is missing and cannot be asked.
 	Stateful bool `json:"stateful,omitempty"`
 }
 

@@ -22,9 +22,9 @@ type MirrorMark struct {
 	Hash string `json:"hash,omitempty"`
 	// Displaced is true if something other than a mirror had the object's name on the hub.
 	Displaced bool `json:"displaced,omitempty"`
-	// AwaitsGates is true until a Pod has been given the conditions that were set on an earlier mirror of it.
+	// AwaitsGates is true until a Pod's new mirror has been given the readiness gates' conditions that were set on an earlier one.
 	AwaitsGates bool `json:"awaitsGates,omitempty"`
-	// Retired is true once Holdfast is about to delete the mirror, which then says nothing of a user's wish.
+	// Retired is true once Holdfast is about to delete the mirror. That deletion is not a user's, and is not passed on to the target.
 	Retired bool `json:"retired,omitempty"`
 }
 

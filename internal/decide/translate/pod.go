@@ -11,7 +11,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
-// What a cluster hub's admission gives a Pod of a placed namespace. None of it goes down.
+// What a cluster hub's admission gives a Pod of a placed namespace. None of it is sent to the target.
 const (
 	// SchedulerName keeps the hub's scheduler away.
 	SchedulerName = "holdfast"
@@ -70,12 +70,13 @@ func podDown(c *Copy, original *Object, _ Destination) error {
 
 // dropDefaultPriorityClass drops the name of the hub's default class, which the target need not have.
 func dropDefaultPriorityClass(spec fields, original *Object) {
-	if !chosen(original, "f:spec", "f:priorityClassName") {
+	if !setByUser(original, "f:spec", "f:priorityClassName") {
 		delete(spec, "priorityClassName")
 	}
 }
 
-// unpin drops the demands for the virtual Node, such as a DaemonSet's. They have been met, and no node of the target could meet them.
+// unpin drops the node selectors and affinities that name the virtual Node, such as a DaemonSet's.
+// The hub has met them by binding the Pod, and no node of the target could.
 func unpin(spec fields, node string) {
 	if selector := nested.At[fields](spec, "nodeSelector"); selector[corev1.LabelHostname] == node {
 		delete(selector, corev1.LabelHostname)

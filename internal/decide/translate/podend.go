@@ -14,7 +14,7 @@ import (
 // The eviction API's is not one, since a user asks for that.
 var takenReasons = []string{"DeletionByTaintManager", "DeletionByDeviceTaintManager", "DeletionByPodGC", corev1.PodReasonPreemptionByScheduler}
 
-// Taken reports whether a deleted original is a Pod that the hub took, for what it believes of a virtual Node.
+// Taken reports whether a deleted original is a Pod that the hub removed by itself, as it does when it thinks that a virtual Node has failed.
 func (k *Kind) Taken(original *Object) bool {
 	return k == Pods && slices.ContainsFunc(nested.Items(original.Object, "status", "conditions"), func(c fields) bool {
 		return c["type"] == string(corev1.DisruptionTarget) && c["status"] == "True" && slices.Contains(takenReasons, nested.At[string](c, "reason"))

@@ -26,13 +26,13 @@ func (c *Copy) Images() string {
 	if c.kind != Pods {
 		return ""
 	}
-	var prints []string
+	var digests []string
 	for _, list := range containerLists {
 		for _, container := range nested.Items(c.spec(), list) {
-			prints = append(prints, imagePrint(container))
+			digests = append(digests, imageDigest(container))
 		}
 	}
-	return strings.Join(prints, ",")
+	return strings.Join(digests, ",")
 }
 
 // Resources returns the value of Origin.Resources.
@@ -49,7 +49,7 @@ func (c *Copy) Resources() string {
 	return digest(all)[:12]
 }
 
-func imagePrint(container fields) string {
+func imageDigest(container fields) string {
 	return digest([]string{nested.At[string](container, "name"), nested.At[string](container, "image")})[:12]
 }
 
@@ -107,7 +107,7 @@ func (c *Copy) imagesToSet(list string, existing *Object, from Origin) []fields 
 	for _, want := range nested.Items(c.spec(), list) {
 		have := named(nested.Items(existing.Object, "spec", list), want)
 		drifted := ours != nil && nested.At[fields](ours, "k:"+string(nested.Encode(fields{"name": want["name"]})), "f:image") == nil
-		if have != nil && have["image"] != want["image"] && (drifted || !strings.Contains(from.Images, imagePrint(want))) {
+		if have != nil && have["image"] != want["image"] && (drifted || !strings.Contains(from.Images, imageDigest(want))) {
 			images = append(images, fields{"name": want["name"], "image": want["image"]})
 		}
 	}

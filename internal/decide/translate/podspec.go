@@ -17,7 +17,7 @@ func (k *Kind) template(o *Object) fields {
 	return nested.At[fields](o.Object, k.podSpec[:len(k.podSpec)-1]...)
 }
 
-// podSpecDown gives a pod the identity that it asks for, and none on the target unless it asks for that.
+// podSpecDown prepares a copy's pod template. The pod gets a ServiceAccount of the target only if it asks for one.
 func podSpecDown(c *Copy, original *Object, to Destination) error {
 	template := c.kind.template(c.object)
 	spec := nested.At[fields](template, "spec")
@@ -27,7 +27,7 @@ func podSpecDown(c *Copy, original *Object, to Destination) error {
 	if class := nested.At[string](spec, "priorityClassName"); to.Guest && strings.HasPrefix(class, "system-") {
 		return fmt.Errorf("priorityClassName %s is not allowed on another workspace's target", class)
 	}
-	// `kubectl rollout undo` takes its template from a mirror.
+	// `kubectl rollout undo` copies a template from a mirror into the original, so it may already have Holdfast's changes.
 	RestoreTemplate(template)
 	return inClusterDown(c, original, to)
 }
@@ -44,7 +44,7 @@ func dropVolume(spec fields, name string) {
 	}
 }
 
-// dropItems removes the matching objects from a list, and the list with its last one.
+// dropItems removes the matching objects from a list, and the list itself if that leaves it empty.
 func dropItems(from fields, list string, matches func(fields) bool) {
 	all := nested.At[[]any](from, list)
 	kept := slices.DeleteFunc(slices.Clone(all), func(item any) bool {

@@ -50,7 +50,7 @@ func HoldsKubeconfig(secret *Object) bool {
 // Detached reports whether an original is annotated to stay on the hub.
 func Detached(original *Object) bool { return Annotation(original, v1alpha1.SendAnnotation) == "false" }
 
-// Offered reports whether an original is annotated to go, where by default it would not.
+// Offered reports whether an original is annotated to be sent, which matters for one that by default would stay on the hub.
 func Offered(original *Object) bool { return Annotation(original, v1alpha1.SendAnnotation) == "true" }
 
 // Stateful reports whether an original is stateful. An annotation that cannot be read counts as true.
@@ -64,8 +64,8 @@ func (k *Kind) Stateful(original *Object) bool {
 	return k.stateful != nil && k.stateful(original)
 }
 
-// checkSwitches refuses an annotation whose meaning would have to be guessed.
-func checkSwitches(original *Object) error {
+// checkBoolAnnotations refuses an annotation whose meaning would have to be guessed.
+func checkBoolAnnotations(original *Object) error {
 	for _, key := range []string{v1alpha1.SendAnnotation, v1alpha1.StatefulAnnotation} {
 		if value := Annotation(original, key); value != "" && value != "true" && value != "false" {
 			return fmt.Errorf(`annotation %s must be "true" or "false", not %q`, key, value)

@@ -19,12 +19,12 @@ func serviceDown(c *Copy, original *Object, to Destination) error {
 	delete(spec, "clusterIPs")
 	delete(spec, "ipFamilies")
 	restoreLoadBalancerClass(spec, original)
-	if !chosen(original, "f:spec", "f:healthCheckNodePort") {
+	if !setByUser(original, "f:spec", "f:healthCheckNodePort") {
 		delete(spec, "healthCheckNodePort")
 	}
 	for _, port := range nested.Items(spec, "ports") {
 		key := nested.Encode(fields{"port": port["port"], "protocol": port["protocol"]})
-		if !chosen(original, "f:spec", "f:ports", "k:"+string(key), "f:nodePort") {
+		if !setByUser(original, "f:spec", "f:ports", "k:"+string(key), "f:nodePort") {
 			delete(port, "nodePort")
 		}
 	}
@@ -41,7 +41,7 @@ func serviceKeep(c *Copy, existing *Object) {
 }
 
 func ingressDown(c *Copy, original *Object, _ Destination) error {
-	if !chosen(original, "f:spec", "f:ingressClassName") {
+	if !setByUser(original, "f:spec", "f:ingressClassName") {
 		delete(c.spec(), "ingressClassName")
 	}
 	return nil

@@ -29,7 +29,7 @@ func (s Status) Size() int { return len(nested.Encode(s)) }
 // Up returns the status that an original should have, or false if it keeps its
 // own. applied says that the copy holds this version of the original.
 //
-// The two objects count their generations apart. The original's counts as
+// The original and the copy each have their own generation. The original's counts as
 // observed only once it is applied and the target has observed the result.
 func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
 	hubs, targets := StatusOf(original), StatusOf(existing)
@@ -60,7 +60,7 @@ func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
 	return status, true
 }
 
-// keepCollisionCount keeps a counter that the hub does not let fall, as it does on a new copy.
+// keepCollisionCount keeps status.collisionCount from falling, which the hub refuses. A copy that is made again starts from zero.
 func keepCollisionCount(status, hubs fields) {
 	const name = "collisionCount"
 	if count, ok := hubs[name].(int64); ok {

@@ -34,7 +34,7 @@ func (g Grant) SecretName() string {
 // IsTokenName reports whether a Secret's name could be a Grant's.
 func IsTokenName(name string) bool { return strings.HasPrefix(name, tokenPrefix) }
 
-// AnchorName names the hub Secret to which a target's tokens are bound, in each namespace.
+// AnchorName names a target's anchor: the Secret in each hub namespace to which the tokens for that target's pods are bound. Deleting it revokes them.
 func AnchorName(target v1alpha1.TargetReference) string {
 	return anchorPrefix + digest(target.String())[:16]
 }
@@ -51,7 +51,7 @@ func IsAnchor(secret *Object) bool {
 type TokenMark struct {
 	// Name keeps someone's clone of the Secret from passing for ours.
 	Name string `json:"name"`
-	// Basis is the TokenBasis that it was made on.
+	// Basis is the TokenBasis at the time when the token was issued.
 	Basis   string    `json:"basis"`
 	Issued  time.Time `json:"issued"`
 	Expires time.Time `json:"expires"`
@@ -62,7 +62,7 @@ func (m TokenMark) RenewAt(period time.Duration) time.Time {
 	return m.Issued.Add(min(period, m.Expires.Sub(m.Issued)/2))
 }
 
-// TokenBasis identifies all whose change makes a token's Secret useless.
+// TokenBasis returns a digest of the things whose change makes a token's Secret useless: the account, the anchor and the hub's CA.
 func TokenBasis(account *corev1.ServiceAccount, anchor *Object, ca string) string {
 	return digest([]string{string(account.UID), string(anchor.GetUID()), ca})
 }

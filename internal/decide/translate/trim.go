@@ -49,8 +49,8 @@ func trimPodEntry(entry fields) fields {
 	return entry
 }
 
-// TrimBystander keeps, of an object that may be anyone's, its name, Holdfast's
-// marks, what it scales if it is an autoscaler, and its Pod if it is an ephemeral claim.
+// TrimBystander trims an object on a target that is watched whether or not it is a copy. It keeps the name,
+// Holdfast's marks, what the object scales if it is an autoscaler, and its Pod if it is an ephemeral claim.
 func TrimBystander(o *Object) {
 	trimmed := &Object{Object: fields{"spec": fields{"scaleTargetRef": nested.At[fields](o.Object, "spec", "scaleTargetRef")}}}
 	trimmed.SetNamespace(o.GetNamespace())

@@ -17,7 +17,7 @@ import (
 
 const inertPrefix = "holdfast-volume-"
 
-// InertName returns a name for an inert volume.
+// InertName returns a name for an inert volume: a PersistentVolume on the hub that has no storage, and only lets a claim there be Bound.
 func InertName(unique types.UID) string { return inertPrefix + string(unique) }
 
 // IsInertName reports whether a volume's name is one that InertName gives.
@@ -31,7 +31,7 @@ func IsBound(claim *Object) bool {
 	return nested.At[string](claim.Object, "status", "phase") == string(corev1.ClaimBound)
 }
 
-// InertVolume returns the volume that shows, to a claim of the hub that names it, what its bound copy has.
+// InertVolume returns the inert volume that a claim on the hub names, with the size, modes and class of the claim's bound copy.
 func InertVolume(original, existing *Object) (*corev1.PersistentVolume, error) {
 	var claim, there corev1.PersistentVolumeClaim
 	from := runtime.DefaultUnstructuredConverter.FromUnstructured
@@ -78,19 +78,19 @@ func DivertClaim(claim *corev1.PersistentVolumeClaim, unique types.UID) {
 	if claim.Spec.VolumeName != "" && !IsInertName(claim.Spec.VolumeName) {
 		return
 	}
-	// A claim that is restored or cloned brings another's volume, and a mark of having been bound by which it would turn Lost.
+	// A claim that is restored or cloned names another claim's inert volume. It also says that it has been bound, for which the hub would mark it Lost.
 	claim.Spec.VolumeName = InertName(unique)
 	delete(claim.Annotations, "pv.kubernetes.io/bind-completed")
 
 	written := &Object{}
 	written.SetManagedFields(claim.ManagedFields)
 	_, legacy := claim.Annotations[corev1.BetaStorageClassAnnotation]
-	if !legacy && (claim.Spec.StorageClassName == nil || !chosen(written, "f:spec", "f:storageClassName")) {
+	if !legacy && (claim.Spec.StorageClassName == nil || !setByUser(written, "f:spec", "f:storageClassName")) {
 		claim.Spec.StorageClassName = new(v1alpha1.TargetDefaultClass)
 	}
 }
 
-// IsInertVolume reports whether a volume is one of Holdfast's. A real one can have the label, if it was written from such a one's manifest.
+// IsInertVolume reports whether a volume is one of Holdfast's. The label is not enough: a user may have made a real volume from an inert one's manifest.
 func IsInertVolume(volume *corev1.PersistentVolume) bool {
 	return volume.Labels[v1alpha1.InertLabel] != "" && volume.Spec.CSI != nil && volume.Spec.CSI.Driver == v1alpha1.InertDriver
 }

@@ -21,8 +21,8 @@ import (
 // it is set, and keeps a cloud controller from looking for a machine of the Node's name.
 const providerScheme = "holdfast://"
 
-// labels has no zone, host name or operating system. The first two would add a domain that
-// can never take a Pod to the hub's spread constraints, and the last would draw DaemonSets.
+// labels are those of every virtual Node. A zone or a host name would give the hub's topology spread
+// constraints a domain that can never take a Pod, and an operating system would attract DaemonSets.
 var labels = map[string]string{
 	v1alpha1.VirtualNodeLabel:          "true",
 	"node-role.kubernetes.io/holdfast": "",
@@ -59,7 +59,7 @@ func Mark(node *corev1.Node, target *v1alpha1.SyncTarget, hub workspace.HubKind)
 	if !slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) }) {
 		node.Spec.Taints = append(node.Spec.Taints, taint)
 	}
-	if hub == workspace.ControlPlaneHub {
+	if !hub.Policy().HasNodes {
 		// Admission gives every new Node this taint, and such a hub has no controller to take it off.
 		node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeNotReady })
 	}

@@ -2,7 +2,7 @@ package workspace
 
 import "github.com/holdfast-dev/holdfast/api/v1alpha1"
 
-// HubKind is what the hub's API server has beside it.
+// HubKind says whether the hub is a bare control plane or an ordinary cluster. HubPolicy has what follows from that.
 type HubKind string
 
 // The kinds of hub.

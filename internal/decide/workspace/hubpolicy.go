@@ -13,7 +13,7 @@ type HubPolicy struct {
 	BindsClaims bool
 	// RootOwnsUnlabelled is true if a namespace without the workspace label belongs to the root workspace.
 	RootOwnsUnlabelled bool
-	// OneTarget is true if a namespace runs on one target at a time.
+	// OneTarget is true if a namespace runs on one target at a time, as it must where the hub makes each Pod once.
 	OneTarget bool
 }
 

@@ -26,7 +26,7 @@ func CheckSegment(name string) error {
 }
 
 // FreeName returns a name that a new child of parent can have both as a
-// Workspace and as a home. If that is not wanted, obstacle says why not.
+// Workspace and as a home namespace. If it differs from wanted, obstacle says why wanted is not free.
 func (t Tree) FreeName(parent *v1alpha1.Workspace, wanted string, namespaces []metav1.PartialObjectMetadata) (name, obstacle string) {
 	if obstacle = t.obstacle(wanted, namespaces); obstacle == "" {
 		return wanted, ""

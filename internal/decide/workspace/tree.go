@@ -78,7 +78,7 @@ func (t Tree) Of(namespace metav1.Object) *v1alpha1.Workspace {
 	if name, ok := namespace.GetLabels()[v1alpha1.WorkspaceLabel]; ok {
 		return t.byName[name]
 	}
-	if t.HubKind() != ControlPlaneHub {
+	if !t.HubPolicy().RootOwnsUnlabelled {
 		return nil // What a cluster already runs must not move because Holdfast was installed.
 	}
 	return t.byPath[v1alpha1.RootPath]
