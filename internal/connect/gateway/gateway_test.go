@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"crypto/x509"
+	"fmt"
 	"testing"
 	"time"
 
@@ -50,6 +51,28 @@ func TestOneCAServesEveryNameForYears(t *testing.T) {
 	}
 	g.Expect(loadAuthority(certPEM, keyPEM, "hub", now.AddDate(31, 0, 0))).Error().To(MatchError(ContainSubstring("expired")))
 	g.Expect(loadAuthority(certPEM, nil, "hub", now)).Error().To(HaveOccurred())
+}
+
+func TestTheServedCertificateNamesItsHostAndLoopback(t *testing.T) {
+	const day = 24 * time.Hour
+	g, now := NewWithT(t), time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
+	certPEM, keyPEM, err := newAuthority(now)
+	g.Expect(err).NotTo(HaveOccurred())
+	for host, want := range map[string]string{
+		"hub.example.com": "[hub.example.com] [127.0.0.1]",
+		"192.0.2.1":       "[] [127.0.0.1 192.0.2.1]",
+		"127.0.0.1":       "[] [127.0.0.1]",
+	} {
+		loaded, err := loadAuthority(certPEM, keyPEM, host, now.Add(day))
+		g.Expect(err).NotTo(HaveOccurred())
+		leaf := loaded.serving.Leaf
+		g.Expect(fmt.Sprint(leaf.DNSNames, leaf.IPAddresses)).To(Equal(want))
+		g.Expect(leaf.Subject.String()).To(Equal("CN=holdfast-operator"))
+		g.Expect(leaf.Issuer.String()).To(Equal("CN=holdfast-agent-ca"))
+		g.Expect(leaf.ExtKeyUsage).To(ConsistOf(x509.ExtKeyUsageServerAuth))
+		g.Expect(leaf.NotBefore).To(Equal(now.Add(-30 * day)))
+		g.Expect(leaf.NotAfter).To(Equal(now.Add(30 * 365 * day)))
+	}
 }
 
 func targetWith(tokens ...string) *v1alpha1.SyncTarget {

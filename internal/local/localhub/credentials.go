@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/keyutil"
 
 	"github.com/holdfast-dev/holdfast/internal/local/link"
 )
@@ -48,10 +49,7 @@ func (c *Cluster) loadCredentials() (err error) {
 	if c.etcd, err = c.etcdCA.issue(c.path("pki/etcd.pem"), "localhost", loopback); err != nil {
 		return err
 	}
-	if _, err := readOrCreate(c.path("pki/service-accounts.key"), func() ([]byte, error) {
-		_, keyPEM, err := newKey()
-		return keyPEM, err
-	}); err != nil {
+	if _, err := readOrCreate(c.path("pki/service-accounts.key"), keyutil.MakeEllipticPrivateKeyPEM); err != nil {
 		return err
 	}
 	if err := c.loadKubeletCredentials(); err != nil {

@@ -1,17 +1,14 @@
 package localhub
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
-	"encoding/pem"
 	"fmt"
-	"net"
 	"slices"
 	"time"
+
+	"github.com/holdfast-dev/holdfast/internal/kube/pki"
 )
 
 const (
@@ -20,6 +17,8 @@ const (
 	authorityLife = 30 * 365 * 24 * time.Hour
 	leafLife      = 10 * 365 * 24 * time.Hour
 	renewBefore   = 365 * 24 * time.Hour
+	// backdate allows for a client on a machine whose clock is behind.
+	backdate = time.Hour
 )
 
 // authority is a certificate authority. A certificate shares one file with its
@@ -32,13 +31,11 @@ type authority struct {
 // loadAuthority reads or creates base.pem, and puts its public half in base.crt.
 func loadAuthority(base, name string) (*authority, error) {
 	content, err := readOrCreate(base+".pem", func() ([]byte, error) {
-		return newPair(&x509.Certificate{
-			Subject:               pkix.Name{CommonName: name},
-			NotAfter:              time.Now().Add(authorityLife),
-			KeyUsage:              x509.KeyUsageCertSign,
-			IsCA:                  true,
-			BasicConstraintsValid: true,
-		}, nil)
+		ca, err := pki.NewAuthority(name, validFromNow(authorityLife))
+		if err != nil {
+			return nil, err
+		}
+		return pairFile(ca)
 	})
 	if err != nil {
 		return nil, err
@@ -47,18 +44,14 @@ func loadAuthority(base, name string) (*authority, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading %s.pem: %w", base, err)
 	}
-	a := &authority{pair: pair, certPEM: encodeCertificate(pair.Leaf.Raw)}
+	a := &authority{pair: pair, certPEM: pki.EncodeCertificates(pair.Leaf.Raw)}
 	return a, WriteFile(base+".crt", a.certPEM)
 }
 
-func (a *authority) pool() *x509.CertPool {
-	pool := x509.NewCertPool()
-	pool.AddCert(a.pair.Leaf)
-	return pool
-}
+func (a *authority) pool() *x509.CertPool { return pki.Pool(a.pair.Leaf) }
 
-// issue returns the certificate at path, and replaces it first unless it is
-// good for all of hosts. It serves both ends of a connection, as etcd needs.
+// issue returns the certificate at path, and replaces it first unless it is good for
+// all of hosts. It can be a server's and a client's at once, which etcd needs.
 func (a *authority) issue(path string, hosts ...string) (tls.Certificate, error) {
 	return a.issueTo(pkix.Name{CommonName: hosts[0]}, path, hosts...)
 }
@@ -67,64 +60,34 @@ func (a *authority) issueTo(subject pkix.Name, path string, hosts ...string) (tl
 	if pair, err := tls.LoadX509KeyPair(path, path); err == nil && a.vouchesFor(pair.Leaf, hosts) {
 		return pair, nil
 	}
-	template := &x509.Certificate{
-		Subject:     subject,
-		NotAfter:    time.Now().Add(leafLife),
-		KeyUsage:    x509.KeyUsageDigitalSignature,
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
-	}
-	for _, host := range hosts {
-		if ip := net.ParseIP(host); ip != nil {
-			template.IPAddresses = append(template.IPAddresses, ip)
-		} else {
-			template.DNSNames = append(template.DNSNames, host)
-		}
-	}
-	content, err := newPair(template, a)
+	pair, err := pki.Issue(a.pair, pki.Request{
+		Subject: subject, Hosts: hosts, Validity: validFromNow(leafLife),
+		Usages: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
+	})
 	if err != nil {
 		return tls.Certificate{}, fmt.Errorf("making %s: %w", path, err)
 	}
-	if err := WriteFile(path, content); err != nil {
-		return tls.Certificate{}, err
+	content, err := pairFile(pair)
+	if err != nil {
+		return tls.Certificate{}, fmt.Errorf("making %s: %w", path, err)
 	}
-	return tls.X509KeyPair(content, content)
+	return pair, WriteFile(path, content)
 }
 
+// vouchesFor reports whether leaf is from this authority, names all of hosts, and is not due for renewal.
 func (a *authority) vouchesFor(leaf *x509.Certificate, hosts []string) bool {
 	return !slices.ContainsFunc(hosts, func(host string) bool {
-		_, err := leaf.Verify(x509.VerifyOptions{Roots: a.pool(), DNSName: host, CurrentTime: time.Now().Add(renewBefore)})
-		return err != nil
+		return !pki.ValidFor(leaf, a.pair.Leaf, host, time.Now().Add(renewBefore))
 	})
 }
 
-// newPair returns a certificate and its new key in PEM. Without a signer it signs itself.
-func newPair(template *x509.Certificate, signer *authority) ([]byte, error) {
-	key, keyPEM, err := newKey()
-	if err != nil {
-		return nil, err
-	}
-	// Another machine's clock may be behind.
-	template.NotBefore = time.Now().Add(-time.Hour)
-	parent, parentKey := template, any(key)
-	if signer != nil {
-		parent, parentKey = signer.pair.Leaf, signer.pair.PrivateKey
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, parent, key.Public(), parentKey)
-	if err != nil {
-		return nil, err
-	}
-	return append(encodeCertificate(der), keyPEM...), nil
+func validFromNow(life time.Duration) pki.Validity {
+	now := time.Now()
+	return pki.Validity{NotBefore: now.Add(-backdate), NotAfter: now.Add(life)}
 }
 
-func newKey() (*ecdsa.PrivateKey, []byte, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, nil, err
-	}
-	der, err := x509.MarshalECPrivateKey(key)
-	return key, pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der}), err
-}
-
-func encodeCertificate(der []byte) []byte {
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+// pairFile returns the content of a .pem file: a certificate, then its key.
+func pairFile(pair tls.Certificate) ([]byte, error) {
+	certPEM, keyPEM, err := pki.Encode(pair)
+	return slices.Concat(certPEM, keyPEM), err
 }

@@ -1,20 +1,17 @@
 package admission
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"fmt"
-	"net"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/cert"
-	"k8s.io/client-go/util/keyutil"
+
+	"github.com/holdfast-dev/holdfast/internal/kube/pki"
 )
 
 const (
@@ -31,7 +28,7 @@ const (
 	// distrustAfter gives every replica time to stop serving the old certificate.
 	distrustAfter = 10 * time.Minute
 
-	// maxHosts bounds what a certificate inherits from those before it.
+	// maxHosts bounds the names in a certificate, which takes over those of the one that it replaces.
 	maxHosts = 8
 )
 
@@ -51,61 +48,24 @@ type identity struct {
 }
 
 func issue(hosts []string, now time.Time) (*identity, error) {
-	validity := x509.Certificate{NotBefore: now.Add(-backdate), NotAfter: now.Add(lifetime), BasicConstraintsValid: true}
-
-	authority := validity
-	authority.Subject = pkix.Name{CommonName: "holdfast-webhook-ca"}
-	authority.IsCA, authority.KeyUsage = true, x509.KeyUsageCertSign
-	ca, caKey, err := sign(&authority, nil, nil)
+	validity := pki.Validity{NotBefore: now.Add(-backdate), NotAfter: now.Add(lifetime)}
+	ca, err := pki.NewAuthority("holdfast-webhook-ca", validity)
 	if err != nil {
 		return nil, err
 	}
-
-	serving := validity
-	serving.Subject = pkix.Name{CommonName: "holdfast-webhook"}
-	serving.KeyUsage, serving.ExtKeyUsage = x509.KeyUsageDigitalSignature, []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
-	for _, host := range hosts {
-		if ip := net.ParseIP(host); ip != nil {
-			serving.IPAddresses = append(serving.IPAddresses, ip)
-		} else {
-			serving.DNSNames = append(serving.DNSNames, host)
-		}
-	}
-	leaf, key, err := sign(&serving, ca, caKey)
+	pair, err := pki.Issue(ca, pki.Request{
+		Subject: pkix.Name{CommonName: "holdfast-webhook"}, Hosts: hosts,
+		Usages: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}, Validity: validity,
+	})
 	if err != nil {
 		return nil, err
 	}
-
-	chainPEM, err := cert.EncodeCertificates(leaf, ca)
+	pair.Certificate = append(pair.Certificate, ca.Leaf.Raw)
+	chainPEM, keyPEM, err := pki.Encode(pair)
 	if err != nil {
-		return nil, fmt.Errorf("encoding a certificate: %w", err)
+		return nil, err
 	}
-	keyPEM, err := keyutil.MarshalPrivateKeyToPEM(key)
-	if err != nil {
-		return nil, fmt.Errorf("encoding a key: %w", err)
-	}
-	pair := tls.Certificate{Certificate: [][]byte{leaf.Raw, ca.Raw}, PrivateKey: key, Leaf: leaf}
-	return &identity{chainPEM: chainPEM, keyPEM: keyPEM, pair: pair, ca: ca}, nil
-}
-
-// sign makes a key and its certificate, which is self-signed if ca is nil.
-func sign(template, ca *x509.Certificate, caKey *ecdsa.PrivateKey) (*x509.Certificate, *ecdsa.PrivateKey, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, nil, fmt.Errorf("making a key: %w", err)
-	}
-	if ca == nil {
-		ca, caKey = template, key
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, ca, key.Public(), caKey)
-	if err != nil {
-		return nil, nil, fmt.Errorf("signing %s: %w", template.Subject, err)
-	}
-	certificate, err := x509.ParseCertificate(der)
-	if err != nil {
-		return nil, nil, fmt.Errorf("reading %s back: %w", template.Subject, err)
-	}
-	return certificate, key, nil
+	return &identity{chainPEM: chainPEM, keyPEM: keyPEM, pair: pair, ca: ca.Leaf}, nil
 }
 
 // parseIdentity returns nil for anything but a certificate, its CA and its key.
@@ -123,13 +83,7 @@ func parseIdentity(chainPEM, keyPEM []byte) *identity {
 
 // validFor reports whether a hub that trusts the CA accepts the certificate.
 func (i *identity) validFor(host string, now time.Time) bool {
-	if i == nil {
-		return false
-	}
-	roots := x509.NewCertPool()
-	roots.AddCert(i.ca)
-	_, err := i.pair.Leaf.Verify(x509.VerifyOptions{DNSName: host, Roots: roots, CurrentTime: now})
-	return err == nil
+	return i != nil && pki.ValidFor(i.pair.Leaf, i.ca, host, now)
 }
 
 func (i *identity) age(now time.Time) time.Duration {
@@ -196,8 +150,8 @@ func (c certificates) renewed(host string, inUse *identity, now time.Time) (cert
 	}
 	hosts := []string{host}
 	if c.current != nil && c.current.pair.Leaf.VerifyHostname(host) != nil {
-		// While an update rolls out, replicas with the old address still run.
-		// Leaving it out would have the two sides reissue in turn.
+		// While an update rolls out, replicas with the old address still run. If the new certificate
+		// lacked that address, old and new replicas would keep replacing each other's.
 		hosts = append(hosts, c.current.hosts()...)
 	}
 	next, err := issue(hosts[:min(len(hosts), maxHosts)], now)

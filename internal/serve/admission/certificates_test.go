@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"crypto/x509"
 	"fmt"
 	"testing"
 	"time"
@@ -17,6 +18,18 @@ func renew(g Gomega, c certificates, host string, inUse *identity, now time.Time
 	next, err := c.renewed(host, inUse, now)
 	g.Expect(err).NotTo(HaveOccurred())
 	return parseCertificates(next.data())
+}
+
+func TestTheWebhooksCertificateLastsAYear(t *testing.T) {
+	g := NewWithT(t)
+	stored := renew(g, certificates{}, "webhooks.holdfast-system.svc", nil, start).current
+	leaf := stored.pair.Leaf
+	g.Expect(stored.ca.Subject.String()).To(Equal("CN=holdfast-webhook-ca"))
+	g.Expect(leaf.Subject.String()).To(Equal("CN=holdfast-webhook"))
+	g.Expect(stored.hosts()).To(ConsistOf("webhooks.holdfast-system.svc"))
+	g.Expect(leaf.ExtKeyUsage).To(ConsistOf(x509.ExtKeyUsageServerAuth))
+	g.Expect([]*x509.Certificate{leaf, stored.ca}).To(HaveEach(And(
+		HaveField("NotBefore", start.Add(-time.Hour)), HaveField("NotAfter", start.Add(365*24*time.Hour)))))
 }
 
 func TestRotationOverlaps(t *testing.T) {

@@ -1,0 +1,111 @@
+// Package pki issues certificates: those of the webhooks, of the agents' endpoint, and of
+// the servers that `holdfast start` runs. Its callers choose names and lifetimes, and store the result.
+//
+// Every certificate gets a new ECDSA P-256 key. To load what Encode wrote, use tls.X509KeyPair.
+package pki
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"time"
+
+	"k8s.io/client-go/util/cert"
+	"k8s.io/client-go/util/keyutil"
+)
+
+// Validity is the period in which a certificate is accepted.
+type Validity struct{ NotBefore, NotAfter time.Time }
+
+// Request describes the certificate of a server or a client.
+type Request struct {
+	Subject pkix.Name
+	// Hosts are the DNS names and IP addresses that the certificate is for.
+	Hosts    []string
+	Usages   []x509.ExtKeyUsage
+	Validity Validity
+}
+
+// NewAuthority returns a self-signed certificate authority (CA).
+func NewAuthority(name string, validity Validity) (tls.Certificate, error) {
+	return sign(&x509.Certificate{
+		Subject:   pkix.Name{CommonName: name},
+		NotBefore: validity.NotBefore, NotAfter: validity.NotAfter,
+		KeyUsage: x509.KeyUsageCertSign,
+		IsCA:     true, BasicConstraintsValid: true,
+	}, nil)
+}
+
+// Issue returns a certificate that ca has signed. Its chain does not include the CA.
+func Issue(ca tls.Certificate, request Request) (tls.Certificate, error) {
+	template := &x509.Certificate{
+		Subject:   request.Subject,
+		NotBefore: request.Validity.NotBefore, NotAfter: request.Validity.NotAfter,
+		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: request.Usages,
+		BasicConstraintsValid: true,
+	}
+	for _, host := range request.Hosts {
+		if ip := net.ParseIP(host); ip != nil {
+			template.IPAddresses = append(template.IPAddresses, ip)
+		} else {
+			template.DNSNames = append(template.DNSNames, host)
+		}
+	}
+	return sign(template, &ca)
+}
+
+// sign makes a key and its certificate, which is self-signed if ca is nil.
+func sign(template *x509.Certificate, ca *tls.Certificate) (tls.Certificate, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return tls.Certificate{}, fmt.Errorf("making a key: %w", err)
+	}
+	if ca == nil {
+		ca = &tls.Certificate{Leaf: template, PrivateKey: key}
+	}
+	der, err := x509.CreateCertificate(rand.Reader, template, ca.Leaf, key.Public(), ca.PrivateKey)
+	if err != nil {
+		return tls.Certificate{}, fmt.Errorf("signing %s: %w", template.Subject, err)
+	}
+	leaf, err := x509.ParseCertificate(der)
+	if err != nil {
+		return tls.Certificate{}, fmt.Errorf("reading %s back: %w", template.Subject, err)
+	}
+	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key, Leaf: leaf}, nil
+}
+
+// Encode returns a certificate's chain and its key in PEM.
+func Encode(pair tls.Certificate) (chainPEM, keyPEM []byte, err error) {
+	if keyPEM, err = keyutil.MarshalPrivateKeyToPEM(pair.PrivateKey); err != nil {
+		return nil, nil, fmt.Errorf("encoding a key: %w", err)
+	}
+	return EncodeCertificates(pair.Certificate...), keyPEM, nil
+}
+
+// EncodeCertificates turns certificates from DER into PEM.
+func EncodeCertificates(certificates ...[]byte) []byte {
+	var encoded []byte
+	for _, der := range certificates {
+		encoded = append(encoded, pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: der})...)
+	}
+	return encoded
+}
+
+// Pool returns a pool that trusts only ca.
+func Pool(ca *x509.Certificate) *x509.CertPool {
+	pool := x509.NewCertPool()
+	pool.AddCert(ca)
+	return pool
+}
+
+// ValidFor reports whether a client that trusts ca would, at that time, accept leaf as the certificate of host.
+func ValidFor(leaf, ca *x509.Certificate, host string, at time.Time) bool {
+	_, err := leaf.Verify(x509.VerifyOptions{Roots: Pool(ca), DNSName: host, CurrentTime: at})
+	return err == nil
+}
