@@ -52,12 +52,12 @@ type connection struct {
 	*tunnel.Session
 	credentials credentials
 	opened      time.Time
-	// cluster is what the operator was told. It is empty if unread says why.
+	// cluster is the UID that the operator was told. If it could not be read, it is empty and readErr says why.
 	cluster types.UID
-	unread  error
-	// checked is when the cluster was last read, and doubted is true if that failed.
-	checked time.Time
-	doubted bool
+	readErr error
+	// checked is when the cluster was last read, and failedLast is true if that failed.
+	checked    time.Time
+	failedLast bool
 }
 
 // Run runs an agent until ctx ends. It logs to ctx's logger, and fails only if
@@ -110,7 +110,7 @@ func (a *agent) stayConnected(ctx context.Context) {
 		case next != current:
 			current.close()
 			current, reports = next, repeats{}
-			a.health.set(current.unread)
+			a.health.set(current.readErr)
 			a.logger.Info("Connected to the hub", "server", current.credentials.server)
 		}
 		if !current.outlasts(ctx, pause) {
@@ -144,25 +144,26 @@ func (c *connection) close() {
 	}
 }
 
-// stillTrue reports whether the agent reaches what it told the operator. If not
-// it must say so, or it would keep the target from a replica of its own that works.
-func (a *agent) stillTrue(ctx context.Context, c *connection) bool {
-	if time.Since(c.checked) < recheckEvery && c.unread == nil {
+// clusterUnchanged reports whether the agent still reaches the cluster that it named in its
+// handshake, and lets a single failed read pass. If not, it has to connect again and say so:
+// the operator would otherwise go on using this tunnel, and not that of another agent that works.
+func (a *agent) clusterUnchanged(ctx context.Context, c *connection) bool {
+	if time.Since(c.checked) < recheckEvery && c.readErr == nil {
 		return true
 	}
 	cluster, err := a.upstream.identify(ctx)
-	firstFailure := err != nil && !c.doubted
-	c.checked, c.doubted = time.Now(), err != nil
+	firstFailure := err != nil && !c.failedLast
+	c.checked, c.failedLast = time.Now(), err != nil
 	return cluster == c.cluster || firstFailure
 }
 
-// connect returns current if that was opened with what holds now.
+// connect opens a tunnel, or returns current if neither the credentials nor the cluster have changed.
 func (a *agent) connect(ctx context.Context, current *connection) (*connection, error) {
 	credentials, err := a.read()
 	if err != nil {
 		return nil, err
 	}
-	if current != nil && current.credentials == credentials && a.stillTrue(ctx, current) {
+	if current != nil && current.credentials == credentials && a.clusterUnchanged(ctx, current) {
 		return current, nil
 	}
 	endpoint, err := credentials.endpoint()
@@ -174,17 +175,17 @@ func (a *agent) connect(ctx context.Context, current *connection) (*connection, 
 	}
 	// An agent that cannot read its cluster connects all the same: the operator
 	// then meets the same fault, and puts it in the SyncTarget's status.
-	cluster, unread := a.upstream.identify(ctx)
+	cluster, readErr := a.upstream.identify(ctx)
 	session, err := tunnel.Dial(ctx, endpoint, tunnel.Hello{Token: credentials.token, Cluster: cluster, Instance: a.instance})
 	if err != nil {
 		return nil, explain(err, endpoint)
 	}
-	if unread != nil {
-		a.logger.Error(unread, "Cannot read this cluster's kube-system namespace")
-		unread = fmt.Errorf("this cluster's API server cannot be read: %w", unread)
+	if readErr != nil {
+		a.logger.Error(readErr, "Cannot read this cluster's kube-system namespace")
+		readErr = fmt.Errorf("this cluster's API server cannot be read: %w", readErr)
 	}
 	a.serving.Go(func() { a.upstream.serve(session) })
-	return &connection{Session: session, credentials: credentials, opened: time.Now(), cluster: cluster, unread: unread, checked: time.Now()}, nil
+	return &connection{Session: session, credentials: credentials, opened: time.Now(), cluster: cluster, readErr: readErr, checked: time.Now()}, nil
 }
 
 // explain names the cause of a failed handshake, and what to do about it.

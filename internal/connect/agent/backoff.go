@@ -11,7 +11,7 @@ import (
 
 const (
 	firstDelay = 100 * time.Millisecond
-	// maxDelay is the shortest heartbeat timeout that a SyncTarget can have.
+	// maxDelay equals the shortest heartbeat timeout that a SyncTarget can have, so that no pause outlasts one.
 	maxDelay = 2 * time.Second
 	// maxRefusedDelay is longer, as a refusal costs the operator a TLS handshake
 	// and usually lasts until somebody acts.

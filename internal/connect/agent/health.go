@@ -11,8 +11,8 @@ import (
 
 const probeTimeout = 10 * time.Second
 
-// health answers the kubelet. Only readiness follows the tunnel: a restart would
-// not bring the hub back, but an update with a wrong token should not roll on.
+// health answers the kubelet. Liveness ignores the tunnel, since a restart would not bring
+// the hub back. Readiness follows it, so that a rolling update with a wrong token stops.
 type health struct {
 	// problem is nil before the first attempt, and points at nil while connected.
 	problem atomic.Pointer[error]

@@ -36,7 +36,7 @@ var quiet = log.New(io.Discard, "", 0)
 // upstream is the agent's own API server.
 type upstream struct {
 	url *url.URL
-	// HTTP/2, which plain may speak, has no upgrades.
+	// plain may speak HTTP/2, which cannot upgrade a connection, so exec and port-forward go through upgrades.
 	plain, upgrades http.RoundTripper
 	dialer          *connrotation.Dialer
 	proxy           *httputil.ReverseProxy
@@ -76,7 +76,8 @@ func (u *upstream) serve(tunnel net.Listener) {
 
 func (u *upstream) close() { u.dialer.CloseAll() }
 
-// rewrite makes every request one of the agent's own, to its own server.
+// rewrite points a request at the agent's API server, and drops any identity
+// that it carries, so that it is always made as the agent's own account.
 func (u *upstream) rewrite(r *httputil.ProxyRequest) {
 	r.SetURL(u.url)
 	for name := range r.Out.Header {
@@ -118,7 +119,7 @@ func (u *upstream) identify(ctx context.Context) (types.UID, error) {
 	if err != nil {
 		return "", err
 	}
-	response, err := (&http.Client{Transport: u.plain, CheckRedirect: stayPut}).Do(request)
+	response, err := (&http.Client{Transport: u.plain, CheckRedirect: refuseRedirect}).Do(request)
 	if err != nil {
 		return "", err
 	}
@@ -131,8 +132,8 @@ func (u *upstream) identify(ctx context.Context) (types.UID, error) {
 	return namespace.UID, err
 }
 
-// stayPut follows no redirect, as the transport would send the token along.
-func stayPut(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+// refuseRedirect follows no redirect, as the transport would send the token along.
+func refuseRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // buffers implements httputil.BufferPool.
 type buffers struct{ pool sync.Pool }

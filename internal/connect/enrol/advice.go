@@ -6,7 +6,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
-// maxFileStem leaves room in a file's name for the suffix of its staged copy.
+// maxFileStem keeps a file's name under 255 bytes, even with the suffix of the temporary file that is written first.
 const maxFileStem = 200
 
 // HowToApply says what to run to give a target's cluster an up-to-date manifest. It completes "run ...".

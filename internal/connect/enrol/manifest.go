@@ -31,7 +31,8 @@ type Agent struct {
 	CA     []byte
 	// Token is empty for a manifest without the Secret, which leaves the cluster's as it is.
 	Token string
-	// TokenHash stands in for an empty Token, so that such a manifest restarts nothing.
+	// TokenHash is the hash of the token in use, for when Token is empty. It keeps the digest
+	// in the pod template the same, so that applying such a manifest restarts no pod.
 	TokenHash string
 
 	// Exported and Mirrored decide its rights.
@@ -59,7 +60,7 @@ func (a Agent) NamespaceName() string { return cmp.Or(a.Namespace, a.Name()) }
 // Objects returns the manifest's objects, in the order in which they can be created.
 func (a Agent) Objects() []Object {
 	var objects []Object
-	// To delete the manifest must not be to delete one of Kubernetes' own namespaces.
+	// Kubernetes' own namespaces are left out, or `kubectl delete -f` of the manifest would delete them.
 	if a.Namespace != metav1.NamespaceDefault && !strings.HasPrefix(a.Namespace, "kube-") {
 		objects = append(objects, a.namespace())
 	}
@@ -108,7 +109,7 @@ func (a Agent) meta(namespace string) metav1.ObjectMeta {
 
 func (a Agent) namespace() *corev1.Namespace {
 	namespace := &corev1.Namespace{TypeMeta: typeMeta(corev1.SchemeGroupVersion, "Namespace"), ObjectMeta: metav1.ObjectMeta{Name: a.NamespaceName()}}
-	// One that the user chose may have other pods, and a level of its own.
+	// A namespace that the user chose gets no labels: it may have other pods, and a Pod Security level of its own.
 	if namespace.Name == a.Name() {
 		namespace.Labels = a.labels()
 		namespace.Labels["pod-security.kubernetes.io/enforce"] = string(v1alpha1.PodSecurityRestricted)

@@ -9,7 +9,8 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// Tokens returns the agents' tokens in a manifest, which may have been edited, or be none.
+// Tokens returns the agents' tokens in a manifest. It skips what it cannot parse, since the file
+// may have been edited, or be no manifest at all.
 func Tokens(manifest []byte) []string {
 	var tokens []string
 	for documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(manifest))); ; {

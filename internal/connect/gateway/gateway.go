@@ -27,16 +27,16 @@ import (
 const (
 	// keepEvery is how soon a deleted Secret or ConfigMap is put back.
 	keepEvery = 10 * time.Second
-	// strayMemory spans several attempts of an agent in the wrong cluster.
+	// strayMemory is how long Stray reports an agent in the wrong cluster. It spans several of that agent's attempts.
 	strayMemory = 30 * time.Second
-	// startPatience is how long an agent is kept waiting for a replica that is starting.
-	startPatience = 3 * time.Second
+	// startWait is how long an agent is kept waiting for a replica that is starting.
+	startWait = 3 * time.Second
 )
 
 // Gateway holds the tunnels of one replica, for the life of one manager. A
 // replica that has lost the hub thus sends its agents to the others.
 type Gateway struct {
-	// hub reads from the cache, so that strangers cause no requests.
+	// hub reads from the cache, so that a caller with no valid token causes no request to the hub.
 	hub    client.Client
 	ready  <-chan struct{}
 	logger logr.Logger
@@ -44,7 +44,8 @@ type Gateway struct {
 	server *tunnel.Server
 	// listener is nil if the operator takes no agents.
 	listener net.Listener
-	// strays holds, by SyncTarget, the other cluster from which its token has lately come.
+	// strays maps a SyncTarget's UID to the cluster of a stray: an agent that has
+	// the right token, but runs in another cluster than the SyncTarget is tied to.
 	strays *cache.Expiring
 
 	mu        sync.Mutex
@@ -155,7 +156,7 @@ func (g *Gateway) admit(ctx context.Context, hello tunnel.Hello) (client.ObjectK
 	}
 	select {
 	case <-g.ready:
-	case <-time.After(startPatience):
+	case <-time.After(startWait):
 		return key, &tunnel.Refusal{Status: http.StatusServiceUnavailable, Message: "the operator is starting"}
 	}
 	target := &v1alpha1.SyncTarget{}

@@ -88,7 +88,8 @@ func (k *keeper) create(ctx context.Context, secret *corev1.Secret) (err error) 
 	return k.live.Create(ctx, secret)
 }
 
-// withdraw removes the address of an earlier run, so that no manifest is written for it.
+// withdraw deletes the ConfigMap that an earlier run may have left, so that `workload sync`
+// writes no manifest for an address at which nothing listens.
 func (k *keeper) withdraw(ctx context.Context) error {
 	published := k.configMap()
 	err := k.live.Get(ctx, client.ObjectKeyFromObject(published), published)

@@ -12,7 +12,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/connect/tunnel"
 )
 
-// defaultPort is for a URL without one: 443 is a balancer's, and needs privileges.
+// defaultPort is listened on if the URL has no port. Port 443 is then taken
+// to be a load balancer's, since listening on it needs privileges.
 const defaultPort = "8443"
 
 // Options say where agents are taken.
@@ -47,7 +48,7 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// endpoint is what valid options come to.
+// endpoint is Options with its defaults filled in, and the host taken from its URL.
 type endpoint struct{ url, host, bindAddress string }
 
 func (o Options) endpoint() (endpoint, error) {

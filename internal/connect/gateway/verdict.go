@@ -12,7 +12,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/connect/tunnel"
 )
 
-// judge returns why an agent is refused, or nil. A SyncTarget that does not exist is an empty one.
+// judge returns why an agent is refused, or nil. For a SyncTarget that does not exist, pass an empty one.
 func judge(key types.NamespacedName, target *v1alpha1.SyncTarget, hello tunnel.Hello) *tunnel.Refusal {
 	connection, tied := target.Spec.Connection, target.Status.ClusterID
 	switch {
@@ -29,8 +29,8 @@ func judge(key types.NamespacedName, target *v1alpha1.SyncTarget, hello tunnel.H
 	return nil
 }
 
-// rotated returns the hashes that stay once a rotation is over, and whether one
-// of the connected agents has ended it.
+// rotated returns the token hashes that stay after a rotation, and whether the
+// rotation is over. It is over once an agent has connected with one of those tokens.
 func rotated(target *v1alpha1.SyncTarget, connected []tunnel.Hello) (staying []string, over bool) {
 	retiring := enrol.Retiring(target)
 	staying = slices.DeleteFunc(slices.Clone(target.Spec.Connection.AgentTokenHashes), func(hash string) bool { return slices.Contains(retiring, hash) })

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// cork gathers the writes of one message. The WebSocket library masks what a
+// cork joins the writes of one message into one, as TCP_CORK does. The WebSocket library masks what a
 // client sends in pieces of 4 KiB, and each would be a TLS record and a system call.
 type cork struct {
 	io.ReadWriteCloser

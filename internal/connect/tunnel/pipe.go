@@ -36,7 +36,7 @@ type pipe struct {
 	socket *websocket.Conn
 	// cork is nil at the operator's end.
 	cork *cork
-	// heard and spoke are set by any traffic, and cleared by the session's watch.
+	// heard is set by each read and spoke by each write. Session.watch clears both at each tick.
 	heard, spoke atomic.Bool
 
 	// outgoing belongs to the one goroutine that writes.

@@ -31,7 +31,7 @@ type Hello struct {
 	Token string
 	// Cluster is the UID of its kube-system namespace, or empty if it cannot read that.
 	Cluster types.UID
-	// Instance tells an agent that comes back from another replica of it.
+	// Instance is unique to the agent's process, so that a reconnect can be told from a second replica of the agent.
 	Instance string
 }
 

@@ -17,9 +17,9 @@ const (
 	// maxAgents is how many tunnels one target may have to one server. It leaves
 	// room for two replicas in the middle of an update.
 	maxAgents = 4
-	// returnPatience is how long a dial waits for an agent whose tunnel has just
+	// reconnectWait is how long a dial waits for an agent whose tunnel has just
 	// broken, so that one dropped connection is no outage.
-	returnPatience = 2 * time.Second
+	reconnectWait = 2 * time.Second
 )
 
 // notConnected is the error of a dial without a tunnel. As a refused connection,
@@ -40,7 +40,7 @@ type registry struct {
 	mu sync.Mutex
 	// tunnels are in the order of their arrival.
 	tunnels map[types.NamespacedName][]*tunnel
-	// lost is when a target's last tunnel broke, for as long as that matters.
+	// lost is when a target's last tunnel broke. An entry is kept for reconnectWait.
 	lost map[types.NamespacedName]time.Time
 	// arrival is closed, and replaced, when a tunnel is added.
 	arrival chan struct{}
@@ -51,15 +51,16 @@ func newRegistry() *registry {
 	return &registry{tunnels: map[types.NamespacedName][]*tunnel{}, lost: map[types.NamespacedName]time.Time{}, arrival: make(chan struct{})}
 }
 
-// vacancy returns a refusal if an agent does not fit beside those that are connected.
-func (r *registry) vacancy(target types.NamespacedName, hello Hello) error {
+// checkRoom returns a refusal if an agent does not fit beside those that are connected.
+func (r *registry) checkRoom(target types.NamespacedName, hello Hello) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.vacancyLocked(target, hello)
+	return r.checkRoomLocked(target, hello)
 }
 
-// No agent ever displaces another, or two of them would take turns for ever.
-func (r *registry) vacancyLocked(target types.NamespacedName, hello Hello) error {
+// checkRoomLocked never makes room by closing another agent's tunnel: that agent
+// would dial again, and the two would push each other out for ever.
+func (r *registry) checkRoomLocked(target types.NamespacedName, hello Hello) error {
 	if r.closed {
 		return &Refusal{http.StatusServiceUnavailable, "the operator is stopping"}
 	}
@@ -83,7 +84,7 @@ func (r *registry) vacancyLocked(target types.NamespacedName, hello Hello) error
 func (r *registry) add(target types.NamespacedName, added *tunnel) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := r.vacancyLocked(target, added.hello); err != nil {
+	if err := r.checkRoomLocked(target, added.hello); err != nil {
 		return err
 	}
 	r.tunnels[target] = append(slices.DeleteFunc(r.tunnels[target], func(t *tunnel) bool {
@@ -107,10 +108,10 @@ func (r *registry) remove(target types.NamespacedName, removed *tunnel) {
 	}
 	delete(r.tunnels, target)
 	r.lost[target] = time.Now()
-	time.AfterFunc(returnPatience, func() {
+	time.AfterFunc(reconnectWait, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if time.Since(r.lost[target]) >= returnPatience {
+		if time.Since(r.lost[target]) >= reconnectWait {
 			delete(r.lost, target)
 		}
 	})
@@ -146,8 +147,8 @@ func best(tunnels []*tunnel) *tunnel {
 	return found
 }
 
-// dial opens a connection to a target's agent. Without one, it waits until
-// expected, or for as long as one that has just left may take to come back.
+// dial opens a connection to a target's agent. If none is connected, it waits for one: until
+// the time expected, or until reconnectWait after the last tunnel broke, whichever is later.
 func (r *registry) dial(ctx context.Context, target types.NamespacedName, expected time.Time) (net.Conn, error) {
 	for {
 		r.mu.Lock()
@@ -169,7 +170,7 @@ func (r *registry) dial(ctx context.Context, target types.NamespacedName, expect
 		case <-arrival:
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-time.After(max(time.Until(expected), time.Until(lost.Add(returnPatience)))):
+		case <-time.After(max(time.Until(expected), time.Until(lost.Add(reconnectWait)))):
 			return nil, notConnected{}
 		}
 	}

@@ -28,9 +28,9 @@ const (
 	refusalRate  = 50
 	refusalBurst = 100
 
-	// arrivalPatience is how long a new Config waits for its agent, which may be
+	// firstConnectWait is how long a new Config waits for its agent, which may be
 	// sitting out its back-off. A restart of the operator then marks no target unreachable.
-	arrivalPatience = 6 * time.Second
+	firstConnectWait = 6 * time.Second
 )
 
 // ServerOptions describe the operator's end.
@@ -52,7 +52,7 @@ type Server struct {
 	refusals, logged *rate.Limiter
 }
 
-type guestKey struct{}
+type connKey struct{}
 
 // NewServer returns a server that does not listen yet.
 func NewServer(options ServerOptions) *Server {
@@ -66,7 +66,7 @@ func NewServer(options ServerOptions) *Server {
 		// Each scan of the port would be a line.
 		ErrorLog: log.New(io.Discard, "", 0),
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(ctx, guestKey{}, conn.(*tls.Conn).NetConn())
+			return context.WithValue(ctx, connKey{}, conn.(*tls.Conn).NetConn())
 		},
 	}
 	return s
@@ -75,7 +75,7 @@ func NewServer(options ServerOptions) *Server {
 // Serve takes agents until ctx ends, and closes the listener. Their tunnels stay until Close.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer context.AfterFunc(ctx, func() { _ = s.http.Close() })()
-	err := s.http.Serve(tls.NewListener(newLobby(listener), &tls.Config{
+	err := s.http.Serve(tls.NewListener(newLimitedListener(listener), &tls.Config{
 		MinVersion:             tls.VersionTLS13,
 		NextProtos:             []string{"http/1.1"},
 		SessionTicketsDisabled: true,
@@ -104,7 +104,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		target, err = s.options.Admit(r.Context(), hello)
 	}
 	if err == nil {
-		err = s.tunnels.vacancy(target, hello)
+		err = s.tunnels.checkRoom(target, hello)
 	}
 	if err != nil {
 		s.refuse(w, r, err)
@@ -114,13 +114,13 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered.
 	}
-	r.Context().Value(guestKey{}).(*guest).admit()
+	r.Context().Value(connKey{}).(*limitedConn).admit()
 	session, err := newSession(newPipe(socket, nil), yamux.Client, operatorLinger)
 	if err != nil {
 		s.options.Logger.Error(err, "Cannot start a tunnel", "target", target)
 		return
 	}
-	// Returning frees what the handshake held.
+	// The tunnel gets its own goroutine, so that this one can end and free the buffers of the HTTP request.
 	go s.hold(target, &tunnel{Session: session, hello: hello}, r.RemoteAddr)
 }
 
@@ -132,8 +132,8 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	if !ok {
 		refusal = &Refusal{http.StatusServiceUnavailable, "the operator cannot check tokens at present"}
 	}
-	// With a deadline, a turn that would come too late is not booked, and so a
-	// flood leaves no debt behind.
+	// Given a deadline, the limiter fails at once if the wait would be longer, and reserves
+	// nothing. Without one, a flood would delay refusals for long after it has ended.
 	ctx, cancel := context.WithTimeout(r.Context(), handshakeTimeout/2)
 	defer cancel()
 	if s.refusals.Wait(ctx) != nil {
@@ -151,7 +151,7 @@ func (s *Server) hold(target types.NamespacedName, t *tunnel, from string) {
 	}
 	logger := s.options.Logger.WithValues("target", target, "from", from)
 	logger.Info("An agent has connected")
-	// A token that was revoked during the handshake found no tunnel to cut.
+	// If the token was revoked during the handshake, the Review for that did not see this tunnel yet.
 	s.Review(context.Background(), target)
 	s.options.OnChange(target)
 
@@ -190,7 +190,7 @@ func (s *Server) Reaches(target types.NamespacedName) bool {
 // Config reaches a target through whichever tunnel it has at each dial. It
 // speaks plain HTTP/1.1, so its transport also carries upgrades.
 func (s *Server) Config(target types.NamespacedName) *rest.Config {
-	expected := time.Now().Add(arrivalPatience)
+	expected := time.Now().Add(firstConnectWait)
 	return &rest.Config{
 		Host: "http://agent",
 		Dial: func(ctx context.Context, _, _ string) (net.Conn, error) { return s.tunnels.dial(ctx, target, expected) },

@@ -110,12 +110,12 @@ func TestGarbageIsTurnedAwayAndDisturbsNoTunnel(t *testing.T) {
 	}
 	answerTo(t, dawdling, request, handshakeTimeout+timeout)
 	answerTo(t, silent, "", handshakeTimeout+timeout)
-	g.Expect(bystander.Done()).NotTo(BeClosed(), "it came before them, so its time in the lobby would be over too")
+	g.Expect(bystander.Done()).NotTo(BeClosed(), "it came before them, so its time for a handshake would be over too")
 }
 
 func TestAGoodAgentGetsInPastIdlersAndGuessersAtItsOwnAddress(t *testing.T) {
 	g, p := NewWithT(t), newPort(t)
-	for range lobbySize + 100 {
+	for range maxPending + 100 {
 		p.connect()
 	}
 	ctx, stop := context.WithCancel(t.Context())

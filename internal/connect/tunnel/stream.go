@@ -17,7 +17,8 @@ const shrinkAfter = time.Second
 type stream struct {
 	*yamux.Stream
 	closed atomic.Bool
-	// idle frees the buffer, which a watch would keep at the size of its first list for good.
+	// idle frees the receive buffer when nothing is being read. The stream of a watch
+	// would otherwise keep a buffer the size of its first list for as long as it lives.
 	idle *time.Timer
 }
 

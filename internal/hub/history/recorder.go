@@ -40,18 +40,19 @@ type Recorder struct {
 	wanted     chan struct{}
 	read       chan struct{}
 	markRead   func()
-	// writing serializes flushes.
+	// writing lets only one Sync run at a time.
 	writing sync.Mutex
 
 	mu sync.Mutex
 	// known is the ledger as it was last read or written.
 	known Ledger
-	// next is the stamp being handed out, and issued the last count that was.
+	// next is the stamp that Stamp returns until the next Sync. issued is the highest count
+	// that Stamp has returned, and recorded the highest that is known to be in the ledger.
 	next             Stamp
 	issued, recorded int64
 }
 
-// NewRecorder begins a run. A run must not outlast an outage of the hub.
+// NewRecorder begins a run. Make a new one after each outage of the hub, during which that may have been restored.
 func NewRecorder(configMaps corev1client.ConfigMapInterface) *Recorder {
 	read := make(chan struct{})
 	return &Recorder{

@@ -72,7 +72,7 @@ func (i *Issuer) Start(ctx context.Context) error {
 // NeedLeaderElection is false, since every replica has runners.
 func (i *Issuer) NeedLeaderElection() bool { return false }
 
-// Await blocks until Account can be believed.
+// Await blocks until the hub's ServiceAccounts have been read. Before that, a nil from Account means nothing.
 func (i *Issuer) Await(ctx context.Context) error {
 	if !i.Enabled() || i.accounts.Synced() {
 		return nil

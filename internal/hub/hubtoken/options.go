@@ -43,7 +43,7 @@ func (o Options) Validate() error {
 	return err
 }
 
-// address refuses what client-go, which is told only a host and a port, could not follow.
+// address parses HubURL. A pod's in-cluster config has only a host and a port, so a URL with more is refused.
 func (o Options) address() (translate.HubAddress, error) {
 	if o.HubURL == "" {
 		return translate.HubAddress{}, nil

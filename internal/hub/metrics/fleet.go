@@ -15,7 +15,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 )
 
-// readTimeout matters only while the cache is being filled.
+// readTimeout bounds a scrape that comes while the cache is being filled. Later reads do not wait.
 const readTimeout = 5 * time.Second
 
 var (
@@ -44,10 +44,10 @@ var (
 )
 
 // Fleet reports the hub's state at each scrape, so a deleted target leaves no series.
-// A manager runs it only while it leads, and so a sum counts nothing twice.
+// Only the leader runs it, so a sum over all replicas counts nothing twice.
 type Fleet struct {
 	Cache client.Reader
-	// Mirrors returns how many there are, and may be.
+	// Mirrors returns the number of mirrors on the hub, and the most that it takes.
 	Mirrors func() (held, limit int)
 
 	descriptions map[string]*prometheus.Desc

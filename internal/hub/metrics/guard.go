@@ -45,7 +45,7 @@ func guard(reviewer *rest.Config, httpClient *http.Client) (server.Filter, error
 	}, err
 }
 
-// review returns the status that a request has earned.
+// review checks a request's token and rights, and returns the HTTP status to answer with.
 func review(reviews kubernetes.Interface, request *http.Request) (int, error) {
 	scheme, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") || token == "" {

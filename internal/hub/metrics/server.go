@@ -58,7 +58,7 @@ func (o Options) Validate() error {
 	case o.CertDir == "":
 		return nil
 	}
-	// The server would fall back on a self-signed one, without a word.
+	// If these files cannot be read, controller-runtime silently serves a self-signed certificate.
 	if _, err := tls.LoadX509KeyPair(filepath.Join(o.CertDir, corev1.TLSCertKey), filepath.Join(o.CertDir, corev1.TLSPrivateKeyKey)); err != nil {
 		return fmt.Errorf("--metrics-cert-dir: %w", err)
 	}
@@ -97,7 +97,8 @@ func Serve(ctx context.Context, o Options, hub *rest.Config) error {
 	return s.Start(ctx)
 }
 
-// selfSigned returns nil if there is a folder. Left to itself, the server would look for a certificate under /tmp.
+// selfSigned makes the certificate to serve without CertDir, and returns nil with one.
+// Given neither, controller-runtime would look for a certificate under /tmp.
 func (o Options) selfSigned() (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
 	if o.CertDir != "" {
 		return nil, nil

@@ -32,7 +32,7 @@ const (
 	// Workloads runs the workload controllers too, and the scheduler, over
 	// simulated nodes and volumes.
 	Workloads
-	// Impatient is Workloads with the node lifecycle controller, whose timers are short.
+	// Impatient is Workloads plus the node lifecycle controller, set to evict the pods of a silent Node within seconds.
 	Impatient
 )
 

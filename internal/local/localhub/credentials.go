@@ -16,15 +16,15 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/local/link"
 )
 
-// The users of a cluster's token file. They have tokens, not certificates,
-// because a token can pass through a link.
+// The users of a cluster's token file. They have tokens, not client
+// certificates, because a link ends TLS and could not pass a certificate on.
 const (
 	adminUser      = "admin"
 	controllerUser = "system:kube-controller-manager"
 )
 
 // RootCredentials names the files under a hub's pki/ from which all others are issued.
-// Hubs that have the same ones pass for each other.
+// Replicas of a hub share them, so that each accepts the others' clients and is trusted by them.
 var RootCredentials = []string{"ca.pem", "kubelet-ca.pem", "service-accounts.key", "tokens.csv"}
 
 // credentials are what a cluster keeps under pki/.

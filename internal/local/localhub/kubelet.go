@@ -19,8 +19,8 @@ func (c *Cluster) KubeletOptions(address string) kubelet.Options {
 	return kubelet.Options{BindAddress: address, ClientCAFile: c.path(kubeletCA + ".crt"), CertFile: c.path(kubeletServing), KeyFile: c.path(kubeletServing)}
 }
 
-// loadKubeletCredentials uses an authority that only kubelet endpoints trust, so
-// that the client's group, which spares it a role binding, opens nothing else.
+// loadKubeletCredentials puts the API server's client certificate in system:masters, so that it needs no
+// role binding. That is safe because its authority is a separate one, which only kubelet endpoints trust.
 func (c *Cluster) loadKubeletCredentials() error {
 	if c.config.Role != RoleHub {
 		return nil

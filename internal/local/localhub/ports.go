@@ -35,17 +35,17 @@ func freePort() (int, error) {
 		if _, taken := handedOut.LoadOrStore(port, true); taken {
 			continue
 		}
-		// Other processes choose too. The UDP port of the same number keeps them
-		// away, also before the TCP port is bound and while its server is down.
-		var token net.PacketConn
-		if token, err = net.ListenPacket("udp", address(loopback, port)); err != nil {
+		// Other Holdfast processes choose ports in the same way. Holding the UDP port of the same number
+		// reserves this one against them, even before its server has bound it and while that is down.
+		var reservation net.PacketConn
+		if reservation, err = net.ListenPacket("udp", address(loopback, port)); err != nil {
 			continue
 		}
 		if err = tryListen(address(loopback, port)); err == nil {
-			handedOut.Store(port, token)
+			handedOut.Store(port, reservation)
 			return port, nil
 		}
-		_ = token.Close()
+		_ = reservation.Close()
 	}
 	return 0, fmt.Errorf("finding a free port: %w", err)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/serve/admission"
 )
 
-// aliases has the host of the URL that pods are given, which they check the hub's certificate for.
+// aliases returns the host of --hub-url. Pods reach the hub by that name, so its certificate must have it.
 func (s *stack) aliases() []string {
 	if given, err := url.Parse(s.Operator.InCluster.HubURL); err == nil && given.Hostname() != "" {
 		return []string{given.Hostname()}

@@ -28,7 +28,7 @@ const (
 	demoGracePeriod = time.Minute
 )
 
-// linkPort names the link's port among a demo target's.
+// linkPort is the key of the link's port in a demo target's ports.json.
 const linkPort = "link"
 
 // demoTarget is a cluster with simulated nodes, which the hub reaches through a link.

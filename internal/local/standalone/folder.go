@@ -49,7 +49,7 @@ func (f Folder) path(elements ...string) string {
 // AdminKubeconfig is the path of the hub's kubeconfig.
 func (f Folder) AdminKubeconfig() string { return f.path("admin.kubeconfig") }
 
-// TargetKubeconfig is the path of the kubeconfig that reaches a demo target past its link.
+// TargetKubeconfig is the path of the kubeconfig that reaches a demo target directly, and so works while its link is cut.
 func (f Folder) TargetKubeconfig(name string) string { return f.path(name + ".kubeconfig") }
 
 func (f Folder) operatorLog() string { return f.path("hub", "logs", "operator.log") }

@@ -30,7 +30,7 @@ const (
 
 // Secrets names Secrets that exist beside the pod that runs the hub. Empty names are not used.
 type Secrets struct {
-	// Kubeconfig is given the administrator's kubeconfig.
+	// Kubeconfig is the Secret to which the administrator's kubeconfig is written.
 	Kubeconfig string
 	// Credentials holds the hub's authorities, key and tokens, so that its pods need no volume.
 	Credentials string
@@ -79,7 +79,8 @@ func (h *hostCluster) edit(ctx context.Context, name string, change func(data ma
 	return nil
 }
 
-// shareCredentials gives the folder what the Secret has, and the Secret what open then had to make, which it names.
+// shareCredentials writes the credentials that the Secret has to dir, and calls open, which makes any
+// that are missing. It then stores those in the Secret for the other replicas, and returns their names.
 func (h *hostCluster) shareCredentials(ctx context.Context, secret, dir string, open func() error) (made []string, err error) {
 	err = h.edit(ctx, secret, func(data map[string][]byte) (err error) {
 		made = nil
@@ -105,8 +106,8 @@ func (h *hostCluster) shareCredentials(ctx context.Context, secret, dir string, 
 	return made, err
 }
 
-// offerKubeconfig fills the Secret in, and again whenever it is found empty. It does not
-// correct one that differs, which a newer replica may have written.
+// offerKubeconfig writes the administrator's kubeconfig to its Secret, and again whenever that is
+// found empty. After the first write it leaves other content alone, which a newer replica may have written.
 func (s *stack) offerKubeconfig(ctx context.Context) error {
 	if s.Secrets.Kubeconfig == "" {
 		return nil
@@ -123,7 +124,7 @@ func (s *stack) offerKubeconfig(ctx context.Context) error {
 			}
 			return nil
 		})
-		// The hub serves on without its host's API.
+		// A failure is only logged: the hub works without the API server of the cluster that hosts it.
 		if offered = offered || err == nil; err != nil && ctx.Err() == nil {
 			log.FromContext(ctx).Error(err, "Cannot offer the hub's kubeconfig; trying again")
 		}

@@ -38,8 +38,8 @@ type Options struct {
 	Operator operator.Options
 	// NewLogger makes the operator's logger over its log file.
 	NewLogger func(io.Writer) logr.Logger
-	// OnStarting is called once nothing is known to stand in the way, OnReady
-	// when all runs, and OnStopping when ctx has ended.
+	// OnStarting is called once the folder, programs and ports have been checked,
+	// OnReady when everything runs, and OnStopping when ctx has ended.
 	OnStarting, OnStopping func()
 	OnReady                func(hub *localhub.Cluster, demoTargets []string)
 }
@@ -50,13 +50,13 @@ type stack struct {
 	hub     *localhub.Cluster
 	targets []*demoTarget
 	host    *hostCluster
-	// newCredentials names what the Secret of the credentials lacked.
+	// newCredentials names the credentials that this start made because their Secret lacked them.
 	newCredentials []string
 	// operatorLog says where the operator's log goes.
 	operatorLog string
 	// fail ends the run with an error.
 	fail context.CancelCauseFunc
-	// background holds the operator, the links' switches and the keeper of the kubeconfig's Secret.
+	// background waits for the goroutines of the operator, followSwitch and offerKubeconfig.
 	background sync.WaitGroup
 }
 
