@@ -30,7 +30,7 @@ const (
 	copyBufferSize = 32 << 10
 )
 
-// quiet takes net/http's complaints about requests that the operator gave up.
+// quiet discards what net/http logs about requests that the operator gave up.
 var quiet = log.New(io.Discard, "", 0)
 
 // upstream is the agent's own API server.

@@ -59,7 +59,7 @@ func (p *pipe) Read(b []byte) (n int, err error) {
 				return 0, err
 			}
 		}
-		// Only the bare value marks a message's end; a wrapped one is the connection's.
+		// A bare io.EOF ends one message. A wrapped one means that the connection has ended.
 		if n, err = p.message.Read(b); err == io.EOF { //nolint:errorlint
 			p.message, err = nil, nil
 		}
@@ -85,7 +85,7 @@ func (p *pipe) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-// Close skips the closing handshake, which would wait for a link that may be dead.
+// Close skips the closing handshake, which would wait for a peer that may be dead.
 func (p *pipe) Close() error { return p.socket.CloseNow() }
 
 // frameScanner counts incoming pings. yamux starts a goroutine for each, so a

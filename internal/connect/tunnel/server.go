@@ -63,7 +63,7 @@ func NewServer(options ServerOptions) *Server {
 	s.http = &http.Server{
 		Handler:        http.HandlerFunc(s.serve),
 		MaxHeaderBytes: maxHeaderBytes,
-		// Each scan of the port would be a line.
+		// net/http would otherwise log a line for each failed TLS handshake, as from a port scan.
 		ErrorLog: log.New(io.Discard, "", 0),
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
 			return context.WithValue(ctx, connKey{}, conn.(*tls.Conn).NetConn())

@@ -14,7 +14,7 @@ import (
 
 const (
 	// An end that has sent nothing for quietTicks pings, and one that has heard
-	// nothing for deadTicks gives up. Any byte counts, so a link that is only
+	// nothing for deadTicks gives up. Any byte counts, so a connection that is only
 	// slow, and keeps a ping waiting behind a big list, is not taken for dead.
 	tick       = time.Second
 	quietTicks = 3
@@ -61,7 +61,7 @@ func newSession(p *pipe, start newMux, linger time.Duration) (*Session, error) {
 	return s, nil
 }
 
-// watch counts ticks and not time, so that a pause of this process is not held against the link.
+// watch counts ticks and not time, so that a pause of this process is not held against the peer.
 func (s *Session) watch(p *pipe) {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
@@ -115,7 +115,7 @@ func (s *Session) Err() error {
 	return errClosedByPeer
 }
 
-// open starts a stream. It takes no round trip, but can wait behind a link that is stuck.
+// open starts a stream. It takes no round trip, but can wait behind a connection that is stuck.
 func (s *Session) open(ctx context.Context) (net.Conn, error) {
 	type outcome struct {
 		stream *yamux.Stream

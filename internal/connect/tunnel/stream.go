@@ -13,7 +13,7 @@ import (
 const shrinkAfter = time.Second
 
 // stream makes a yamux stream close as a TCP connection does. yamux's own Close
-// only ends the writing half, and waits for the link.
+// only ends the writing half, and waits until the WebSocket has taken that.
 type stream struct {
 	*yamux.Stream
 	closed atomic.Bool

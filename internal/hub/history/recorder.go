@@ -37,7 +37,7 @@ var ErrBehind = errors.New("the hub's history is behind what was recorded in it"
 // Recorder hands out the stamps of one run, and writes them to the ledger.
 type Recorder struct {
 	configMaps corev1client.ConfigMapInterface
-	wanted     chan struct{}
+	syncDue    chan struct{}
 	read       chan struct{}
 	markRead   func()
 	// writing lets only one Sync run at a time.
@@ -56,7 +56,7 @@ type Recorder struct {
 func NewRecorder(configMaps corev1client.ConfigMapInterface) *Recorder {
 	read := make(chan struct{})
 	return &Recorder{
-		configMaps: configMaps, wanted: make(chan struct{}, 1), next: Stamp{Run: time.Now().UnixMicro(), Count: 1},
+		configMaps: configMaps, syncDue: make(chan struct{}, 1), next: Stamp{Run: time.Now().UnixMicro(), Count: 1},
 		read: read, markRead: sync.OnceFunc(func() { close(read) }),
 	}
 }
@@ -69,13 +69,13 @@ func (r *Recorder) Stamp() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.issued = r.next.Count
-	r.want()
+	r.requestSync()
 	return r.next.String()
 }
 
-func (r *Recorder) want() {
+func (r *Recorder) requestSync() {
 	select {
-	case r.wanted <- struct{}{}:
+	case r.syncDue <- struct{}{}:
 	default:
 	}
 }
@@ -93,18 +93,18 @@ func (*Recorder) NeedLeaderElection() bool { return false }
 
 // Start writes stamps to the ledger until ctx ends.
 func (r *Recorder) Start(ctx context.Context) error {
-	r.want()
+	r.requestSync()
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-r.wanted:
+		case <-r.syncDue:
 		}
 		if _, err := r.Sync(ctx); errors.Is(err, ErrBehind) {
 			return err
 		} else if err != nil && ctx.Err() == nil {
 			log.FromContext(ctx).Error(err, "Cannot record the hub's history")
-			r.want()
+			r.requestSync()
 		}
 		select {
 		case <-ctx.Done():
@@ -133,7 +133,7 @@ func (r *Recorder) Sync(ctx context.Context) (Ledger, error) {
 		return err
 	})
 	if errors.Is(err, ErrBehind) {
-		r.want() // Start finds the same, and ends the run.
+		r.requestSync() // Start finds the same, and ends the run.
 	}
 	if err != nil {
 		return Ledger{}, fmt.Errorf("ConfigMap %s: %w", ConfigMapName, err)

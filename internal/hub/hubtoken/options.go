@@ -16,7 +16,7 @@ import (
 const (
 	// Lifetime is how long a token lasts, unless a pod asks for less.
 	Lifetime = 24 * time.Hour
-	// DefaultRenewal leaves a token 18 hours at the least in which to outlast a lost link.
+	// DefaultRenewal leaves a token at least 18 hours of life, so that it outlasts an outage of the connection to its target.
 	DefaultRenewal = 6 * time.Hour
 )
 

@@ -2,34 +2,44 @@ package originals
 
 import (
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/lru"
 
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
-// keptDepartures bounds each of the two memories below to about 3 MiB.
+// keptDepartures bounds each of the two sets in departures to about 3 MiB.
 const keptDepartures = 16384
 
-// noteDeparture remembers how an original went. Every replica sees that, and
-// any of them may own the target by the time that its copy can be reached.
-func (s *Store) noteDeparture(c watchcache.Change) {
+// departures remembers, by UID, how originals left the hub. Every replica records all of
+// them, since any replica may own the target by the time that the copy can be reached.
+type departures struct {
+	// These are two sets, so that a flood of deletions cannot push out a detached original, whose entry protects its copy.
+	detached, deleted *lru.Cache
+}
+
+func newDepartures() departures { return departures{lru.New(keptDepartures), lru.New(keptDepartures)} }
+
+func (d departures) note(c watchcache.Change) {
 	switch {
 	case c.New != nil:
 	case translate.Detached(c.Old):
-		s.detached.Add(c.Old.GetUID(), nil)
+		d.detached.Add(c.Old.GetUID(), nil)
+	// An original that is merely missing from a list may have been lost in a restore.
 	case !c.Listed:
-		s.deleted.Add(c.Old.GetUID(), nil)
+		d.deleted.Add(c.Old.GetUID(), nil)
 	}
 }
 
-// WentDetached reports whether an original had been told to stay on the hub when it went.
+// WentDetached reports whether an original was annotated not to be sent when it left the hub. Its copy must then stay.
 func (s *Store) WentDetached(uid types.UID) bool {
-	_, known := s.detached.Get(uid)
+	_, known := s.departures.detached.Get(uid)
 	return known
 }
 
-// SeenDeleted reports whether a watch saw an original deleted. That may have been in a removal.
+// SeenDeleted reports whether a watch saw an original deleted. That does not
+// show that a user deleted it: package removal tells whether Holdfast was being removed.
 func (s *Store) SeenDeleted(uid types.UID) bool {
-	_, known := s.deleted.Get(uid)
+	_, known := s.departures.deleted.Get(uid)
 	return known
 }

@@ -6,59 +6,25 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
-	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
-// kindWatch is the watch of one kind. The store's lock guards its counts.
+// kindWatch is the watch of one kind. The store's lock guards index and loggedErr.
 type kindWatch struct {
 	cache *watchcache.Cache
 	stop  context.CancelFunc
-	// stateful counts by namespace, and held names the originals that have the finalizer.
-	stateful map[string]int
-	held     map[string]sets.Set[string]
-	reported string
-}
-
-// IsState reports whether an original, which may be nil, makes its namespace hold state. An
-// extra kind may be watched for another workspace's sake, and counts only where it has been sent.
-func IsState(kind *translate.Kind, o *translate.Object) bool {
-	return o != nil && kind.Stateful(o) && (Held(o) || slices.Contains(translate.Kinds, kind))
-}
-
-func (w *kindWatch) count(kind *translate.Kind, o *translate.Object, by int) {
-	if o == nil {
-		return
-	}
-	if Held(o) {
-		w.hold(o, by > 0)
-	}
-	if IsState(kind, o) {
-		if w.stateful[o.GetNamespace()] += by; w.stateful[o.GetNamespace()] == 0 {
-			delete(w.stateful, o.GetNamespace())
-		}
-	}
-}
-
-func (w *kindWatch) hold(o *translate.Object, held bool) {
-	namespace := o.GetNamespace()
-	switch names := w.held[namespace]; {
-	case held && names == nil:
-		w.held[namespace] = sets.New(o.GetName())
-	case held:
-		names.Insert(o.GetName())
-	case names.Delete(o.GetName()).Len() == 0:
-		delete(w.held, namespace)
-	}
+	index index
+	// loggedErr is the text of the watch's last error, so that each is logged once.
+	loggedErr string
 }
 
 // SetKinds watches translate.Kinds and the extra ones, and no others. It reports
-// whether that is a change. A kind that is already watched keeps its identity.
+// whether that is a change. A kind that is already watched keeps its watch, and Kinds and
+// Lookup go on returning the same pointer for it: the store finds a kind by its pointer.
 func (s *Store) SetKinds(extra []*translate.Kind) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -87,17 +53,18 @@ func (s *Store) SetKinds(extra []*translate.Kind) bool {
 
 func (s *Store) startWatch(kind *translate.Kind) {
 	ctx, stop := context.WithCancel(s.ctx)
-	w := &kindWatch{stop: stop, stateful: map[string]int{}, held: map[string]sets.Set[string]{}}
+	w := &kindWatch{stop: stop, index: newIndex()}
 	options := watchcache.Options{
 		LabelSelector: "!" + v1alpha1.MirrorLabel,
 		Trim:          kind.TrimOriginal,
-		// These are the most and the largest, and are read when they change. Controllers list the workloads.
+		// Packing saves memory, and costs a decoding at each read. ConfigMaps and Secrets take
+		// the most memory and are seldom listed, whereas controllers list workloads often.
 		Pack:     kind == translate.ConfigMaps || kind == translate.Secrets,
 		OnChange: func(c watchcache.Change) { s.changed(kind, w, c) },
 		OnHealth: func() { s.checkHealth(ctx, kind, w) },
 	}
-	if kind == translate.Pods && s.hub == workspace.ClusterHub {
-		options.Trim, options.Ignore = trimPod, hubsOwn
+	if kind == translate.Pods && s.policy.HasNodes {
+		options.Trim, options.Ignore = trimPod, runsOnHubNode
 	}
 	w.cache = watchcache.New(s.client.Resource(kind.GroupVersionResource), options)
 	s.watches[kind] = w
@@ -107,8 +74,8 @@ func (s *Store) startWatch(kind *translate.Kind) {
 func (s *Store) checkHealth(ctx context.Context, kind *translate.Kind, w *kindWatch) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := w.cache.LastErr(); w.reported != fmt.Sprint(err) {
-		if w.reported = fmt.Sprint(err); err != nil && ctx.Err() == nil {
+	if err := w.cache.LastErr(); w.loggedErr != fmt.Sprint(err) {
+		if w.loggedErr = fmt.Sprint(err); err != nil && ctx.Err() == nil {
 			log.FromContext(ctx).Error(err, "Cannot watch the hub", "resource", kind.Ref())
 		}
 	}
@@ -164,16 +131,16 @@ func (s *Store) HoldsNone(kind *translate.Kind) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	w := s.watches[kind]
-	return w != nil && w.cache.Synced() && len(w.held) == 0
+	return w != nil && w.cache.Synced() && len(w.index.held) == 0
 }
 
 // ListHeld returns the cached originals of a namespace that have Holdfast's finalizer.
-// It may lack one of which the listeners have yet to hear.
+// It may lack one whose change has not been passed to the listeners yet.
 func (s *Store) ListHeld(kind *translate.Kind, namespace string) []*translate.Object {
 	var names []string
 	s.mu.RLock()
 	if w := s.watches[kind]; w != nil {
-		names = w.held[namespace].UnsortedList()
+		names = w.index.held[namespace].UnsortedList()
 	}
 	s.mu.RUnlock()
 	var held []*translate.Object

@@ -20,7 +20,7 @@ func (s *Store) resource(kind *translate.Kind, namespace string) dynamic.Resourc
 }
 
 // GetLive reads an original from the hub itself. It returns nil only if the hub
-// says that this very object does not exist.
+// says that this very object does not exist. A bare 404, as from a proxy or for a kind that is not served, is an error.
 func (s *Store) GetLive(ctx context.Context, kind *translate.Kind, namespace, name string) (*translate.Object, error) {
 	o, err := s.resource(kind, namespace).Get(ctx, name, metav1.GetOptions{})
 	switch {
@@ -64,24 +64,34 @@ func (s *Store) Release(ctx context.Context, kind *translate.Kind, o *translate.
 	return err
 }
 
-// RecordRun names the one target that may run an original. An empty target takes the record back.
-// The same write holds an original that needs it.
+// RecordRun writes on a Job or Pod which target may run it. An empty target removes that record.
+// The same write adds Holdfast's finalizer to an original that needs it.
 func (s *Store) RecordRun(ctx context.Context, kind *translate.Kind, o *translate.Object, target string) (*translate.Object, error) {
-	value := &target
-	if target == "" {
-		value = nil
-	}
-	type metadata struct {
+	return s.send(ctx, kind, o, types.MergePatchType, runRecordPatch(kind, o, target))
+}
+
+// metadataPatch is a merge patch of an object's metadata. A nil annotation is removed.
+type metadataPatch struct {
+	Metadata struct {
 		ResourceVersion string             `json:"resourceVersion"`
 		Annotations     map[string]*string `json:"annotations"`
 		Finalizers      []string           `json:"finalizers,omitempty"`
+	} `json:"metadata"`
+}
+
+func runRecordPatch(kind *translate.Kind, o *translate.Object, target string) metadataPatch {
+	var patch metadataPatch
+	patch.Metadata.ResourceVersion = o.GetResourceVersion()
+	patch.Metadata.Annotations = map[string]*string{v1alpha1.RunOnAnnotation: nil}
+	if target == "" {
+		return patch
 	}
-	var finalizers []string
-	if target != "" && kind.NeedsFinalizer(o) && !Held(o) && o.GetDeletionTimestamp() == nil {
-		finalizers = append(o.GetFinalizers(), v1alpha1.SyncFinalizer)
+	patch.Metadata.Annotations[v1alpha1.RunOnAnnotation] = &target
+	// The hub refuses a new finalizer on an object that is being deleted.
+	if kind.NeedsFinalizer(o) && !Held(o) && o.GetDeletionTimestamp() == nil {
+		patch.Metadata.Finalizers = append(o.GetFinalizers(), v1alpha1.SyncFinalizer)
 	}
-	body := map[string]metadata{"metadata": {o.GetResourceVersion(), map[string]*string{v1alpha1.RunOnAnnotation: value}, finalizers}}
-	return s.send(ctx, kind, o, types.MergePatchType, body)
+	return patch
 }
 
 // SetStatus replaces an original's status.

@@ -1,5 +1,5 @@
-// Package originals holds the one watch per kind on the hub, which all the
-// runners and controllers of a process share.
+// Package originals reads and writes the objects that users put on the hub. It holds
+// one watch per kind, which all the runners and controllers of a process share.
 package originals
 
 import (
@@ -9,7 +9,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/utils/lru"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
@@ -25,17 +24,16 @@ type Listener func(*translate.Kind, watchcache.Change)
 
 // Store caches the hub's objects of every kind that is sent.
 type Store struct {
-	client  dynamic.Interface
-	hub     workspace.HubKind
-	synced  chan struct{}
-	running sync.WaitGroup
-	ctx     context.Context
-	cancel  context.CancelFunc
-	// detached and deleted are apart, so that a flood of deletions cannot push out what protects a copy.
-	detached, deleted *lru.Cache
+	client     dynamic.Interface
+	policy     workspace.HubPolicy
+	synced     chan struct{}
+	running    sync.WaitGroup
+	ctx        context.Context
+	cancel     context.CancelFunc
+	departures departures
 
 	mu sync.RWMutex
-	// kinds and listeners' slices are replaced, never changed, so that they can be used without the lock.
+	// The slices in kinds and listeners are replaced, never changed, so a reader can keep one after it unlocks.
 	kinds     []*translate.Kind
 	watches   map[*translate.Kind]*kindWatch
 	listeners map[string][]*Listener
@@ -43,8 +41,8 @@ type Store struct {
 
 // New returns a store that watches nothing until SetKinds is called.
 func New(ctx context.Context, client dynamic.Interface, hub workspace.HubKind) *Store {
-	s := &Store{client: client, hub: hub, synced: make(chan struct{}), watches: map[*translate.Kind]*kindWatch{}, listeners: map[string][]*Listener{}}
-	s.detached, s.deleted = lru.New(keptDepartures), lru.New(keptDepartures)
+	s := &Store{client: client, policy: hub.Policy(), synced: make(chan struct{}), watches: map[*translate.Kind]*kindWatch{}, listeners: map[string][]*Listener{}}
+	s.departures = newDepartures()
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s
 }
@@ -63,11 +61,10 @@ func (s *Store) Start(ctx context.Context) error {
 }
 
 func (s *Store) changed(kind *translate.Kind, w *kindWatch, c watchcache.Change) {
-	s.noteDeparture(c)
+	s.departures.note(c)
 	namespace := c.Object().GetNamespace()
 	s.mu.Lock()
-	w.count(kind, c.Old, -1)
-	w.count(kind, c.New, 1)
+	w.index.update(kind, c)
 	own, everywhere := s.listeners[namespace], s.listeners[metav1.NamespaceAll]
 	s.mu.Unlock()
 
@@ -130,7 +127,7 @@ func (s *Store) HasStateful(namespace string) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, w := range s.watches {
-		if w.stateful[namespace] > 0 {
+		if w.index.stateful[namespace] > 0 {
 			return true
 		}
 	}

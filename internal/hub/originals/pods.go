@@ -19,16 +19,17 @@ import (
 // +kubebuilder:rbac:groups="",resources=pods,verbs=delete
 // +kubebuilder:rbac:groups="",resources=pods/binding,verbs=create
 
-// hubsOwn reports whether a Pod runs on a Node of the hub. A cluster hub may have
-// any number of those, and none can ever be sent.
-func hubsOwn(pod *translate.Object) bool {
+// runsOnHubNode reports whether a Pod runs on a real Node of the hub. A cluster hub may have any number of
+// those, and none can ever be sent. One with Holdfast's finalizer stays in the cache, so that it can be released.
+func runsOnHubNode(pod *translate.Object) bool {
 	node := translate.NodeOf(pod)
 	return node != "" && !translate.MayBeVirtual(node) && !Held(pod)
 }
 
-// trimPod leaves of a Pod that will be ignored no more than shows that, since a list holds them all at once.
+// trimPod cuts a Pod that runs on a Node of the hub down to the fields that show that. The cache
+// drops such Pods, but only once a list is complete, and until then they are all in memory.
 func trimPod(pod *translate.Object) {
-	if !hubsOwn(pod) {
+	if !runsOnHubNode(pod) {
 		translate.Pods.TrimOriginal(pod)
 		return
 	}
@@ -66,7 +67,7 @@ func Lingers(pod *translate.Object) bool {
 	return pod.GetDeletionTimestamp() != nil && (Held(pod) || translate.DeletionGrace(pod) > 0)
 }
 
-// RemovePod does for a deleted Pod what a kubelet does last, and lets go of it.
+// RemovePod finishes the deletion of a Pod: it removes Holdfast's finalizer, and ends the grace period as a kubelet would.
 func (s *Store) RemovePod(ctx context.Context, pod *translate.Object) error {
 	err := s.removePod(ctx, pod)
 	if apierrors.IsNotFound(err) {

@@ -1,5 +1,6 @@
-// Package removal tells a teardown from a user's wish. Deleting a CRD or a home
-// namespace deletes all that is in it, and each such deletion looks like any other.
+// Package removal tells whether a deletion on the hub was a user's, or a side effect of
+// removing Holdfast itself. Deleting a CRD or a workspace's home namespace deletes all
+// that is in it, and each of those deletions looks like one that a user asked for.
 package removal
 
 import (
@@ -34,16 +35,17 @@ var CRDNames = []string{
 // CRDKind is the kind of a CRD, for reading one's metadata alone.
 var CRDKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinition")
 
-// Detector reads the signs of a removal.
+// Detector finds out from the hub whether a removal has begun.
 type Detector struct {
-	// Live must not be a cache.
+	// Live must read from the hub itself: a cache could show a deletion before the removal that caused it.
 	Live              client.Reader
 	OperatorNamespace string
 }
 
 // UnderWay reports whether one of Holdfast's CRDs, the operator's namespace or
-// one of the home namespaces is gone or going. Call it after reading the
-// deletion in question: the sign is always written before what it causes.
+// one of the home namespaces is gone or being deleted. Call it after reading the
+// deletion in question. The hub marks a CRD or a namespace as deleted before it deletes
+// what is in it, so a later read cannot miss a removal that caused that deletion.
 func (d Detector) UnderWay(ctx context.Context, homes ...string) (bool, error) {
 	namespaces := slices.Compact(slices.Sorted(slices.Values(append([]string{d.OperatorNamespace}, homes...))))
 	for kind, names := range map[schema.GroupVersionKind][]string{
@@ -51,7 +53,7 @@ func (d Detector) UnderWay(ctx context.Context, homes ...string) (bool, error) {
 		CRDKind: CRDNames,
 	} {
 		for _, name := range names {
-			if uid, err := d.standing(ctx, kind, name); uid == "" {
+			if uid, err := d.liveUID(ctx, kind, name); uid == "" {
 				return err == nil, err
 			}
 		}
@@ -59,18 +61,18 @@ func (d Detector) UnderWay(ctx context.Context, homes ...string) (bool, error) {
 	return false, nil
 }
 
-// KindGoing is UnderWay for the CRD of a custom resource. One that has been
-// installed again since counts too: what went with the old one was not a user's doing.
+// KindGoing reports whether the CRD of a custom resource is gone or being deleted. So is one that has
+// been installed again under a new UID, since the objects of the old CRD were deleted with it.
 func (d Detector) KindGoing(ctx context.Context, kind *translate.Kind) (bool, error) {
 	if kind.Definition == "" {
 		return false, nil
 	}
-	uid, err := d.standing(ctx, CRDKind, kind.Ref().String())
+	uid, err := d.liveUID(ctx, CRDKind, kind.Ref().String())
 	return err == nil && uid != kind.Definition, err
 }
 
-// standing returns the UID of a cluster-scoped object, or none if it is gone or going.
-func (d Detector) standing(ctx context.Context, kind schema.GroupVersionKind, name string) (types.UID, error) {
+// liveUID returns the UID of a cluster-scoped object, or "" if it is gone or being deleted.
+func (d Detector) liveUID(ctx context.Context, kind schema.GroupVersionKind, name string) (types.UID, error) {
 	o := &metav1.PartialObjectMetadata{}
 	o.SetGroupVersionKind(kind)
 	switch err := d.Live.Get(ctx, client.ObjectKey{Name: name}, o); {

@@ -3,6 +3,7 @@ package replica
 import (
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -14,11 +15,11 @@ var ErrFenced = errors.New("this replica cannot renew its Lease, and writes noth
 // Fence wraps a transport so that it lets only reads through once another
 // replica could be about to take over. What is already on its way cannot be
 // stopped, which is why every write also has a precondition.
-func (m *Member) Fence(next http.RoundTripper) http.RoundTripper { return fence{next, m} }
+func (m *Member) Fence(next http.RoundTripper) http.RoundTripper { return fence{next, &m.renewed} }
 
 type fence struct {
-	next   http.RoundTripper
-	member *Member
+	next    http.RoundTripper
+	renewed *atomic.Pointer[time.Time]
 }
 
 var _ utilnet.RoundTripperWrapper = fence{}
@@ -26,9 +27,7 @@ var _ utilnet.RoundTripperWrapper = fence{}
 func (f fence) WrappedRoundTripper() http.RoundTripper { return f.next }
 
 func (f fence) RoundTrip(request *http.Request) (*http.Response, error) {
-	renewed, now := *f.member.renewed.Load(), time.Now()
-	// The monotonic clock stands still while a machine sleeps, and the wall clock can be set back.
-	if request.Method == http.MethodGet || max(now.Sub(renewed), now.Round(0).Sub(renewed)) < writeWindow {
+	if maySend(request.Method, ageOf(*f.renewed.Load(), time.Now())) {
 		return f.next.RoundTrip(request)
 	}
 	if request.Body != nil {

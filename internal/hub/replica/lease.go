@@ -24,7 +24,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/wait"
 	coordinationv1client "k8s.io/client-go/kubernetes/typed/coordination/v1"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -40,20 +39,12 @@ const (
 	labelStarting, labelOK = "starting", "ready"
 
 	namePrefix = "holdfast-replica"
-
-	leaseDuration = 10 * time.Second
-	// writeWindow is how long after the start of a renewal a replica may write. The
-	// rest of leaseDuration is for writes that are on their way.
-	writeWindow   = 8 * time.Second
-	renewInterval = 2 * time.Second
-	// requestTimeout leaves time for a second renewal within writeWindow.
-	requestTimeout = 3 * time.Second
 )
 
 // ErrExpelled means that the replica was taken for dead, and others may have its targets.
 var ErrExpelled = errors.New("this replica's Lease has been taken away")
 
-// Identity is who a process is, across its runs.
+// Identity is what a process keeps from one Join to the next. It joins again each time that its manager restarts.
 type Identity struct {
 	// Holder is unique to the process.
 	Holder string
@@ -61,25 +52,26 @@ type Identity struct {
 	// so that a restart neither waits for the last one nor changes any owner.
 	Sole bool
 
+	// name is that of the Lease that the process took last.
 	name string
 }
 
-// Member is one run of a replica.
+// Member is a replica from one Join until it leaves or is expelled.
 type Member struct {
 	leases       coordinationv1client.LeaseInterface
 	name, holder string
 	ready        chan struct{}
-	// renewed is when the last successful renewal began.
+	// renewed is when the last successful renewal began. The zero time closes the fence at once.
 	renewed atomic.Pointer[time.Time]
 
 	// renewing guards lease.
 	renewing sync.Mutex
 	lease    *coordinationv1.Lease
 
-	// sightings belongs to the one goroutine that calls the roll.
-	sightings map[string]sighting
-	roster    atomic.Pointer[ownership.Roster]
-	onChange  atomic.Pointer[func()]
+	// observed holds the other replicas' Leases by name. Only refreshRoster uses it, and never twice at once.
+	observed map[string]observation
+	roster   atomic.Pointer[ownership.Roster]
+	onChange atomic.Pointer[func()]
 }
 
 // Join takes a Lease: the process's last one if that has survived, else a new one.
@@ -99,7 +91,8 @@ func Join(ctx context.Context, leases coordinationv1client.LeaseInterface, id *I
 	}
 	if found == nil {
 		if !id.Sole {
-			// A name never comes back: someone may be claiming its targets at this moment.
+			// The old name is not used again: another replica may have seen that its Lease
+			// is gone, and be about to claim the targets that name it as their owner.
 			id.name = newName()
 		}
 		found = &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Name: id.name}}
@@ -108,12 +101,12 @@ func Join(ctx context.Context, leases coordinationv1client.LeaseInterface, id *I
 	if err := m.write(ctx, found); err != nil {
 		return nil, fmt.Errorf("taking Lease %s, as config/rbac allows: %w", m.name, err)
 	}
-	return m, m.callRoll(ctx)
+	return m, m.refreshRoster(ctx)
 }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// newName has the host's name in it, which in a cluster is the Pod's.
+// newName returns a unique name for a Lease. It includes the host's name, which in a cluster is the Pod's.
 func newName() string {
 	host, _ := os.Hostname()
 	host = notInName.ReplaceAllString(strings.ToLower(host), "-")
@@ -137,7 +130,8 @@ func (m *Member) write(ctx context.Context, lease *coordinationv1.Lease) (err er
 	if lease.UID == "" {
 		lease, err = m.leases.Create(ctx, lease, metav1.CreateOptions{})
 	} else {
-		// An update can create a Lease, but not one that names a UID.
+		// The API server creates a missing Lease on an update, unless the update has a UID.
+		// This one has, so it cannot bring back a Lease that another replica has deleted.
 		lease, err = m.leases.Update(ctx, lease, metav1.UpdateOptions{})
 	}
 	if err == nil {
@@ -156,9 +150,9 @@ func (m *Member) renew(ctx context.Context) error {
 	if !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
 		return err
 	}
-	// The answer to an earlier renewal may have been lost.
+	// Either the Lease has been taken away, or an earlier renewal was stored and its answer lost.
 	live, err := m.leases.Get(ctx, m.name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) || (err == nil && (live.UID != m.lease.UID || ptr.Deref(live.Spec.HolderIdentity, "") != m.holder)) {
+	if apierrors.IsNotFound(err) || (err == nil && (live.UID != m.lease.UID || !heldBy(live, m.holder))) {
 		m.renewed.Store(&time.Time{})
 		return ErrExpelled
 	} else if err != nil {
@@ -223,7 +217,7 @@ func (m *Member) Leave(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	live, err := m.leases.Get(ctx, m.name, metav1.GetOptions{})
-	if err == nil && ptr.Deref(live.Spec.HolderIdentity, "") == m.holder {
+	if err == nil && heldBy(live, m.holder) {
 		err = m.leases.Delete(ctx, m.name, *metav1.NewPreconditionDeleteOptions(string(live.UID)))
 	}
 	if client.IgnoreNotFound(err) != nil {
