@@ -81,7 +81,7 @@ func (e Endpoint) transport() *http.Transport {
 		TLSHandshakeTimeout: handshakeTimeout,
 	}
 	if e.Proxy != nil && e.Proxy.Scheme == "https" {
-		// This dials the first hop only, which the system's authorities vouch for.
+		// net/http uses this only to dial the proxy, whose certificate is checked against the system's CAs and not Roots.
 		t.DialTLSContext = (&tls.Dialer{}).DialContext
 	}
 	return t

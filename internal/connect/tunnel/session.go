@@ -24,9 +24,9 @@ const (
 	// it can hold in memory or put ahead of another stream's bytes.
 	streamWindow = 1 << 20
 
-	// A closed stream is reset, and loses what its peer has not read, after these.
-	// The operator closes what it has no more use for; the agent closes after its
-	// last byte, which a slow reader of logs may still want.
+	// This long after one end has closed a stream, it is reset, and what the peer has not read is lost.
+	// The operator closes a stream only when it needs no more of it. The agent closes
+	// one after its last byte, which a slow reader of logs may not have reached yet.
 	operatorLinger = 30 * time.Second
 	agentLinger    = 10 * time.Minute
 )

@@ -62,7 +62,7 @@ type stack struct {
 
 // Run runs until ctx ends or a part fails, and has stopped all parts when it returns.
 func Run(ctx context.Context, options Options) error {
-	// Paths are made absolute, since child processes are given them and errors name them.
+	// The folder is made absolute, since child processes are given paths in it and errors name them.
 	dir, err := filepath.Abs(string(options.Folder))
 	if err != nil {
 		return fmt.Errorf("finding the data folder: %w", err)
