@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -56,12 +55,10 @@ func fetch(ctx context.Context, s *session.Session, kind, name string) (o *unstr
 
 // findResource resolves a name such as deploy or deployments.v1.apps with kubectl's mapper.
 func findResource(ctx context.Context, config *rest.Config, typed string) (*meta.RESTMapping, error) {
-	direct, err := discovery.NewDiscoveryClientForConfig(config)
+	server, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return nil, fmt.Errorf("reading the hub's APIs: %w", err)
 	}
-	// The mapper asks for all APIs at each lookup.
-	server := memory.NewMemCacheClientWithContext(direct)
 	groups, err := restmapper.GetAPIGroupResourcesWithContext(ctx, server)
 	if err != nil {
 		return nil, fmt.Errorf("reading the hub's APIs: %w", err)
