@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,9 +65,15 @@ func findResource(ctx context.Context, config *rest.Config, typed string) (*meta
 		return nil, fmt.Errorf("reading the hub's APIs: %w", err)
 	}
 	mapper := restmapper.NewShortcutExpanderWithContext(restmapper.NewDiscoveryRESTMapperWithContext(groups), server, nil)
-	for _, resource := range resourcename.Parse(typed) {
-		if kind, err := mapper.KindForWithContext(ctx, resource); err == nil {
-			return mapper.RESTMappingWithContext(ctx, kind.GroupKind(), kind.Version)
+	for _, q := range resourcename.Parse(typed) {
+		// The mapper takes the core group, which is empty, for any group, and ignores the
+		// version of a short name. So both are checked after the lookup.
+		kind, err := mapper.KindForWithContext(ctx, schema.GroupVersionResource{Group: q.Group, Resource: q.Name})
+		if err != nil || (q.Qualified && q.Group == "" && kind.Group != "") {
+			continue
+		}
+		if mapping, err := mapper.RESTMappingWithContext(ctx, kind.GroupKind(), cmp.Or(q.Version, kind.Version)); err == nil {
+			return mapping, nil
 		}
 	}
 	// The mapper's error names neither similar resources nor the groups that failed.

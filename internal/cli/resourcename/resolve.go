@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -32,73 +31,64 @@ type Match struct {
 	Assumed bool
 }
 
-// query is a name taken apart, as NAME[.VERSION][.GROUP].
-type query struct {
-	name, version, group string
-	// qualified tells the core group, which is empty, from no group at all.
-	qualified bool
+// Query is a name taken apart, as NAME[.VERSION][.GROUP].
+type Query struct {
+	Name, Version, Group string
+	// Qualified tells the core group, which is empty, from no group at all.
+	Qualified bool
 }
 
-// queriesOf returns the ways to take a name apart, the likelier first. There are two
+// Parse returns the ways to take a name apart, the likelier first. There are two
 // if it seems to have a version, because a group may also start with "v1.".
-func queriesOf(typed string) []query {
+func Parse(typed string) []Query {
 	name, rest, qualified := strings.Cut(strings.ToLower(typed), ".")
-	queries := []query{{name: name, group: rest, qualified: qualified}}
+	queries := []Query{{Name: name, Group: rest, Qualified: qualified}}
 	if version, group, _ := strings.Cut(rest, "."); versionPattern.MatchString(version) {
-		queries = slices.Insert(queries, 0, query{name: name, version: version, group: group, qualified: true})
+		queries = slices.Insert(queries, 0, Query{Name: name, Version: version, Group: group, Qualified: true})
 	}
 	for i := range queries {
-		if queries[i].group == "core" {
-			queries[i].group = ""
+		if queries[i].Group == "core" {
+			queries[i].Group = ""
 		}
 	}
 	return queries
 }
 
-// Parse returns the partial resources that a typed name can stand for, the likelier first.
-func Parse(typed string) []schema.GroupVersionResource {
-	var resources []schema.GroupVersionResource
-	for _, q := range queriesOf(typed) {
-		resources = append(resources, schema.GroupVersionResource{Group: q.group, Version: q.version, Resource: q.name})
-	}
-	return resources
-}
-
 // Resolve returns the one resource that typed names, if an export may list it.
 func (c Catalog) Resolve(typed string) (Match, error) {
-	queries := queriesOf(typed)
+	queries := Parse(typed)
 	for _, q := range queries {
 		switch found := c.find(q); len(found) {
 		case 0:
 		case 1:
-			return Match{GroupResource: found[0].GroupResource}, c.check(found[0], q.version)
+			return Match{GroupResource: found[0].GroupResource}, c.check(found[0], q.Version)
 		default:
 			return Match{}, fmt.Errorf("it is ambiguous; write one of %s", listed(found))
 		}
 	}
 	q := queries[0]
-	resource := v1alpha1.GroupResource{Group: q.group, Resource: q.name}
+	resource := v1alpha1.GroupResource{Group: q.Group, Resource: q.Name}
 	if cause := translate.WhyNeverExported(resource); cause != "" {
 		return Match{}, errors.New(cause)
 	}
 	// A name with a capital is a kind. It is not accepted unchecked, as only the target knows its plural.
-	if c.unread(q.group) && typed == strings.ToLower(typed) && couldBeCustom(resource) {
+	if c.unread(q.Group) && typed == strings.ToLower(typed) && couldBeCustom(resource) {
 		return Match{GroupResource: resource, Assumed: true}, nil
 	}
 	return Match{}, c.unknown(typed)
 }
 
-func (c Catalog) find(q query) []*entry {
+func (c Catalog) find(q Query) []*entry {
 	var found []*entry
 	for _, e := range c.entries {
-		if q.qualified && e.Group != q.group {
+		if q.Qualified && e.Group != q.Group {
 			continue
 		}
 		// "pods" is the full name of the core group's, whatever else has that plural.
-		if e.Group == q.group && e.Resource == q.name {
+		if e.Group == q.Group && e.Resource == q.Name {
 			return []*entry{e}
 		}
-		if slices.Contains(e.names, q.name) {
+		if slices.Contains(e.names, q.Name) {
 			found = append(found, e)
 		}
 	}
