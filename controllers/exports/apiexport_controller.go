@@ -26,7 +26,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/apischema"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
-	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/engine/apis"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/hub/removal"
 	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
@@ -148,7 +148,7 @@ func (r *Reconciler) publish(ctx context.Context, tree workspace.Tree, export *v
 	var first exportProblem
 	var errs []error
 	for _, name := range export.Status.LatestResourceSchemas {
-		if resource, _ := apischema.ParseName(name); !runner.IsBuiltIn(resource.Group) {
+		if resource, _ := apischema.ParseName(name); !apis.IsBuiltIn(resource.Group) {
 			problem, err := publication{
 				client: r.Client, live: r.Live, schemas: r.Schemas,
 				tree: tree, export: export, resource: resource, schema: name,

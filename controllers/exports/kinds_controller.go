@@ -26,7 +26,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/internal/requeue"
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
-	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/engine/apis"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
@@ -188,7 +188,7 @@ func (r *KindsReconciler) lingering(ctx context.Context, resource schema.GroupVe
 
 // resolve returns nil for a resource that the hub does not serve.
 func (r *KindsReconciler) resolve(ctx context.Context, resource schema.GroupVersionResource) (*translate.Kind, error) {
-	if runner.IsBuiltIn(resource.Group) {
+	if apis.IsBuiltIn(resource.Group) {
 		kind, err := r.Client.RESTMapper().KindFor(resource)
 		if meta.IsNoMatchError(err) {
 			return nil, nil

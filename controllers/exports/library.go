@@ -12,7 +12,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/apischema"
-	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/engine/apis"
 )
 
 // Schemas can be a megabyte each, and what is worked out from them a few bytes.
@@ -53,7 +53,7 @@ func (l *Library) spec(ctx context.Context, home, name string) (v1alpha1.APIReso
 
 // Compare says whether a target's schema takes what an export's allows. If the
 // hub has a CRD, only the versions that it serves count: no original can have another version.
-func (l *Library) Compare(ctx context.Context, home, exported string, target *runner.Schema, served []string) (apischema.Result, error) {
+func (l *Library) Compare(ctx context.Context, home, exported string, target *apis.Schema, served []string) (apischema.Result, error) {
 	return memoize(l.results, fmt.Sprint("compare ", exported, " ", target.Name, served), func() (apischema.Result, error) {
 		spec := target.Spec
 		if exported != target.Name {

@@ -17,7 +17,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/apischema"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
-	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/engine/apis"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 )
@@ -34,7 +34,7 @@ type Resources struct {
 // resolvedExports is what a target's supportedAPIExports come to.
 type resolvedExports struct {
 	resolved  []v1alpha1.APIExportReference
-	resources []runner.Exported
+	resources []apis.Exported
 	// listedBy holds the exports that list each resource.
 	listedBy map[v1alpha1.GroupResource][]*v1alpha1.APIExport
 	// missing holds those that do not exist, and coming is true if one of them is about to.
@@ -69,9 +69,9 @@ func (r Resources) resolveExports(ctx context.Context, tree workspace.Tree, targ
 	}
 	for resource, listedBy := range found.listedBy {
 		own := slices.ContainsFunc(listedBy, func(e *v1alpha1.APIExport) bool { return e.Namespace == target.Namespace })
-		found.resources = append(found.resources, runner.Exported{GroupResource: resource, Own: own})
+		found.resources = append(found.resources, apis.Exported{GroupResource: resource, Own: own})
 	}
-	slices.SortFunc(found.resources, func(a, b runner.Exported) int { return cmp.Compare(a.String(), b.String()) })
+	slices.SortFunc(found.resources, func(a, b apis.Exported) int { return cmp.Compare(a.String(), b.String()) })
 	return found, nil
 }
 
@@ -93,7 +93,7 @@ func (r Resources) staysOnHub(resource v1alpha1.GroupResource) bool {
 }
 
 // judge returns the state of each exported resource. One of which the target has said nothing new keeps its state.
-func (r Resources) judge(ctx context.Context, target *v1alpha1.SyncTarget, exported resolvedExports, apis runner.APIs) ([]v1alpha1.SyncedResource, error) {
+func (r Resources) judge(ctx context.Context, target *v1alpha1.SyncTarget, exported resolvedExports, reported apis.Report) ([]v1alpha1.SyncedResource, error) {
 	known := map[v1alpha1.GroupResource]v1alpha1.SyncedResource{}
 	for _, synced := range target.Status.SyncedResources {
 		known[synced.GroupResource] = synced
@@ -101,7 +101,7 @@ func (r Resources) judge(ctx context.Context, target *v1alpha1.SyncTarget, expor
 	var states []v1alpha1.SyncedResource
 	for _, e := range exported.resources {
 		state, had := known[e.GroupResource]
-		if api, answered := apis.Resources[e.GroupResource]; answered {
+		if api, answered := reported.Resources[e.GroupResource]; answered {
 			var err error
 			if state, err = r.judgeResource(ctx, e, api, exported.listedBy[e.GroupResource]); err != nil {
 				return nil, err
@@ -117,7 +117,7 @@ func (r Resources) judge(ctx context.Context, target *v1alpha1.SyncTarget, expor
 	return states, nil
 }
 
-func (r Resources) judgeResource(ctx context.Context, e runner.Exported, api runner.API, listedBy []*v1alpha1.APIExport) (v1alpha1.SyncedResource, error) {
+func (r Resources) judgeResource(ctx context.Context, e apis.Exported, api apis.API, listedBy []*v1alpha1.APIExport) (v1alpha1.SyncedResource, error) {
 	state := v1alpha1.SyncedResource{GroupResource: e.GroupResource, State: v1alpha1.ResourceIncompatible}
 	if api.Stored {
 		state.Schema = api.Schema.Name
@@ -129,7 +129,7 @@ func (r Resources) judgeResource(ctx context.Context, e runner.Exported, api run
 		state.Message = "The target does not serve it."
 	case api.ClusterScoped:
 		state.Message = "It is cluster-scoped, and is never sent."
-	case runner.IsBuiltIn(e.Group):
+	case apis.IsBuiltIn(e.Group):
 		version, state.Message = r.builtInVersion(e.GroupResource, api)
 	case api.Problem != "" || api.Schema == nil:
 		state.Message = "It is not sent, because " + api.Problem + "."
@@ -155,7 +155,7 @@ func (r Resources) judgeResource(ctx context.Context, e runner.Exported, api run
 }
 
 // builtInVersion returns a version that both the hub and the target serve, or why there is none.
-func (r Resources) builtInVersion(resource v1alpha1.GroupResource, api runner.API) (version, message string) {
+func (r Resources) builtInVersion(resource v1alpha1.GroupResource, api apis.API) (version, message string) {
 	var hubs []string
 	if kind := translate.Lookup(resource); kind != nil {
 		hubs = []string{kind.Version}
@@ -174,7 +174,7 @@ func (r Resources) builtInVersion(resource v1alpha1.GroupResource, api runner.AP
 }
 
 // customVersion returns the version in which the target takes what each of the exports allows. If there is none, it says why in state.
-func (r Resources) customVersion(ctx context.Context, state *v1alpha1.SyncedResource, target *runner.Schema, listedBy []*v1alpha1.APIExport) (string, error) {
+func (r Resources) customVersion(ctx context.Context, state *v1alpha1.SyncedResource, target *apis.Schema, listedBy []*v1alpha1.APIExport) (string, error) {
 	var served []string
 	crd := lookup.CRDMetadata()
 	err := r.Cache.Get(ctx, client.ObjectKey{Name: state.String()}, crd)

@@ -29,7 +29,7 @@ func (o targetObservation) write(target *v1alpha1.SyncTarget, now time.Time) tim
 	status := &target.Status
 	record, wake := heartbeat.Next(target, o.Observation, now)
 	last := status.LastSyncerHeartbeatTime
-	if !o.LastAnswer.IsZero() && (last == nil || record.State != target.HeartbeatState() || o.LastAnswer.Sub(last.Time) >= runner.HeartbeatRefresh) {
+	if !o.LastAnswer.IsZero() && (last == nil || record.State != target.HeartbeatState() || o.LastAnswer.Sub(last.Time) >= heartbeat.RefreshPeriod) {
 		status.LastSyncerHeartbeatTime = new(metav1.NewTime(o.LastAnswer.Truncate(time.Second)))
 	}
 	record.Write(target)

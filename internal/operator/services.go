@@ -81,10 +81,10 @@ func (o *operator) addServices(ctx context.Context, mgr manager.Manager, hub hub
 
 // addRunners makes the pool of runners, and ties its life to the manager's.
 func (o *operator) addRunners(mgr manager.Manager, s services, observers runner.Observers) (*runner.Pool, error) {
-	runners := runner.NewPool(mgr.GetLogger().WithName("runner"), &runner.Source{
+	runners := runner.NewPool(mgr.GetLogger().WithName("runner"), &runner.Hub{
 		Cache: mgr.GetClient(), Live: mgr.GetAPIReader(), Events: s.events,
 		Originals: s.originals, Mirrors: s.mirrors, History: s.history, Removal: s.removal, Tokens: s.tokens, Replica: s.replica,
-		ClusterID: s.hub.clusterID, HubKind: s.hub.kind, Workspaces: s.workspaces, Timings: cmp.Or(o.Timings, timing.Default()),
+		ClusterID: s.hub.clusterID, Policy: s.hub.kind.Policy(), Workspaces: s.workspaces, Timings: cmp.Or(o.Timings, timing.Default()),
 	}, observers)
 	return runners, mgr.Add(inEveryReplica(func(ctx context.Context) error {
 		if s.awaitOriginals(ctx) {

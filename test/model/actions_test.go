@@ -152,7 +152,7 @@ func (w *world) prune(name string) {
 		return
 	}
 	maps.DeleteFunc(c.copies, func(k key, workload *running) bool {
-		if workload.orphan && retention.Decide(retention.Facts{Copy: retention.CopyPruned, Stateful: k.stateful()}).Action() == retention.Delete {
+		if workload.orphan && retention.Decide(retention.Facts{Hub: retention.HubNormal, Copy: retention.CopyPruned, Stateful: k.stateful()}).Action() == retention.Delete {
 			w.reached["prune"]++
 			return true
 		}

@@ -66,7 +66,7 @@ func (r runner) abandon(namespace string) (located bool) {
 		if c := r.copies[k]; c != nil {
 			located = true
 			if !c.orphan && !r.target.Spec.Paused && r.target.DeletionTimestamp == nil {
-				r.carryOut(retention.Decide(retention.Facts{Original: retention.OriginalUnassigned, Stateful: k.stateful()}), k, nil)
+				r.carryOut(retention.Decide(retention.Facts{Hub: retention.HubNormal, Original: retention.OriginalUnassigned, Stateful: k.stateful()}), k, nil)
 			}
 		}
 	}
@@ -89,7 +89,7 @@ func (r runner) syncAssignment(a *v1alpha1.Assignment) v1alpha1.AssignmentState 
 		case r.copies[k] != nil && !r.copies[k].orphan:
 			done = r.retire(a, k, state, exit) && done
 		case r.copies[k] != nil:
-			r.carryOut(retention.Decide(retention.Facts{Copy: retention.CopyOrphan, Original: state, Stateful: k.stateful(), Exit: exit}), k, a)
+			r.carryOut(retention.Decide(retention.Facts{Hub: retention.HubNormal, Copy: retention.CopyOrphan, Original: state, Stateful: k.stateful(), Exit: exit}), k, a)
 		}
 	}
 	data := r.copies[key{a.Spec.Namespace, statefulName}]
@@ -181,7 +181,7 @@ func (r runner) send(a *v1alpha1.Assignment, k key, o original) bool {
 		r.copies[k] = &running{original: o.uid, assignment: a.UID, version: o.version, stamp: r.newStamp()}
 		return false
 	}
-	facts := retention.Facts{Restored: r.restored(a, c) || c.original != o.uid, Stateful: k.stateful()}
+	facts := retention.Facts{Hub: retention.HubNormal, Restored: r.restored(a, c) || c.original != o.uid, Stateful: k.stateful()}
 	if c.orphan {
 		facts.Copy = retention.CopyOrphan
 	}
@@ -198,7 +198,7 @@ func (r runner) send(a *v1alpha1.Assignment, k key, o original) bool {
 // retire deals with a copy that is no longer to be updated, and reports whether that is done.
 func (r runner) retire(a *v1alpha1.Assignment, k key, cached retention.Original, exit retention.Exit) bool {
 	o, exists := r.originals[k]
-	facts := retention.Facts{Original: r.stateOf(a, k, o, exists), Restored: r.restored(a, r.copies[k]), Stateful: k.stateful(), Exit: exit}
+	facts := retention.Facts{Hub: retention.HubNormal, Original: r.stateOf(a, k, o, exists), Restored: r.restored(a, r.copies[k]), Stateful: k.stateful(), Exit: exit}
 	switch {
 	case facts.Original != cached:
 		r.reached["cache disagrees with the hub"]++
@@ -207,7 +207,7 @@ func (r runner) retire(a *v1alpha1.Assignment, k key, cached retention.Original,
 	case a.NamespaceTombstone() != nil && !facts.Restored:
 		facts.Original = retention.OriginalDeleted
 	default:
-		facts.Original = retention.OriginalMissing
+		facts.Original, facts.Survey = retention.OriginalMissing, retention.Survey{Missing: 1, Total: len(r.copies)}
 	}
 	return r.carryOut(retention.Decide(facts), k, a)
 }

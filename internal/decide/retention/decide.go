@@ -2,56 +2,63 @@ package retention
 
 import "github.com/holdfast-dev/holdfast/api/v1alpha1"
 
-// Decide applies the first row of the deletion table that fits. The rows are
-// numbered as in docs/safety.md.
+// Decide applies the first row of the deletion table that fits, and returns a
+// verdict for the one object that f.UID names. The rows are numbered as in docs/safety.md.
 func Decide(f Facts) Verdict {
-	switch {
-	// Row 1.
-	case f.Hub == HubRemoving:
-		return Verdict{Keep, Removal}
-	case f.Hub == HubUnreachable:
-		return Verdict{Keep, NoEvidence}
+	if f.Hub != HubNormal {
+		return f.Hub.keep() // Row 1.
+	}
+	v := Forecast(f)
+	v.uid = f.UID
+	return v
+}
 
+// Forecast returns what Decide would say if the hub turned out to be normal. It serves for
+// planning, and for choices that delete nothing: its verdict is for no object, so no delete passes with it.
+func Forecast(f Facts) Verdict {
+	switch {
 	// A token has no original, and so no row.
 	case f.Copy == CopyExpiredToken:
-		return Verdict{Delete, TokenExpired}
+		return rule(Delete, TokenExpired)
 
 	// An orphan is outside the table: only its original's return or a prune ends that.
 	case f.Copy == CopyPruned:
-		return Verdict{Delete, Pruned}
+		return rule(Delete, Pruned)
 	case f.Copy == CopyOrphan && (f.Original != OriginalPresent || f.Exit.Committed != nil):
-		return Verdict{Keep, Orphaned}
+		return rule(Keep, Orphaned)
 	case f.Original == OriginalDetached:
-		return Verdict{Orphan, Detached}
+		return rule(Orphan, Detached)
 	case f.Original == OriginalTaken:
-		return Verdict{Orphan, TakenByHub}
+		return rule(Orphan, TakenByHub)
 	case f.Original == OriginalUncached:
-		return Verdict{Keep, NoEvidence}
+		return rule(Keep, NoEvidence)
 
 	// Row 2.
 	case f.Original == OriginalUnassigned:
-		return Verdict{Orphan, Unassigned}
+		return rule(Orphan, Unassigned)
 	case f.Restored && f.Original == OriginalMissing:
-		return Verdict{Orphan, HubRestored}
+		return rule(Orphan, HubRestored)
 	case (f.Restored || f.Copy == CopyOrphan) && f.Original == OriginalPresent && f.Exit.Committed == nil:
-		return Verdict{Adopt, HubRestored}
+		return rule(Adopt, HubRestored)
 	case f.Restored && f.Original == OriginalPresent && !f.Exit.Committed.LeaveRunning:
 		// The withdrawal may be an old one that came back with the backup.
-		return Verdict{Orphan, HubRestored}
+		return rule(Orphan, HubRestored)
 
 	// Row 3.
 	case f.Original == OriginalFinalizing:
-		return Verdict{Keep, Finalizing}
+		return rule(Keep, Finalizing)
 	case f.Original == OriginalDeleted:
-		return Verdict{Delete, DeletedOnHub}
+		return rule(Delete, DeletedOnHub)
 
 	// Row 4.
 	case f.Original == OriginalMissing && f.Stateful:
-		return Verdict{Orphan, MissingOnHub}
+		return rule(Orphan, MissingOnHub)
+	case f.Original == OriginalMissing && f.Survey.Total == 0:
+		return rule(Keep, NoEvidence)
 	case f.Original == OriginalMissing && f.Survey.brakes():
-		return Verdict{Orphan, Brake}
+		return rule(Orphan, Brake)
 	case f.Original == OriginalMissing:
-		return Verdict{Delete, MissingOnHub}
+		return rule(Delete, MissingOnHub)
 	}
 
 	// Rows 5 to 8.
@@ -62,13 +69,13 @@ func Decide(f Facts) Verdict {
 	// Row 9, and a change that only a new copy can take.
 	switch {
 	case f.Copy == CopyMissing && f.RunOnce:
-		return Verdict{Fail, DeletedOnTarget}
+		return rule(Fail, DeletedOnTarget)
 	case f.Copy == CopyMissing:
-		return Verdict{Remake, DeletedOnTarget}
+		return rule(Remake, DeletedOnTarget)
 	case f.Copy == CopyImmutable && !f.Stateful && !f.RunOnce:
-		return Verdict{Delete, ImmutableChanged}
+		return rule(Delete, ImmutableChanged)
 	}
-	return Verdict{Keep, Wanted}
+	return rule(Keep, Wanted)
 }
 
 func (e Exit) decide(stateful bool) Verdict {
@@ -91,15 +98,15 @@ func (e Exit) unwanted() Verdict {
 	deselected := e.Unwanted == v1alpha1.WithdrawalTargetDeselected
 	switch {
 	case e.Unwanted == "":
-		return Verdict{Keep, Wanted}
+		return rule(Keep, Wanted)
 	case deselected && e.NothingSelected:
-		return Verdict{Keep, NothingSelected}
+		return rule(Keep, NothingSelected)
 	case deselected && e.pinned() && e.Scheduling != v1alpha1.SchedulingAll:
-		return Verdict{Keep, HoldsState}
+		return rule(Keep, HoldsState)
 	case e.Replacement == ReplacementNone:
-		return Verdict{Keep, NoOtherTarget}
+		return rule(Keep, NoOtherTarget)
 	case !e.DelayOver || e.Replacement == ReplacementPending:
-		return Verdict{Withdraw, Reason(e.Unwanted)}
+		return rule(Withdraw, Reason(e.Unwanted))
 	}
 	return e.due(e.Unwanted)
 }
@@ -113,15 +120,15 @@ func (e Exit) evicted() Verdict {
 	case e.Drained:
 		cause = v1alpha1.WithdrawalDrained
 	case e.Heartbeat == v1alpha1.HeartbeatLost:
-		return Verdict{Keep, InGracePeriod}
+		return rule(Keep, InGracePeriod)
 	case e.Heartbeat != v1alpha1.HeartbeatExpired:
-		return Verdict{Keep, Wanted}
+		return rule(Keep, Wanted)
 	case e.Eviction == v1alpha1.EvictNever:
-		return Verdict{Keep, EvictionOff}
+		return rule(Keep, EvictionOff)
 	case e.Scheduling == v1alpha1.SchedulingAll:
-		return Verdict{Keep, PlacedOnAll}
+		return rule(Keep, PlacedOnAll)
 	case e.MassLoss:
-		return Verdict{Keep, MassLoss}
+		return rule(Keep, MassLoss)
 	default:
 		cause = v1alpha1.WithdrawalExpired
 	}
@@ -132,11 +139,11 @@ func (e Exit) evicted() Verdict {
 	}
 	switch {
 	case e.pinned():
-		return Verdict{stay, HoldsState}
+		return rule(stay, HoldsState)
 	case e.Replacement == ReplacementNone:
-		return Verdict{stay, NoOtherTarget}
+		return rule(stay, NoOtherTarget)
 	case e.Replacement != ReplacementAvailable:
-		return Verdict{Withdraw, Reason(cause)}
+		return rule(Withdraw, Reason(cause))
 	}
 	return e.due(cause)
 }
@@ -146,20 +153,20 @@ func (e Exit) evicted() Verdict {
 func (e Exit) carryOut() Verdict {
 	switch {
 	case e.Committed.LeaveRunning:
-		return Verdict{LeaveRunning, Reason(e.Committed.Reason)}
+		return rule(LeaveRunning, Reason(e.Committed.Reason))
 	case e.Committed.Replaced && e.Replacement == ReplacementNone:
-		return Verdict{Orphan, ReplacementLost}
+		return rule(Orphan, ReplacementLost)
 	case e.Committed.Replaced && e.Replacement == ReplacementPending:
-		return Verdict{Withdraw, Reason(e.Committed.Reason)}
+		return rule(Withdraw, Reason(e.Committed.Reason))
 	}
 	return e.due(e.Committed.Reason)
 }
 
 func (e Exit) due(cause v1alpha1.WithdrawalReason) Verdict {
 	if e.HoldsState {
-		return Verdict{Orphan, Reason(cause)}
+		return rule(Orphan, Reason(cause))
 	}
-	return Verdict{Delete, Reason(cause)}
+	return rule(Delete, Reason(cause))
 }
 
 func (e Exit) pinned() bool {

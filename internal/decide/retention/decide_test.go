@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
@@ -29,7 +31,10 @@ func decideAll(t *testing.T, rows []row) {
 	t.Helper()
 	for _, tc := range rows {
 		t.Run(tc.name, func(t *testing.T) {
-			if got, want := Decide(tc.facts), (Verdict{tc.action, tc.reason}); got != want {
+			if tc.facts.Hub == HubUnknown {
+				tc.facts.Hub = HubNormal // TestMissingEvidenceKeeps has the other case.
+			}
+			if got, want := Decide(tc.facts), rule(tc.action, tc.reason); got != want {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
 		})
@@ -49,7 +54,6 @@ func TestEachRow(t *testing.T) {
 		{"all is well", Facts{}, Keep, Wanted},
 
 		{"1 removal", Facts{Hub: HubRemoving}, Keep, Removal},
-		{"1 hub unreachable", Facts{Hub: HubUnreachable}, Keep, NoEvidence},
 
 		{"2 restored with the original", Facts{Restored: true}, Adopt, HubRestored},
 		{"2 restored without it", Facts{Restored: true, Original: OriginalMissing}, Orphan, HubRestored},
@@ -60,7 +64,8 @@ func TestEachRow(t *testing.T) {
 		{"3 held by other finalizers", Facts{Original: OriginalFinalizing}, Keep, Finalizing},
 
 		{"4 absent from a cache", Facts{Original: OriginalUncached}, Keep, NoEvidence},
-		{"4 absent from a live read", Facts{Original: OriginalMissing}, Delete, MissingOnHub},
+		{"4 absent from a live read", Facts{Original: OriginalMissing, Survey: Survey{1, 5}}, Delete, MissingOnHub},
+		{"4 not surveyed", Facts{Original: OriginalMissing}, Keep, NoEvidence},
 		{"4 stateful", Facts{Original: OriginalMissing, Stateful: true}, Orphan, MissingOnHub},
 		{"4 brake", Facts{Original: OriginalMissing, Survey: Survey{20, 39}}, Orphan, Brake},
 		{"4 too few for the brake", Facts{Original: OriginalMissing, Survey: Survey{19, 19}}, Delete, MissingOnHub},
@@ -135,7 +140,7 @@ func TestOrderOfRows(t *testing.T) {
 	decideAll(t, []row{
 		{"1 before 2", Facts{Hub: HubRemoving, Restored: true, Original: OriginalMissing}, Keep, Removal},
 		{"1 before 3", Facts{Hub: HubRemoving, Original: OriginalDeleted}, Keep, Removal},
-		{"1 before a prune", Facts{Hub: HubUnreachable, Copy: CopyPruned}, Keep, NoEvidence},
+		{"1 before a prune", Facts{Hub: HubRemoving, Copy: CopyPruned}, Keep, Removal},
 		{"2 before 5", Facts{Restored: true, Exit: Exit{Committed: letGo}}, Orphan, HubRestored},
 		{"2 does not outlast a deletion that was seen", Facts{Restored: true, Original: OriginalDeleted}, Delete, DeletedOnHub},
 		{"3 before the brake", Facts{Original: OriginalDeleted, Survey: Survey{50, 50}}, Delete, DeletedOnHub},
@@ -163,8 +168,8 @@ func vary[T any](facts []Facts, set func(*Facts, T), values ...T) []Facts {
 }
 
 func TestOnlyAUserDeletesAStatefulCopy(t *testing.T) {
-	facts := []Facts{{Stateful: true, Exit: Exit{DelayOver: true, StatefulPolicy: recreate}}}
-	facts = vary(facts, func(f *Facts, v Hub) { f.Hub = v }, HubNormal, HubRemoving, HubUnreachable)
+	facts := []Facts{{Stateful: true, Survey: Survey{1, 5}, Exit: Exit{DelayOver: true, StatefulPolicy: recreate}}}
+	facts = vary(facts, func(f *Facts, v Hub) { f.Hub = v }, HubNormal, HubRemoving, HubUnknown)
 	facts = vary(facts, func(f *Facts, v bool) { f.Restored = v }, false, true)
 	facts = vary(facts, func(f *Facts, v Original) { f.Original = v },
 		OriginalPresent, OriginalDetached, OriginalFinalizing, OriginalDeleted, OriginalUncached, OriginalMissing, OriginalUnassigned, OriginalTaken)
@@ -185,7 +190,38 @@ func TestOnlyAUserDeletesAStatefulCopy(t *testing.T) {
 }
 
 func TestLeavingRunningIsAWithdrawalForDeletion(t *testing.T) {
-	if got := Decide(exit(Exit{TargetDeleted: true})).Withdrawal(); got != v1alpha1.WithdrawalTargetDeleted {
+	if got := Forecast(exit(Exit{TargetDeleted: true})).Withdrawal(); got != v1alpha1.WithdrawalTargetDeleted {
 		t.Errorf("got %s", got)
 	}
+}
+
+// grounds are facts on which a normal hub lets an object be deleted.
+var grounds = []Facts{
+	{Original: OriginalDeleted},
+	{Original: OriginalMissing, Survey: Survey{1, 5}},
+	{Copy: CopyPruned},
+	{Copy: CopyExpiredToken},
+	{Copy: CopyImmutable},
+	{Exit: Exit{Committed: letGo}},
+}
+
+func TestMissingEvidenceKeeps(t *testing.T) {
+	for _, f := range append([]Facts{{}}, grounds...) {
+		if got := Decide(f.About("web")); got != rule(Keep, NoEvidence) {
+			t.Errorf("got %+v for %+v", got, f)
+		}
+	}
+}
+
+func TestAVerdictIsForOneObject(t *testing.T) {
+	for _, f := range grounds {
+		f.Hub = HubNormal
+		g := NewWithT(t)
+		g.Expect(Decide(f.About("web")).Deletes("web")).To(BeTrue(), "%+v", f)
+		g.Expect(Decide(f.About("web")).Deletes("db")).To(BeFalse(), "another object, with %+v", f)
+		g.Expect(Decide(f).Deletes("")).To(BeFalse(), "no object, with %+v", f)
+		g.Expect(Forecast(f.About("web")).Deletes("web")).To(BeFalse(), "a forecast, with %+v", f)
+	}
+	mirrored := DecideMirrored(MirrorFacts{UID: "web", Hub: HubNormal, Deleted: true})
+	NewWithT(t).Expect([]bool{mirrored.Deletes("web"), mirrored.Deletes("db")}).To(Equal([]bool{true, false}))
 }

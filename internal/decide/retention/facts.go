@@ -2,11 +2,17 @@
 // becomes of a copy. Only Decide and DecideMirrored can make a Verdict that allows a delete.
 package retention
 
-import "github.com/holdfast-dev/holdfast/api/v1alpha1"
+import (
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
 
 // Facts are what is known about one copy, or about all the copies of an
-// Assignment. The zero value describes a copy with which all is well.
+// Assignment. The zero value is no evidence, and keeps the copy.
 type Facts struct {
+	// UID is that of the object on the target which is judged.
+	UID types.UID
 	Hub Hub
 	// Restored is true if the hub has no record of making the copy: it is older
 	// than the Assignment, or newer than the hub's history.
@@ -15,10 +21,16 @@ type Facts struct {
 	Copy     Copy
 	Stateful bool
 	RunOnce  bool
-	// Survey is needed for an original that is missing.
+	// Survey is needed for an original that is missing. Without one, the copy is kept.
 	Survey Survey
 	// Exit is needed to decide whether a namespace leaves a target.
 	Exit Exit
+}
+
+// About returns the same facts for another object. A namespace's deletion, say, is grounds for a verdict on each thing in it.
+func (f Facts) About(uid types.UID) Facts {
+	f.UID = uid
+	return f
 }
 
 // Hub is the state of the hub, and of Holdfast on it.
@@ -26,12 +38,21 @@ type Hub int
 
 // The states of the hub.
 const (
-	HubNormal Hub = iota
+	// HubUnknown means that the hub has not been read live, or that the read failed.
+	HubUnknown Hub = iota
+	// HubNormal means that live reads found nothing that forbids a delete.
+	HubNormal
 	// HubRemoving means that Holdfast, one of its CRDs or a home namespace is being removed.
 	HubRemoving
-	// HubUnreachable means that a live read failed.
-	HubUnreachable
 )
+
+// keep returns the verdict for a hub that is not normal.
+func (h Hub) keep() Verdict {
+	if h == HubRemoving {
+		return rule(Keep, Removal)
+	}
+	return rule(Keep, NoEvidence)
+}
 
 // Original is what is known of a copy's original.
 type Original int

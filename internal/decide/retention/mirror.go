@@ -1,5 +1,9 @@
 package retention
 
+import (
+	"k8s.io/apimachinery/pkg/types"
+)
+
 // The reasons of DecideMirrored.
 const (
 	MirrorDeleted   Reason = "MirrorDeleted"
@@ -7,8 +11,10 @@ const (
 )
 
 // MirrorFacts are what is known, from live reads, about the mirror of a Pod that was
-// born on a target. The zero value describes a mirror that nobody has deleted.
+// born on a target. The zero value is no evidence, and keeps the Pod.
 type MirrorFacts struct {
+	// UID is that of the Pod on the target.
+	UID     types.UID
 	Hub     Hub
 	Deleted bool
 
@@ -24,18 +30,21 @@ type MirrorFacts struct {
 	Leaving bool
 }
 
-// DecideMirrored says what becomes of a Pod that was born on a target. It is
-// deleted only if nothing but a user's wish explains the deletion of its mirror.
+// DeletedByUser reports whether the mirror was deleted, and nothing but a user's request explains that.
+func (f MirrorFacts) DeletedByUser() bool {
+	explained := f.Retired || f.OwnerGoing || f.NamespaceGoing || f.Disrupted || f.Leaving
+	return f.Deleted && !explained
+}
+
+// DecideMirrored says what becomes of a Pod that was born on a target. It is deleted only if a user deleted its mirror.
 func DecideMirrored(f MirrorFacts) Verdict {
 	switch {
-	case f.Hub == HubRemoving:
-		return Verdict{Keep, Removal}
-	case f.Hub == HubUnreachable:
-		return Verdict{Keep, NoEvidence}
+	case f.Hub != HubNormal:
+		return f.Hub.keep()
 	case !f.Deleted:
-		return Verdict{Keep, Wanted}
-	case f.Retired || f.OwnerGoing || f.NamespaceGoing || f.Disrupted || f.Leaving:
-		return Verdict{Keep, MirrorCollected}
+		return rule(Keep, Wanted)
+	case !f.DeletedByUser():
+		return rule(Keep, MirrorCollected)
 	}
-	return Verdict{Delete, MirrorDeleted}
+	return Verdict{Delete, MirrorDeleted, f.UID}
 }

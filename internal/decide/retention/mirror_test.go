@@ -6,20 +6,21 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-func TestOnlyAUsersWishDeletesAMirroredPod(t *testing.T) {
+func TestOnlyAUsersRequestDeletesAMirroredPod(t *testing.T) {
 	for name, test := range map[string]struct {
 		facts MirrorFacts
 		want  Verdict
 	}{
-		"a user":               {MirrorFacts{Deleted: true}, Verdict{Delete, MirrorDeleted}},
-		"nobody":               {MirrorFacts{}, Verdict{Keep, Wanted}},
-		"Holdfast":             {MirrorFacts{Deleted: true, Retired: true}, Verdict{Keep, MirrorCollected}},
-		"its owner's end":      {MirrorFacts{Deleted: true, OwnerGoing: true}, Verdict{Keep, MirrorCollected}},
-		"its namespace's end":  {MirrorFacts{Deleted: true, NamespaceGoing: true}, Verdict{Keep, MirrorCollected}},
-		"its Assignment's end": {MirrorFacts{Deleted: true, Leaving: true}, Verdict{Keep, MirrorCollected}},
-		"a hub controller":     {MirrorFacts{Deleted: true, Disrupted: true}, Verdict{Keep, MirrorCollected}},
-		"a removal":            {MirrorFacts{Deleted: true, Hub: HubRemoving}, Verdict{Keep, Removal}},
-		"an unreachable hub":   {MirrorFacts{Deleted: true, Hub: HubUnreachable}, Verdict{Keep, NoEvidence}},
+		"a user":                 {MirrorFacts{Hub: HubNormal, Deleted: true}, rule(Delete, MirrorDeleted)},
+		"nobody":                 {MirrorFacts{Hub: HubNormal}, rule(Keep, Wanted)},
+		"Holdfast":               {MirrorFacts{Hub: HubNormal, Deleted: true, Retired: true}, rule(Keep, MirrorCollected)},
+		"its owner's end":        {MirrorFacts{Hub: HubNormal, Deleted: true, OwnerGoing: true}, rule(Keep, MirrorCollected)},
+		"its namespace's end":    {MirrorFacts{Hub: HubNormal, Deleted: true, NamespaceGoing: true}, rule(Keep, MirrorCollected)},
+		"its Assignment's end":   {MirrorFacts{Hub: HubNormal, Deleted: true, Leaving: true}, rule(Keep, MirrorCollected)},
+		"a hub controller":       {MirrorFacts{Hub: HubNormal, Deleted: true, Disrupted: true}, rule(Keep, MirrorCollected)},
+		"a hub that nobody read": {MirrorFacts{Deleted: true}, rule(Keep, NoEvidence)},
+		"a removal":              {MirrorFacts{Deleted: true, Hub: HubRemoving}, rule(Keep, Removal)},
+		"an unreachable hub":     {MirrorFacts{Deleted: true, Hub: HubUnknown}, rule(Keep, NoEvidence)},
 	} {
 		t.Run(name, func(t *testing.T) { NewWithT(t).Expect(DecideMirrored(test.facts)).To(Equal(test.want)) })
 	}

@@ -1,6 +1,10 @@
 package retention
 
-import "github.com/holdfast-dev/holdfast/api/v1alpha1"
+import (
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+)
 
 // Action is what a Verdict allows.
 type Action int
@@ -71,7 +75,13 @@ func DeleteReasons() []Reason {
 type Verdict struct {
 	action Action
 	reason Reason
+	uid    types.UID
 }
+
+func rule(action Action, reason Reason) Verdict { return Verdict{action: action, reason: reason} }
+
+// Deletes reports whether the verdict allows the object with that UID to be deleted.
+func (v Verdict) Deletes(uid types.UID) bool { return v.action == Delete && uid != "" && v.uid == uid }
 
 // Action returns what the verdict allows.
 func (v Verdict) Action() Action { return v.action }

@@ -69,7 +69,7 @@ func (c *candidate) available(n int) bool {
 func (c *candidate) verdict(replacement retention.Replacement) retention.Verdict {
 	exit := c.exit
 	exit.Replacement = replacement
-	return retention.Decide(retention.Facts{Exit: exit})
+	return retention.Forecast(retention.Facts{Exit: exit})
 }
 
 func (c *candidate) compare(o *candidate) int {

@@ -27,7 +27,7 @@ func (c intent) done() bool  { return !c.keeps() && !c.waits() }
 
 func (c intent) action() retention.Action {
 	c.exit.DelayOver = true
-	return retention.Decide(retention.Facts{Exit: c.exit}).Action()
+	return retention.Forecast(retention.Facts{Exit: c.exit}).Action()
 }
 
 // choice is the outcome for one placement.

@@ -53,7 +53,7 @@ func (p *planner) mostCareful(a *v1alpha1.Assignment, intents []intent) *v1alpha
 
 // withdrawal turns the verdict of package retention into a withdrawal, or nil if the Assignment stays.
 func (p *planner) withdrawal(a *v1alpha1.Assignment, exit retention.Exit) *v1alpha1.Withdrawal {
-	asked := retention.Decide(retention.Facts{Exit: exit})
+	asked := retention.Forecast(retention.Facts{Exit: exit})
 	if asked.Action() == retention.Keep {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (p *planner) withdrawal(a *v1alpha1.Assignment, exit retention.Exit) *v1alp
 	}
 	w.Replaced = exit.Replacement != retention.ReplacementNotNeeded
 	exit.DelayOver = exit.Unwanted != "" && p.passed(w.RequestedAt.Add(p.WithdrawDelay))
-	action := retention.Decide(retention.Facts{Exit: exit}).Action()
+	action := retention.Forecast(retention.Facts{Exit: exit}).Action()
 	w.Committed = action == retention.Delete || action == retention.Orphan
 	return w
 }

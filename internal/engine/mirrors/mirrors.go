@@ -27,6 +27,10 @@ type Target interface {
 	Get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (*mirror.Object, error)
 	// Sent returns the cached copies of a kind, and false if it is not sent to the target.
 	Sent(kind schema.GroupKind) (Copies, bool)
+	// Writable reports whether the target takes writes now. The two below fail by themselves while it does not.
+	Writable() bool
+	// PatchPodStatus sends a strategic merge patch to a real Pod's status.
+	PatchPodStatus(ctx context.Context, pod *mirror.Object, patch []byte) error
 	// DeletePod adds to the facts what the runner knows, and deletes the real Pod if retention then says so. It reports whether it did.
 	DeletePod(ctx context.Context, namespace string, facts retention.MirrorFacts, pod *mirror.Object, grace *int64) (bool, error)
 	// Changed is called when the result of Mirrors.Report may have changed. It must not block.
@@ -70,7 +74,7 @@ type Mirrors struct {
 	report atomic.Pointer[Report]
 }
 
-// For returns the Mirrors of a target, which do nothing until they run.
+// For returns the Mirrors of a target, which do nothing until they run. They use client only to watch it.
 func (h *Hub) For(target Target, client dynamic.Interface, owner translate.Owner) *Mirrors {
 	m := &Mirrors{
 		target: target, ref: owner.TargetRef(), index: h.index, hubWatches: h.watches, account: h.rateLimit.newAccount(),
@@ -96,7 +100,7 @@ func (h *Hub) For(target Target, client dynamic.Interface, owner translate.Owner
 		},
 	}
 	m.requests = &requests{
-		target: target, client: client, ref: m.ref, hub: liveHub{h.clients.Live}, recorder: h.clients.Events,
+		target: target, ref: m.ref, hub: liveHub{h.clients.Live}, recorder: h.clients.Events,
 		index: h.index, writer: hubWriter, watches: m.watches, queues: m.queues, deletions: m.deletions,
 	}
 	return m

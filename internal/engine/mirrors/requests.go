@@ -7,24 +7,18 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/events"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
 	"github.com/holdfast-dev/holdfast/internal/decide/podstatus"
-	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
 // requests carries to a real Pod the two things that a user can ask of
 // its mirror: to be deleted, and to have the conditions of its readiness gates.
 type requests struct {
-	target Target
-	// client reaches the target.
-	client    dynamic.Interface
+	target    Target
 	ref       v1alpha1.TargetReference
 	hub       liveHub
 	recorder  events.EventRecorder
@@ -41,7 +35,7 @@ func (rq *requests) forward(ctx context.Context, k key) error {
 	if w == nil || !w.cache.Synced() {
 		return nil
 	}
-	if !rq.target.Await(ctx) || rq.target.SyncTarget().Spec.Paused {
+	if !rq.target.Await(ctx) || !rq.target.Writable() {
 		return queue.ErrAgain
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
@@ -115,8 +109,7 @@ func (rq *requests) forwardGates(ctx context.Context, w *targetWatch, k key) err
 		}
 		patches, err := podstatus.Plan(podstatus.Pair{Hub: r.Object, Target: pod, Applied: true}, nil)
 		if err == nil && patches.Target != nil {
-			_, err = rq.client.Resource(w.kind.GroupVersionResource).Namespace(w.targetNamespace).Patch(ctx, k.name,
-				types.StrategicMergePatchType, patches.Target, metav1.PatchOptions{FieldManager: translate.FieldManager}, "status")
+			err = rq.target.PatchPodStatus(ctx, pod, patches.Target)
 		}
 		var refusal error
 		if apierrors.IsForbidden(err) {

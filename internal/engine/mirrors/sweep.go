@@ -13,7 +13,6 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
-	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 )
 
 // overduePoll is how often an overdue deletion of a mirror Pod is looked at again, in case the reason to wait has gone.
@@ -113,7 +112,7 @@ func (h *Hub) endDeletion(ctx context.Context, r *record, target *v1alpha1.SyncT
 	}
 	if left := time.Until(due.Add(target.GracePeriod())); left > 0 {
 		facts, err := liveHub{h.clients.Live}.explain(ctx, r)
-		if err != nil || retention.DecideMirrored(facts).Action() == retention.Delete {
+		if err != nil || facts.DeletedByUser() {
 			return time.Now().Add(min(left, overduePoll)), err
 		}
 	}

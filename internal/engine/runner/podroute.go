@@ -6,23 +6,16 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/rest"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 )
 
 // ErrNoPod means that a hub Pod stands for nothing that is on its target now.
 var ErrNoPod = errors.New("the Pod is not on its target")
-
-// These bound what a target can do before a stream has begun.
-const (
-	streamHandshakeTimeout = 10 * time.Second
-	maxStreamHeaderBytes   = 64 << 10
-)
 
 // PodRoute leads to the subresources of one Pod on a target.
 type PodRoute struct {
@@ -35,68 +28,51 @@ type PodRoute struct {
 
 // RouteTo finds the real Pod behind a hub Pod, which is an original or a mirror.
 func (r *Runner) RouteTo(ctx context.Context, pod *corev1.Pod) (PodRoute, error) {
-	switch state := r.link.state(); {
-	case state.err != nil:
-		return PodRoute{}, fmt.Errorf("target %s cannot be reached: %s", r.ref, describe(state.err))
-	case !state.up():
-		return PodRoute{}, fmt.Errorf("target %s cannot be reached: its SyncTarget's Ready condition says why", r.ref)
+	ref := r.target.Ref
+	switch state := r.target.State(); {
+	case state.Err != nil:
+		return PodRoute{}, fmt.Errorf("target %s cannot be reached: %s", ref, target.Describe(state.Err))
+	case !state.Up():
+		return PodRoute{}, fmt.Errorf("target %s cannot be reached: its SyncTarget's Ready condition says why", ref)
 	}
 	var namespace *translate.Object
-	if r.binding(pod.Namespace) != nil {
-		namespace = r.surroundings.locate(pod.Namespace)
+	if r.bindings.Get(pod.Namespace) != nil {
+		namespace = r.parts.inventory.Locate(pod.Namespace)
 	}
 	if namespace == nil {
-		return PodRoute{}, fmt.Errorf("%w: %s does not have namespace %s yet", ErrNoPod, r.ref, pod.Namespace)
+		return PodRoute{}, fmt.Errorf("%w: %s does not have namespace %s yet", ErrNoPod, ref, pod.Namespace)
 	}
-	name, err := r.realName(ctx, pod, namespace.GetName())
+	name, err := realName(ctx, r.target, pod, namespace.GetName())
 	if err != nil {
 		return PodRoute{}, err
 	}
-	transport, err := r.streamTransport()
-	address := r.cluster.core.RESTClient().Get().Namespace(namespace.GetName()).Resource("pods").Name(name).URL()
-	return PodRoute{Target: r.ref, URL: address, Transport: transport}, err
+	transport, err := r.target.StreamTransport()
+	if err != nil {
+		return PodRoute{}, fmt.Errorf("%w: %w", ErrBadConfig, err)
+	}
+	return PodRoute{Target: ref, URL: r.target.PodURL(namespace.GetName(), name), Transport: transport}, nil
 }
 
-// realName reads the target, live. A name alone would let whoever can write a hub Pod
-// into a namesake that the target's administrator runs, or into the Pod's predecessor.
-func (r *Runner) realName(ctx context.Context, pod *corev1.Pod, targetNamespace string) (string, error) {
+// realName returns the name of the real Pod, after a live read has shown that it is the right one. Going by the name alone
+// would let whoever can write a hub Pod into a namesake that the target's administrator runs, or into the Pod's predecessor.
+func realName(ctx context.Context, t *target.Target, pod *corev1.Pod, targetNamespace string) (string, error) {
 	name := pod.Name
 	mark, isMirror := translate.MirrorOf(pod)
 	if isMirror {
 		name = mark.Name
 	}
-	ctx, cancel := context.WithTimeout(ctx, r.Target().HeartbeatTimeout())
+	ctx, cancel := context.WithTimeout(ctx, t.Timeout())
 	defer cancel()
-	found, err := r.cluster.get(ctx, corev1.SchemeGroupVersion.WithResource("pods"), targetNamespace, name)
+	found, err := t.Get(ctx, translate.Pods.GroupVersionResource, targetNamespace, name)
 	if err != nil {
-		return "", fmt.Errorf("target %s cannot be reached: %s", r.ref, describe(err))
+		return "", fmt.Errorf("target %s cannot be reached: %s", t.Ref, target.Describe(err))
 	}
 	if found == nil {
-		return "", fmt.Errorf("%w: %s has no Pod %s in namespace %s", ErrNoPod, r.ref, name, targetNamespace)
+		return "", fmt.Errorf("%w: %s has no Pod %s in namespace %s", ErrNoPod, t.Ref, name, targetNamespace)
 	}
-	origin, isCopy := r.conn.Owner.OriginOf(found)
-	if (isMirror && mark.TargetRef() == r.ref && mark.UID == found.GetUID()) || (!isMirror && isCopy && origin.UID == pod.UID) {
+	origin, isCopy := t.Owner.OriginOf(found)
+	if (isMirror && mark.TargetRef() == t.Ref && mark.UID == found.GetUID()) || (!isMirror && isCopy && origin.UID == pod.UID) {
 		return name, nil
 	}
-	return "", fmt.Errorf("%w: the Pod %s on %s is another of that name", ErrNoPod, name, r.ref)
-}
-
-// streamTransport dials as the runner does, so that a stream takes the same path as
-// the heartbeat and ends with it. It speaks only HTTP/1.1, which alone can upgrade.
-func (r *Runner) streamTransport() (http.RoundTripper, error) {
-	config := rest.CopyConfig(r.conn.Config)
-	config.UserAgent, config.NextProtos = translate.FieldManager, []string{"http/1.1"}
-	tlsConfig, err := rest.TLSConfigFor(config)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrBadConfig, err)
-	}
-	proxy := config.Proxy
-	if proxy == nil {
-		proxy = http.ProxyFromEnvironment
-	}
-	return rest.HTTPWrappersForConfig(config, &http.Transport{
-		DialContext: r.cluster.dialer.DialContext, Proxy: proxy, TLSClientConfig: tlsConfig,
-		TLSHandshakeTimeout: streamHandshakeTimeout, MaxResponseHeaderBytes: maxStreamHeaderBytes,
-		DisableKeepAlives: true, DisableCompression: true,
-	})
+	return "", fmt.Errorf("%w: the Pod %s on %s is another of that name", ErrNoPod, name, t.Ref)
 }

@@ -33,9 +33,10 @@ type Observers struct {
 
 // Pool holds the runners of one process.
 type Pool struct {
-	logger    logr.Logger
-	source    *Source
-	observers Observers
+	logger     logr.Logger
+	hub        *Hub
+	widespread *widespread
+	observers  Observers
 
 	mu      sync.Mutex
 	runners map[client.ObjectKey]*Runner
@@ -44,9 +45,9 @@ type Pool struct {
 }
 
 // NewPool returns a pool with no runners.
-func NewPool(logger logr.Logger, source *Source, observers Observers) *Pool {
+func NewPool(logger logr.Logger, hub *Hub, observers Observers) *Pool {
 	return &Pool{
-		logger: logger, source: source, observers: observers,
+		logger: logger, hub: hub, widespread: &widespread{cache: hub.Cache}, observers: observers,
 		runners: map[client.ObjectKey]*Runner{}, byRef: map[v1alpha1.TargetReference]*Runner{},
 	}
 }
@@ -72,14 +73,14 @@ func (p *Pool) Ensure(ctx context.Context, conn Connection, settings Settings) (
 
 func (p *Pool) start(ctx context.Context, conn Connection, settings Settings) (*Runner, error) {
 	key := client.ObjectKeyFromObject(settings.Target)
-	r, err := newRunner(log.IntoContext(context.Background(), p.logger.WithValues("target", key)), p.source, p.observers, conn, settings)
+	r, err := newRunner(log.IntoContext(context.Background(), p.logger.WithValues("target", key)), p.hub, p.widespread, p.observers, conn, settings)
 	if err != nil {
 		return nil, err
 	}
 	p.mu.Lock()
 	closed := p.closed
 	if !closed {
-		p.runners[key], p.byRef[r.ref] = r, r
+		p.runners[key], p.byRef[r.target.Ref] = r, r
 	}
 	p.mu.Unlock()
 	if closed {
@@ -87,7 +88,7 @@ func (p *Pool) start(ctx context.Context, conn Connection, settings Settings) (*
 		return nil, context.Canceled
 	}
 	// The runner is in the pool before it reads its Assignments, so that it misses no Refresh.
-	if err := r.start(ctx); err != nil {
+	if err := r.start(ctx, p.hub.Cache, settings); err != nil {
 		p.Stop(key)
 		return nil, err
 	}
@@ -106,7 +107,7 @@ func (p *Pool) ProbeNow(key client.ObjectKey) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if r := p.runners[key]; r != nil {
-		r.link.probeNow()
+		r.target.ProbeNow()
 	}
 }
 
@@ -116,7 +117,7 @@ func (p *Pool) Stop(key client.ObjectKey) {
 	r := p.runners[key]
 	if r != nil {
 		delete(p.runners, key)
-		delete(p.byRef, r.ref)
+		delete(p.byRef, r.target.Ref)
 	}
 	p.mu.Unlock()
 	if r != nil {

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,18 +18,24 @@ const (
 	widespreadMemory = time.Second
 )
 
-// onSeveral reports whether a namespace is meant to run on more than one target. Each of
-// its targets asks every second, so with many, one reading of their Assignments serves all.
-func (s *Source) onSeveral(ctx context.Context, namespace string) (bool, error) {
-	if _, known := s.widespread.Load(namespace); known {
+// widespread remembers the namespaces that were just found to be on many targets. Each
+// of their targets asks every second, so one reading of their Assignments serves all.
+type widespread struct {
+	cache client.Reader
+	known sync.Map
+}
+
+// onSeveral reports whether a namespace is meant to run on more than one target.
+func (w *widespread) onSeveral(ctx context.Context, namespace string) (bool, error) {
+	if _, known := w.known.Load(namespace); known {
 		return true, nil
 	}
 	var all v1alpha1.AssignmentList
-	err := s.Cache.List(ctx, &all, client.MatchingFields{lookup.ByNamespace: namespace}, client.UnsafeDisableDeepCopy)
+	err := w.cache.List(ctx, &all, client.MatchingFields{lookup.ByNamespace: namespace}, client.UnsafeDisableDeepCopy)
 	several := mirror.Several(all.Items)
 	if several && len(all.Items) > manyTargets {
-		s.widespread.Store(namespace, true)
-		time.AfterFunc(widespreadMemory, func() { s.widespread.Delete(namespace) })
+		w.known.Store(namespace, true)
+		time.AfterFunc(widespreadMemory, func() { w.known.Delete(namespace) })
 	}
 	return several, err
 }

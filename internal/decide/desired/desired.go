@@ -1,0 +1,82 @@
+// Package desired works out what one target should run of one original.
+//
+// It is the only way from an original's content to a copy. A runner keeps the live
+// original apart, and uses that only for its identity, finalizers, deletion and status.
+package desired
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+)
+
+// Inputs are all that a copy's content depends on, besides the hub's ServiceAccounts.
+type Inputs struct {
+	Kind       *translate.Kind
+	Original   *translate.Object
+	Assignment *v1alpha1.Assignment
+	Target     *v1alpha1.SyncTarget
+	Owner      translate.Owner
+	// TargetNamespace is the name that the original's namespace has on the target.
+	TargetNamespace string
+	// APIServerChoice is the hub namespace's v1alpha1.APIServerAnnotation.
+	APIServerChoice string
+	// Autoscaled is true if an autoscaler on the target sets the copy's replicas.
+	Autoscaled bool
+	// Existing is the copy that the target has now, or nil.
+	Existing *translate.Object
+}
+
+// Desired is the content that a target should run, and where it goes. It is never changed.
+type Desired struct {
+	kind              *translate.Kind
+	content, existing *translate.Object
+	to                translate.Destination
+}
+
+// For returns what the target should run. Its pods have no way to the hub until WithHub gives them one.
+func For(in Inputs) Desired {
+	d := Desired{kind: in.Kind, content: in.Original, existing: in.Existing, to: translate.Destination{
+		Owner:      in.Owner,
+		Namespace:  in.TargetNamespace,
+		Guest:      in.Assignment.Namespace != in.Target.Namespace,
+		Standby:    in.Assignment.Spec.Standby && !in.Assignment.Spec.Primary,
+		Autoscaled: in.Autoscaled,
+		InCluster:  translate.InCluster{NamespaceChoice: in.APIServerChoice},
+	}}
+	if in.Kind.RunOnce {
+		d.to.InCluster.Running = in.Existing
+	}
+	return d
+}
+
+// WithHub gives pods the hub's address, and tokens of the ServiceAccounts that account finds by name.
+func (d Desired) WithHub(address translate.HubAddress, account func(name string) *corev1.ServiceAccount) Desired {
+	d.to.InCluster.Address, d.to.InCluster.Account = address, account
+	return d
+}
+
+// WaivingToken lets pods whose ServiceAccount is missing go without its token.
+func (d Desired) WaivingToken() Desired {
+	d.to.InCluster.Waived = true
+	return d
+}
+
+// Copy translates the content for the target.
+func (d Desired) Copy() (*translate.Copy, error) { return d.kind.Down(d.content, d.to) }
+
+// SparingPods returns a copy that leaves the running pods as they are, if they have no way to the hub
+// and their template has not changed. That way alone is no reason to replace them: it comes with
+// their next rollout. Otherwise it returns nil.
+func (d Desired) SparingPods() *translate.Copy {
+	if !d.kind.RunsWithoutConfig(d.existing) {
+		return nil
+	}
+	origin, _ := d.to.Owner.OriginOf(d.existing)
+	plain, err := d.WithHub(translate.HubAddress{}, nil).Copy()
+	if err != nil || (plain.Hash != origin.Hash && !plain.KeepsPods(d.existing)) {
+		return nil
+	}
+	return plain
+}

@@ -1,0 +1,153 @@
+package copies
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+)
+
+// Observers hear when a report may have changed. They must not block.
+type Observers struct {
+	// Target hears that the set of Bindings has changed.
+	Target     func()
+	Assignment func(client.ObjectKey)
+}
+
+// follower does the work that Bindings ask for.
+type follower interface {
+	// attach is called before anyone else can see a new Binding. The function that it returns is called when that ends.
+	attach(b *Binding) (detach func())
+	// assignmentChanged is called when a hub namespace, or its Assignment, has changed.
+	assignmentChanged(namespace string)
+}
+
+// Bindings follows the Assignments of one target. It needs no connection to the target.
+type Bindings struct {
+	hub       *teardown.Hub
+	observers Observers
+	// follower is nil for a target without a connection, for which there is nothing to do.
+	follower follower
+
+	// refreshing keeps an older Assignment from overtaking a newer one. It also guards closed.
+	refreshing sync.Mutex
+	closed     bool
+
+	mu          sync.RWMutex
+	byNamespace map[string]*Binding
+}
+
+// NewBindings returns an empty set for hub's target.
+func NewBindings(hub *teardown.Hub, observers Observers) *Bindings {
+	return &Bindings{hub: hub, observers: observers, byNamespace: map[string]*Binding{}}
+}
+
+// Get returns the Binding of a hub namespace, or nil.
+func (s *Bindings) Get(namespace string) *Binding {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.byNamespace[namespace]
+}
+
+// All returns every Binding, in no order.
+func (s *Bindings) All() []*Binding {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Collect(maps.Values(s.byNamespace))
+}
+
+// AnnounceAll tells the observers that the report of every Assignment may have changed.
+func (s *Bindings) AnnounceAll() {
+	for _, b := range s.All() {
+		b.announce()
+	}
+}
+
+// Refresh reads a hub namespace and its Assignment again, from the cache.
+func (s *Bindings) Refresh(ctx context.Context, namespace string) error {
+	s.refreshing.Lock()
+	defer s.refreshing.Unlock()
+	if s.closed {
+		return nil
+	}
+	assignments, err := lookup.AssignmentsOn(ctx, s.hub.Cache, namespace, s.hub.Target.Ref)
+	if err != nil {
+		return err
+	}
+	a := inForce(assignments)
+	var ns corev1.Namespace
+	if err := s.hub.Cache.Get(ctx, client.ObjectKey{Name: namespace}, &ns); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("reading namespace %s: %w", namespace, err)
+	}
+
+	b := s.Get(namespace)
+	if b != nil && (a == nil || a.UID != b.Assignment().UID) {
+		s.remove(b)
+		b = nil
+	}
+	switch {
+	case b != nil:
+		unchanged := a.Generation == b.Assignment().Generation && ns.ResourceVersion == b.namespaceVersion
+		b.assign(a)
+		if b.namespaceVersion = ns.ResourceVersion; unchanged {
+			return nil
+		}
+	case a != nil:
+		s.add(a)
+	}
+	if s.follower != nil {
+		s.follower.assignmentChanged(namespace)
+	}
+	return nil
+}
+
+func (s *Bindings) add(a *v1alpha1.Assignment) {
+	key := client.ObjectKeyFromObject(a)
+	b := newBinding(a, s.hub.Inquiry(a), func() { s.observers.Assignment(key) })
+	if s.follower != nil {
+		b.detach = s.follower.attach(b)
+	}
+	s.mu.Lock()
+	s.byNamespace[b.namespace] = b
+	s.mu.Unlock()
+	b.announce()
+	s.observers.Target()
+}
+
+func (s *Bindings) remove(b *Binding) {
+	b.detach()
+	s.mu.Lock()
+	delete(s.byNamespace, b.namespace)
+	s.mu.Unlock()
+	s.observers.Target()
+}
+
+// Close stops listening to the hub, for good.
+func (s *Bindings) Close() {
+	s.refreshing.Lock()
+	defer s.refreshing.Unlock()
+	s.closed = true
+	for _, b := range s.All() {
+		b.detach()
+	}
+}
+
+// inForce picks among the Assignments of one namespace on one target. There are two
+// only while the namespace changes workspace, and the older one counts until it ends.
+func inForce(assignments []v1alpha1.Assignment) *v1alpha1.Assignment {
+	if len(assignments) == 0 {
+		return nil
+	}
+	return new(slices.MinFunc(assignments, func(a, b v1alpha1.Assignment) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Namespace, b.Namespace))
+	}))
+}

@@ -1,0 +1,154 @@
+package copies
+
+import (
+	"time"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
+	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
+	"github.com/holdfast-dev/holdfast/internal/engine/tokens"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
+)
+
+// Changes turns what the watches of the hub and of the target see into queued work. None of its methods blocks.
+type Changes struct {
+	owner         translate.Owner
+	inventory     *inventory.Inventory
+	originals     *originals.Store
+	orphans       *teardown.Orphans
+	tokens        *tokens.Keeper
+	bindings      *Bindings
+	lanes         *lanes
+	tasks         *queue.Queue[task]
+	healthChanged func()
+}
+
+func (c *Changes) attach(b *Binding) (detach func()) {
+	b.tokens = c.tokens.Open(b.namespace, tokenNamespace{binding: b, tasks: c.tasks, healthChanged: c.healthChanged})
+	stopListening := c.originals.Listen(b.namespace, func(kind *translate.Kind, change watchcache.Change) { c.originalChanged(b, kind, change) })
+	return func() {
+		stopListening()
+		c.tokens.Close(b.namespace)
+	}
+}
+
+func (c *Changes) assignmentChanged(namespace string) { c.tasks.Add(namespaceTask(namespace)) }
+
+// accountsChanged looks again at all that rests on a hub namespace's ServiceAccounts.
+func (c *Changes) accountsChanged(namespace string) {
+	if b := c.bindings.Get(namespace); b != nil {
+		c.lanes.requeue(b, (*translate.Kind).HasPodTemplate)
+		b.tokens.Revisit()
+	}
+}
+
+func (c *Changes) originalChanged(b *Binding, kind *translate.Kind, change watchcache.Change) {
+	all := c.lanes.all()
+	l := all[kind]
+	if l == nil {
+		return
+	}
+	o := change.Object()
+	key := objectKey{kind, o.GetName()}
+	if kind.RunOnce && change.Old != nil && change.New != nil && translate.OnlyRunRecordChanged(change.Old, change.New) && b.peek(key).failed() {
+		// Each refused create records the run and takes it back, which must not cut its back-off short.
+		return
+	}
+	switch {
+	case change.New != nil || translate.Detached(o):
+	case kind.Taken(o):
+		b.edit(key, func(e *entry) { e.taken = o.GetUID() })
+	case !change.Listed:
+		b.edit(key, func(e *entry) { e.noteDeleted(o.GetUID()) })
+	}
+	if change.Listed {
+		l.enqueue(b, key.name)
+	} else {
+		if change.New != nil {
+			b.edit(key, func(e *entry) { e.noteChange(time.Now()) })
+		}
+		l.hurry(b, key.name)
+	}
+	if l.copies.Unserved() {
+		b.announce() // The lane takes no step that would.
+	}
+	// A Secret that is held back is sent once something that is sent refers to it.
+	if secrets := all[translate.Secrets]; secrets != nil && change.New != nil &&
+		(change.Old == nil || change.Old.GetGeneration() != change.New.GetGeneration() || translate.Detached(change.Old)) {
+		for _, name := range kind.SecretNames(change.New) {
+			secrets.enqueue(b, name)
+		}
+	}
+}
+
+// CopyChanged takes a change to an object on the target that has Holdfast's label.
+func (c *Changes) CopyChanged(kind *translate.Kind, change watchcache.Change) {
+	l := c.lanes.all()[kind]
+	if l == nil {
+		return
+	}
+	if c.orphans.Note(kind, change) {
+		c.healthChanged()
+	}
+	o := change.Object()
+	namespace, ours := c.inventory.HubNamespace(o.GetNamespace())
+	if !ours {
+		return
+	}
+	b := c.bindings.Get(namespace)
+	if b == nil {
+		c.tasks.Add(namespaceTask(namespace))
+		return
+	}
+	l.handler.noteCopy(b, change)
+	if change.Listed || change.Old == nil { // A new copy is only the echo of this runner's own write.
+		l.enqueue(b, o.GetName())
+	} else {
+		l.hurry(b, o.GetName())
+	}
+}
+
+// NamespaceChanged takes a change to a namespace on the target that has Holdfast's label.
+func (c *Changes) NamespaceChanged(change watchcache.Change) {
+	for _, ns := range []*translate.Object{change.Old, change.New} {
+		if ns == nil {
+			continue
+		}
+		if namespace, ours := c.owner.Locate(ns); ours {
+			c.tasks.Add(namespaceTask(namespace))
+		}
+	}
+}
+
+// ClaimChanged takes a change to any claim on the target. One that comes or goes may change whether its namespace holds state.
+func (c *Changes) ClaimChanged(change watchcache.Change) {
+	if b := c.bindingAt(change.Object().GetNamespace()); b != nil && (change.Old == nil || change.New == nil) {
+		b.announce()
+	}
+}
+
+// AutoscalerChanged takes a change to any autoscaler on the target, and queues what it scales.
+func (c *Changes) AutoscalerChanged(change watchcache.Change) {
+	b := c.bindingAt(change.Object().GetNamespace())
+	for _, autoscaler := range []*translate.Object{change.Old, change.New} {
+		if b == nil || autoscaler == nil {
+			continue
+		}
+		scaledKind, name := translate.ScaleTarget(autoscaler)
+		for kind, l := range c.lanes.all() {
+			if kind.Name == scaledKind {
+				l.enqueue(b, name)
+			}
+		}
+	}
+}
+
+// bindingAt returns the Binding of a target's namespace, or nil.
+func (c *Changes) bindingAt(targetNamespace string) *Binding {
+	if namespace, ours := c.inventory.HubNamespace(targetNamespace); ours {
+		return c.bindings.Get(namespace)
+	}
+	return nil
+}

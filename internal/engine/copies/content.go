@@ -1,0 +1,107 @@
+package copies
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/desired"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+)
+
+// wanted returns the copy that the target should hold, and asks for the tokens that its pods need.
+func (s *step) wanted(ctx context.Context) (*translate.Copy, error) {
+	in := desired.Inputs{
+		Kind: s.kind, Original: s.original, Assignment: s.assignment, Existing: s.existing,
+		Target: s.remote.Target.SyncTarget(), Owner: s.remote.Target.Owner, TargetNamespace: s.targetNamespace,
+		Autoscaled: s.autoscaled(),
+	}
+	var want *translate.Copy
+	var err error
+	if s.kind.HasPodTemplate() {
+		want, err = s.withPodsAccess(ctx, in)
+	} else {
+		want, err = desired.For(in).Copy()
+	}
+	if pruner := s.remote.APIs.Pruner(s.kind); pruner != nil && err == nil {
+		want.Prune(pruner.Prune)
+	}
+	return want, err
+}
+
+// autoscaled reports whether an autoscaler on the target sets the copy's replicas. While autoscalers cannot be
+// read, it goes by the copy itself: undoing an autoscaler's work could take most of a workload's pods.
+func (s *step) autoscaled() bool {
+	if autoscalers := s.remote.Inventory.Autoscalers; autoscalers.Synced() || autoscalers.Unserved() {
+		return s.remote.Inventory.Autoscaled(s.kind, s.targetNamespace, s.name)
+	}
+	return s.existing != nil && (s.origin.Autoscaled || !translate.OwnsReplicas(s.existing))
+}
+
+// withPodsAccess returns the copy of an original that makes pods, with their way to the hub.
+func (s *step) withPodsAccess(ctx context.Context, in desired.Inputs) (*translate.Copy, error) {
+	ns, issuer := &corev1.Namespace{}, s.hub.Tokens
+	if err := s.hub.Cache.Get(ctx, client.ObjectKey{Name: s.binding.namespace}, ns); err != nil {
+		return nil, againIfGone(err)
+	}
+	in.APIServerChoice = ns.Annotations[v1alpha1.APIServerAnnotation]
+	d := desired.For(in)
+	if issuer.Enabled() {
+		if sparing := d.SparingPods(); sparing != nil {
+			return sparing, nil
+		}
+	}
+	if err := issuer.Await(ctx); err != nil {
+		return nil, err
+	}
+	d = d.WithHub(issuer.Address, func(name string) *corev1.ServiceAccount { return issuer.Account(ns.Name, name) })
+	want, err := d.Copy()
+
+	// The hub's controllers give a namespace its default ServiceAccount a moment after it is made, and take it when it is deleted.
+	inFlux := ns.DeletionTimestamp != nil || time.Since(ns.CreationTimestamp.Time) < s.timings.NamespaceSetUp
+	switch {
+	case !errors.Is(err, translate.ErrNoAccount):
+		s.notes.accountMissed = time.Time{}
+	case inFlux && issuer.Account(ns.Name, translate.DefaultAccount) == nil:
+		return nil, queue.ErrAgain
+	case !s.handler.needsAccount():
+		want, err = s.withoutAccount(d, err)
+	}
+	if err != nil {
+		return nil, err // The pods of the existing copy keep the tokens that they have.
+	}
+	s.askFor(want.Grants())
+	return want, nil
+}
+
+// withoutAccount lets a workload go without a token once its ServiceAccount has had time to arrive.
+// A control-plane hub admits such a workload, so it must not wait for ever.
+func (s *step) withoutAccount(d desired.Desired, missing error) (*translate.Copy, error) {
+	if s.notes.accountMissed.IsZero() {
+		s.notes.accountMissed = time.Now()
+	}
+	want, err := d.WaivingToken().Copy()
+	if err != nil || (time.Since(s.notes.accountMissed) < s.timings.NamespaceSetUp && (s.existing == nil || s.origin.Hash != want.Hash)) {
+		return nil, missing
+	}
+	want.Warning = cmp.Or(want.Warning, "its pods get no token, because "+missing.Error())
+	return want, nil
+}
+
+// askFor records the tokens that the object's pods need. One that is no longer needed is noticed when it is due for renewal.
+func (s *step) askFor(grants []translate.Grant) {
+	known := s.notes.grants.Swap(&grants)
+	resumed := s.before.progress == withheld || s.before.progress == leaving || s.before.progress == terminating
+	if (known == nil || resumed || !slices.Equal(*known, grants)) && s.remote.Inventory.Of(translate.Secrets) != nil {
+		for _, grant := range grants {
+			s.binding.tokens.Add(grant.SecretName())
+		}
+	}
+}

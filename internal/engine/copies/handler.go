@@ -1,0 +1,91 @@
+package copies
+
+import (
+	"context"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
+)
+
+// handler is what differs between kinds in how they are synced. How they are translated is in translate.Kinds.
+type handler interface {
+	// sync is the whole of one step.
+	sync(ctx context.Context, s *step) (progress, error)
+	// admit reports whether a wanted original may be applied here now. If not, it says where the object stands.
+	admit(ctx context.Context, s *step) (reached progress, proceed bool, err error)
+	// create makes the copy.
+	create(ctx context.Context, s *step, want *translate.Copy) error
+	// bringStatusUp gives the original its copy's status, if this target is the one to give it.
+	bringStatusUp(ctx context.Context, s *step, upToDate bool) error
+	// beforeWithdrawal is the last look at a copy whose original stays on the hub while its namespace leaves the target.
+	beforeWithdrawal(ctx context.Context, s *step) error
+	// grace returns the grace period to delete the copy with, or nil for its own.
+	grace(s *step) *int64
+	// noteCopy sees each change to a copy, before its step is queued.
+	noteCopy(b *Binding, change watchcache.Change)
+
+	// outlastsFinalizers reports whether a copy stays while other controllers' finalizers hold its deleted original.
+	outlastsFinalizers() bool
+	// needsAccount reports whether an original waits for its ServiceAccount for ever, and not just for a while.
+	needsAccount() bool
+}
+
+// handlers holds the kinds that are not plain.
+var handlers = map[v1alpha1.GroupResource]handler{
+	translate.ConfigMaps.Ref():         configMaps{},
+	translate.Secrets.Ref():            secrets{},
+	translate.Claims.Ref():             claims{},
+	translate.Pods.Ref():               pods{},
+	{Group: "batch", Resource: "jobs"}: jobs{},
+}
+
+func handlerOf(kind *translate.Kind) handler {
+	if h, special := handlers[kind.Ref()]; special {
+		return h
+	}
+	return plain{}
+}
+
+// plain handles most kinds. The other handlers embed it, and replace what they do differently.
+type plain struct{}
+
+func (plain) sync(ctx context.Context, s *step) (progress, error) {
+	state := s.stateOf(s.original)
+	switch {
+	case (state == retention.OriginalPresent || state == retention.OriginalFinalizing) && !s.assignment.Ending():
+		return s.send(ctx)
+	case s.existing != nil:
+		return s.retire(ctx, state)
+	}
+	return s.withoutCopy(), nil
+}
+
+func (plain) admit(context.Context, *step) (progress, bool, error) { return waiting, true, nil }
+
+func (plain) create(ctx context.Context, s *step, want *translate.Copy) error {
+	origin := s.newOrigin(want)
+	origin.Stamp = s.hub.History.Stamp()
+	if err := s.applyCopy(ctx, want, origin); err != nil {
+		return err
+	}
+	if s.notes.copied == origin.UID && origin.Stateful {
+		verdict := retention.Forecast(retention.Facts{Copy: retention.CopyMissing, Stateful: true})
+		s.warn(string(verdict.Reason()), "its stateful copy was deleted there, and has been made again without its data")
+	}
+	return nil
+}
+
+func (plain) bringStatusUp(ctx context.Context, s *step, upToDate bool) error {
+	if !s.assignment.Spec.Primary {
+		return nil
+	}
+	return s.writeStatus(ctx, upToDate)
+}
+
+func (plain) beforeWithdrawal(context.Context, *step) error { return nil }
+func (plain) grace(*step) *int64                            { return nil }
+func (plain) noteCopy(*Binding, watchcache.Change)          {}
+func (plain) outlastsFinalizers() bool                      { return true }
+func (plain) needsAccount() bool                            { return false }

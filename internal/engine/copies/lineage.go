@@ -1,0 +1,67 @@
+package copies
+
+import (
+	"slices"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+)
+
+// stateOf says what became of the copy's original, given the object that has its name on the hub, or nil.
+func (s *step) stateOf(namesake *translate.Object) retention.Original {
+	var lineage retention.Lineage
+	if namesake != nil {
+		deleting := namesake.GetDeletionTimestamp() != nil
+		lineage.Namesake = retention.Namesake{
+			Exists:     true,
+			Detached:   translate.Detached(namesake),
+			Deleting:   deleting,
+			Taken:      deleting && s.kind.Taken(namesake),
+			Finalizing: deleting && translate.HeldByOthers(namesake) && s.handler.outlastsFinalizers(),
+		}
+	}
+	if s.existing != nil && (namesake == nil || namesake.GetUID() != s.origin.UID) {
+		lineage.Parted = s.parted(namesake)
+	}
+	return lineage.State()
+}
+
+// parted collects what was seen of an original that has left the hub while its copy is still there.
+func (s *step) parted(namesake *translate.Object) *retention.Parted {
+	uid := s.origin.UID
+	p := &retention.Parted{
+		Detached:       s.hub.Originals.WentDetached(uid),
+		Taken:          s.before.taken == uid,
+		Deleted:        slices.Contains(s.before.deleted, uid),
+		DeletedEarlier: s.hub.Originals.SeenDeleted(uid),
+		Stateful:       s.origin.Stateful,
+		RunOnce:        s.kind.RunOnce,
+		Inherited:      s.inherited(),
+		// After a restore of the hub, a namesake without a record is the same run.
+		NewRun:           namesake != nil && s.kind.RunOnce && runRecord(namesake) == "" && s.hub.History.Known(s.origin.Stamp),
+		NamespaceDeleted: s.assignment.NamespaceTombstone() != nil,
+	}
+	if t := tombstoneOf(s.assignment, uid); t != nil {
+		p.Taken, p.Deleted = t.LeaveRunning, true
+	}
+	return p
+}
+
+// restored reports, without a request, whether the hub has no record of making the copy.
+func (s *step) restored() bool { return s.inherited() || !s.hub.History.Known(s.origin.Stamp) }
+
+// inherited reports whether the copy was made under an earlier Assignment, or an earlier CRD.
+func (s *step) inherited() bool {
+	return s.origin.Assignment != s.assignment.UID || s.origin.Definition != s.kind.Definition
+}
+
+func (s *step) isOrphan() bool { return translate.OrphanReason(s.existing) != "" }
+
+// adopts reports whether the copy has to be taken over as the original's, and so needs a new stamp.
+func (s *step) adopts() bool {
+	facts := retention.Facts{Restored: s.restored() || !s.paired()}
+	if s.isOrphan() {
+		facts.Copy = retention.CopyOrphan
+	}
+	return retention.Forecast(facts).Action() == retention.Adopt
+}

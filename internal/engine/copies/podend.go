@@ -1,0 +1,156 @@
+package copies
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
+)
+
+// podEnd is what the target's watch has shown of the end of a Pod's copy. No cache holds that by the time of its step.
+type podEnd struct {
+	// last is the copy as it was when it was seen to go.
+	last *translate.Object
+	// interrupted is a copy that was deleted before it had finished.
+	interrupted types.UID
+}
+
+func (pods) noteCopy(b *Binding, change watchcache.Change) {
+	o := change.Object()
+	gone := change.New == nil && !change.Listed
+	interrupted := translate.Interrupted(o) || (gone && !translate.Finished(o))
+	if !gone && !interrupted {
+		return
+	}
+	b.edit(objectKey{translate.Pods, o.GetName()}, func(e *entry) {
+		if gone {
+			e.podEnd.last = o
+		}
+		if interrupted {
+			e.podEnd.interrupted = o.GetUID()
+		}
+	})
+}
+
+// lastCopy returns the original's copy, or its last version if that was seen to go, or nil.
+func (pods) lastCopy(s *step) *translate.Object {
+	if s.paired() {
+		return s.existing
+	}
+	if origin, ours := s.remote.Target.Owner.OriginOf(s.before.podEnd.last); ours && origin.UID == s.original.GetUID() {
+		return s.before.podEnd.last
+	}
+	return nil
+}
+
+// noticeLoss ends an original whose copy was deleted on the target. It does not wait for that copy to go,
+// which on a dead node it never does: a controller replaces a terminating Pod, and must see this one fail.
+func (h pods) noticeLoss(ctx context.Context, s *step) error {
+	if !h.boundHere(s) || s.original.GetDeletionTimestamp() != nil || translate.Finished(s.original) || translate.Detached(s.original) {
+		return nil
+	}
+	last := h.lastCopy(s)
+	switch {
+	case last == nil || (last == s.existing && last.GetDeletionTimestamp() == nil):
+		return nil
+	case !translate.Interrupted(last) && s.before.podEnd.interrupted != last.GetUID():
+		return h.relayStatus(ctx, s, last, true)
+	case s.assignment.Committed():
+		return h.fail(ctx, s, v1alpha1.ReasonWithdrawn, h.withdrawnMessage(s))
+	}
+	return h.fail(ctx, s, v1alpha1.ReasonCopyDeleted,
+		fmt.Sprintf("Its copy on target %s was deleted or evicted there. A Pod is not run again.", s.remote.Target.Ref))
+}
+
+func (pods) withdrawnMessage(s *step) string {
+	return fmt.Sprintf("Its namespace has left target %s: %s. A Pod does not move.", s.remote.Target.Ref, s.assignment.Spec.Withdrawal.Reason)
+}
+
+// failWithdrawn ends an original that has no copy, and can get none because its namespace is leaving.
+func (h pods) failWithdrawn(ctx context.Context, s *step) error {
+	if !h.boundHere(s) || translate.Finished(s.original) || !s.assignment.Committed() || s.assignment.Spec.Withdrawal.LeaveRunning {
+		return nil
+	}
+	if translate.Pinned(s.original) && s.recorded() == retention.NotRecorded {
+		return nil // Its replacement would name this Node too, and fail in turn.
+	}
+	if err := h.confirmNoCopy(ctx, s); err != nil {
+		return err
+	}
+	return h.fail(ctx, s, v1alpha1.ReasonWithdrawn, h.withdrawnMessage(s))
+}
+
+// confirmNoCopy fails with queue.ErrAgain if the target has a copy of the original that the cache lacks.
+func (pods) confirmNoCopy(ctx context.Context, s *step) error {
+	if s.targetNamespace == "" {
+		return nil
+	}
+	if err := s.look(ctx); err != nil {
+		return err
+	}
+	if s.paired() {
+		return queue.ErrAgain
+	}
+	return nil
+}
+
+func (pods) fail(ctx context.Context, s *step, reason, message string) error {
+	return s.fail(ctx, translate.PodFailure(s.original, reason, message, time.Now()), reason, message)
+}
+
+// retire keeps the status coming up while the copy retires.
+func (h pods) retire(ctx context.Context, s *step, state retention.Original) (progress, error) {
+	var statusErr error
+	if !s.isOrphan() && state != retention.OriginalDetached {
+		statusErr = h.bringStatusUp(ctx, s, true)
+	}
+	if statusErr != nil && state == retention.OriginalPresent {
+		return leaving, statusErr // This is the last chance to learn how the run ended.
+	}
+	reached, err := s.retire(ctx, state)
+	return reached, cmp.Or(err, statusErr)
+}
+
+// grace returns the grace period that a user gave the deletion of the original.
+func (pods) grace(s *step) *int64 {
+	if !s.paired() || s.original.GetDeletionTimestamp() == nil {
+		return nil
+	}
+	seconds := translate.DeletionGrace(s.original)
+	if seconds == 0 && translate.Finished(s.original) {
+		return nil // The hub chose that zero, and the copy may still be running.
+	}
+	return &seconds
+}
+
+// finishDeletion removes a deleted original once it has no copy, or only an orphan.
+// While the target cannot be reached, the leader does that, and leaves a tombstone.
+func (h pods) finishDeletion(ctx context.Context, s *step) error {
+	switch {
+	case !originals.Lingers(s.original), s.paired() && !s.isOrphan():
+		return nil
+	case s.paired():
+	case s.targetNamespace == "" && s.recorded() != retention.NotRecorded:
+		return nil // The copy may be in a namespace that has yet to be found.
+	default:
+		if err := h.confirmNoCopy(ctx, s); err != nil {
+			return err
+		}
+		// Controllers whose finalizers hold the original wait for its outcome.
+		if last := h.lastCopy(s); last != nil && translate.Finished(last) {
+			if err := h.relayStatus(ctx, s, last, true); err != nil {
+				return err
+			}
+		}
+	}
+	return s.hub.Originals.RemovePod(ctx, s.original)
+}

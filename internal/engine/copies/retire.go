@@ -1,0 +1,112 @@
+package copies
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+)
+
+// surveyDelay lets the rest of a relist arrive, so that the survey sees all that is missing.
+const surveyDelay = 300 * time.Millisecond
+
+// retire deals with a copy that is no longer to be updated. cached is what the caches say of its original.
+func (s *step) retire(ctx context.Context, cached retention.Original) (progress, error) {
+	grace, paused := s.handler.grace(s), s.remote.Writer.Ready()
+	retirement := retention.Retirement{
+		Original:         cached,
+		NameInUse:        s.original != nil && s.original.GetDeletionTimestamp() == nil,
+		Orphan:           s.isOrphan(),
+		Terminating:      s.existing.GetDeletionTimestamp() != nil,
+		Hastened:         grace != nil && *grace < translate.DeletionGrace(s.existing),
+		Ending:           s.assignment.Ending(),
+		NamespaceDeleted: s.assignment.NamespaceTombstone() != nil,
+		Exit:             s.exit,
+		Paused:           paused != nil,
+		Surveyed:         s.before.survey != nil,
+	}
+	switch retirement.Next() {
+	case retention.Judge:
+		return s.judge(ctx, cached)
+	case retention.ReportNameTaken:
+		return waiting, errors.New("an earlier run of this name is an orphan on the target; prune it with `holdfast workload prune`, or use another name")
+	case retention.LeaveAlone:
+		return s.leftAlone(), nil
+	case retention.AwaitTermination:
+		return terminating, nil
+	case retention.AwaitResume:
+		return leaving, paused
+	case retention.AwaitSurvey:
+		s.tasks.AddAfter(task{purpose: toSurvey}, surveyDelay)
+		return leaving, queue.ErrAgain
+	default:
+		return leaving, nil
+	}
+}
+
+// judge reads the hub live, and carries out the verdict on the copy.
+func (s *step) judge(ctx context.Context, cached retention.Original) (progress, error) {
+	if cached == retention.OriginalPresent {
+		if err := s.handler.beforeWithdrawal(ctx, s); err != nil {
+			return leaving, err
+		}
+	}
+	facts, err := s.liveFacts(ctx, cached)
+	switch verdict := retention.Decide(facts); verdict.Action() {
+	case retention.Delete:
+		return leaving, s.remote.Writer.DeleteWithin(ctx, verdict, s.kind.GroupVersionResource, s.existing, s.handler.grace(s))
+	case retention.Orphan:
+		if err := s.wroteMark(s.remote.Writer.MarkOrphan(ctx, s.kind, s.existing, verdict.Reason())); err != nil {
+			return leaving, err
+		}
+		return s.leftAlone(), nil
+	default:
+		return leaving, cmp.Or(err, queue.ErrAgain)
+	}
+}
+
+// leftAlone returns where an object stands whose copy stays without being synced.
+func (s *step) leftAlone() progress {
+	if s.original == nil {
+		return absent
+	}
+	return withheld
+}
+
+// liveFacts reads the original first, and the signs of a removal of Holdfast after it. In that order, an
+// original that a removal took cannot be mistaken for one that a user deleted. With an error, the facts keep the copy.
+func (s *step) liveFacts(ctx context.Context, cached retention.Original) (retention.Facts, error) {
+	original, err := s.hub.Originals.GetLive(ctx, s.kind, s.binding.namespace, s.name)
+	if going, kindErr := s.hub.Removal.KindGoing(ctx, s.kind); going {
+		return retention.Facts{Hub: retention.HubRemoving}, nil
+	} else if err = errors.Join(err, kindErr); err != nil {
+		return retention.Facts{}, err
+	}
+	found, err := s.binding.Gather(ctx)
+	if found.Hub != retention.HubNormal {
+		return retention.Facts{Hub: found.Hub}, err
+	}
+
+	s.assignment = found.Assignment
+	facts := retention.Facts{
+		UID:      s.existing.GetUID(),
+		Hub:      found.Hub,
+		Restored: s.inherited() || !found.Ledger.Covers(s.origin.Stamp),
+		Stateful: s.origin.Stateful || (original != nil && s.kind.Stateful(original)),
+		RunOnce:  s.kind.RunOnce,
+	}
+	facts.Original = retention.Confirmation{
+		Cached: cached, Live: s.stateOf(original), NamespaceDeleted: s.assignment.NamespaceTombstone() != nil, Restored: facts.Restored,
+	}.State()
+	if s.before.survey != nil {
+		facts.Survey = *s.before.survey
+	}
+	if s.exit != nil && s.assignment.Committed() {
+		facts.Exit = *s.exit
+	}
+	return facts, nil
+}

@@ -1,0 +1,232 @@
+package copies
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+)
+
+// send makes or updates the copy of an original that is wanted on the target. If
+// the original may not go, a copy that is already there stays as it is.
+func (s *step) send(ctx context.Context) (progress, error) {
+	if s.kind.NeverSent(s.original) || (s.existing == nil && s.original.GetDeletionTimestamp() != nil) {
+		return withheld, nil
+	}
+	if reached, proceed, err := s.handler.admit(ctx, s); !proceed {
+		return reached, err
+	}
+	if s.targetNamespace == "" {
+		return waiting, nil
+	}
+	want, err := s.wanted(ctx)
+	if err != nil {
+		return waiting, err
+	}
+
+	applyErr := s.apply(ctx, want)
+	if s.existing == nil {
+		return waiting, applyErr
+	}
+	s.notes.copied = s.original.GetUID()
+	statusErr := s.handler.bringStatusUp(ctx, s, s.origin.Hash == want.Hash && s.paired())
+	switch {
+	case applyErr != nil || s.existing.GetDeletionTimestamp() != nil:
+		return waiting, applyErr
+	case s.kind.Current(s.existing):
+		return current, statusErr
+	}
+	return applied, statusErr
+}
+
+// apply writes the copy, unless it is as it should be.
+func (s *step) apply(ctx context.Context, want *translate.Copy) error {
+	if s.existing != nil && s.existing.GetDeletionTimestamp() != nil {
+		return errors.New("its copy is being deleted on the target, and is made again once it has gone")
+	}
+	if err := s.hold(ctx); err != nil {
+		return err
+	}
+	if s.existing == nil {
+		err := s.create(ctx, want)
+		if !apierrors.IsConflict(err) {
+			return err
+		}
+		// Either the cache is behind, or the name is someone else's.
+		if err := s.fetch(ctx); err != nil {
+			return err
+		}
+		if !s.paired() {
+			s.existing = nil
+			return queue.ErrAgain
+		}
+	}
+	return s.update(ctx, want)
+}
+
+// hold gives an original the finalizer that it needs, so that its deletion cannot go unseen.
+func (s *step) hold(ctx context.Context) error {
+	if !s.kind.NeedsFinalizer(s.original) || originals.Held(s.original) || s.original.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	return s.wroteOriginal(s.hub.Originals.Hold(ctx, s.kind, s.original))
+}
+
+// newOrigin returns the mark for a copy, without its stamp.
+func (s *step) newOrigin(want *translate.Copy) translate.Origin {
+	return translate.Origin{
+		Name: s.name, UID: s.original.GetUID(), Assignment: s.assignment.UID, Definition: s.kind.Definition,
+		Hash: want.Hash, Images: want.Images(), Resources: want.Resources(),
+		Autoscaled: want.Autoscaled(), Stateful: s.kind.Stateful(s.original),
+	}
+}
+
+func (s *step) create(ctx context.Context, want *translate.Copy) error {
+	// A create is prepared on the hub, by a stamp and perhaps the record of a run.
+	if err := s.remote.Writer.Ready(); err != nil {
+		return err
+	}
+	return s.handler.create(ctx, s, want)
+}
+
+// updatedOrigin returns the mark for an existing copy, and reports whether the copy is adopted with it.
+func (s *step) updatedOrigin(want *translate.Copy) (origin translate.Origin, adopted bool, err error) {
+	origin = s.newOrigin(want)
+	if !s.adopts() {
+		origin.Stamp = s.origin.Stamp
+		return origin, false, nil
+	}
+	// A new stamp costs a write to the hub.
+	if err = s.remote.Writer.Ready(); err == nil {
+		origin.Stamp = s.hub.History.Stamp()
+	}
+	return origin, true, err
+}
+
+func (s *step) update(ctx context.Context, want *translate.Copy) error {
+	origin, adopted, err := s.updatedOrigin(want)
+	if err != nil {
+		return err
+	}
+	sameContent, wasOrphan := !adopted && origin == s.origin, s.isOrphan()
+	if sameContent && (want.Intact(s.existing) || translate.FieldsDigest(s.existing) == s.notes.fields) {
+		return nil
+	}
+	switch err := s.applyCopy(ctx, want, origin); {
+	case err != nil && sameContent && s.remote.APIs.Pruner(s.kind) == nil && strings.Contains(err.Error(), "field not declared in schema"):
+		// While the target's OpenAPI cannot be read, a field that was dropped for it looks like drift.
+		return nil
+	case apierrors.IsInvalid(err) && immutable.MatchString(err.Error()):
+		return s.replace(ctx, want, origin, err)
+	case err != nil || !wasOrphan:
+		return err
+	}
+	// The orphan mark goes last: it protects the copy until that is the original's again.
+	return s.wroteMark(s.remote.Writer.UnmarkOrphan(ctx, s.kind, s.existing))
+}
+
+// maxConflicts is how often an update gives way before it goes by the copy's UID
+// alone. A status that changes faster than the link carries it would starve the update.
+const maxConflicts = 3
+
+// applyCopy creates or updates the copy by server-side apply.
+func (s *step) applyCopy(ctx context.Context, want *translate.Copy, origin translate.Origin) error {
+	manifest := want.Manifest(origin, s.existing)
+	if s.existing != nil && s.notes.conflicts < maxConflicts {
+		// A write that is held up on its way, as when its replica freezes, must not undo the next owner's.
+		manifest.SetResourceVersion(s.existing.GetResourceVersion())
+	}
+	o, err := s.remote.Writer.ApplyCopy(ctx, s.kind, manifest)
+	if err != nil {
+		if apierrors.IsConflict(err) && s.existing != nil {
+			s.notes.conflicts++
+		}
+		return err
+	}
+	s.notes.conflicts = 0
+	return s.sent(want, o)
+}
+
+// sent takes the target's answer to a whole copy, and warns once of what was left out of it.
+func (s *step) sent(want *translate.Copy, answer *translate.Object) error {
+	if err := s.wroteCopy(answer); err != nil {
+		return err
+	}
+	s.warnOnce(want.Warning)
+	return nil
+}
+
+// warnOnce says that a field is not sent, unless that is what it said last. An empty warning says nothing.
+func (s *step) warnOnce(warning string) {
+	if warning != "" && warning != s.notes.warned {
+		s.warn("FieldNotSent", warning)
+	}
+	s.notes.warned = warning
+}
+
+// immutable matches the ways in which Kubernetes says that only a new object can have a value.
+var immutable = regexp.MustCompile(`is immutable|may not change|Forbidden: updates to`)
+
+// replace deletes a copy that cannot take its original's change, so that the next step makes a new one.
+func (s *step) replace(ctx context.Context, want *translate.Copy, origin translate.Origin, refusal error) error {
+	facts := retention.Facts{
+		UID: s.existing.GetUID(), Copy: retention.CopyImmutable,
+		Restored: s.restored(), Stateful: origin.Stateful || s.origin.Stateful, RunOnce: s.kind.RunOnce,
+	}
+	if retention.Forecast(facts).Action() != retention.Delete || s.isOrphan() {
+		return fmt.Errorf("the copy is kept as it is, since it holds state, runs once, or is older than the hub's memory of it: %w", refusal)
+	}
+
+	// The old copy goes only for a new one that the hub still wants and the target would take.
+	fresh := want.Manifest(origin, nil)
+	fresh.SetResourceVersion("")
+	if err := s.remote.Writer.DryRunCreate(ctx, s.kind.GroupVersionResource, fresh); !apierrors.IsAlreadyExists(err) {
+		return errors.Join(refusal, err)
+	}
+	live, err := s.hub.Originals.GetLive(ctx, s.kind, s.binding.namespace, s.name)
+	if err != nil {
+		return err
+	}
+	if live == nil || live.GetResourceVersion() != s.original.GetResourceVersion() {
+		return queue.ErrAgain
+	}
+	found, err := s.binding.Gather(ctx)
+	facts.Hub = found.Hub
+	if verdict := retention.Decide(facts); verdict.Action() == retention.Delete {
+		err = s.remote.Writer.Delete(ctx, verdict, s.kind.GroupVersionResource, s.existing)
+	}
+	return cmp.Or(err, queue.ErrAgain)
+}
+
+// writeStatus gives the original its copy's status.
+func (s *step) writeStatus(ctx context.Context, upToDate bool) error {
+	status, ok := s.kind.Up(s.original, s.existing, upToDate)
+	if !ok {
+		return nil
+	}
+	if s.hub.Policy.RoutesToPods {
+		s.kind.Unroute(status)
+	}
+	sending, stored := status.Digest(), translate.StatusOf(s.original).Digest()
+	// The hub may prune or default what it is sent. Sending the same again would change nothing.
+	if sending == stored || (sending == s.notes.sentStatus && stored == s.notes.storedStatus) {
+		return nil
+	}
+	if err := s.remote.Budget.SpendOnStatus(ctx, status.Size()); err != nil {
+		return err
+	}
+	if err := s.wroteOriginal(s.hub.Originals.SetStatus(ctx, s.kind, s.original, status)); err != nil {
+		return err
+	}
+	s.notes.sentStatus, s.notes.storedStatus = sending, translate.StatusOf(s.original).Digest()
+	return nil
+}

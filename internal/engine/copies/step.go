@@ -1,0 +1,177 @@
+package copies
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+	"github.com/holdfast-dev/holdfast/internal/kube/timing"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
+)
+
+var errForeign = errors.New("the target has an object of this name that Holdfast did not make; remove or rename one of the two")
+
+// step is one look at one object.
+type step struct {
+	hub           *Hub
+	remote        *Remote
+	tasks         *queue.Queue[task]
+	timings       *timing.Timings
+	runnerStarted time.Time
+
+	kind    *translate.Kind
+	handler handler
+	binding *Binding
+	name    string
+	// view and before are the Binding and the object's entry as they were when the step began.
+	view
+	before entry
+	notes  *notes
+
+	// original is the live object on the hub, or nil. It gives the identity, and takes finalizers
+	// and status. The content to send comes from package desired.
+	original *translate.Object
+	// existing is nil if the target has no copy. origin is the mark on it.
+	existing *translate.Object
+	origin   translate.Origin
+	// changedCopy is true once the target has taken a write.
+	changedCopy bool
+}
+
+func (s *step) run(ctx context.Context) (progress, error) {
+	if err := s.answerTombstones(ctx); err != nil {
+		return leaving, err
+	}
+	return s.handler.sync(ctx, s)
+}
+
+// cacheIsBehind reports whether a cache has yet to show what the object's last step wrote.
+func (s *step) cacheIsBehind() bool {
+	return s.notes.wroteCopy.Awaited(watchcache.VersionOf(s.existing)) ||
+		(s.original != nil && s.notes.wroteOriginal.Awaited(s.original.GetResourceVersion()))
+}
+
+// see takes o as the copy, if it has this hub's mark.
+func (s *step) see(o *translate.Object) {
+	s.existing = nil
+	if origin, ours := s.remote.Target.Owner.OriginOf(o); ours {
+		s.existing, s.origin = o, origin
+	}
+}
+
+// fetch reads the copy live. It fails with errForeign if someone else's object has the name.
+func (s *step) fetch(ctx context.Context) error {
+	o, err := s.remote.Target.Get(ctx, s.kind.GroupVersionResource, s.targetNamespace, s.name)
+	if err != nil {
+		return err
+	}
+	if s.see(o); o != nil && s.existing == nil {
+		return errForeign
+	}
+	return nil
+}
+
+// look is fetch for a caller to whom someone else's object is as good as none.
+func (s *step) look(ctx context.Context) error {
+	if err := s.fetch(ctx); !errors.Is(err, errForeign) {
+		return err
+	}
+	return nil
+}
+
+// paired reports whether there is a copy, and it is this very original's.
+func (s *step) paired() bool {
+	return s.original != nil && s.existing != nil && s.origin.UID == s.original.GetUID()
+}
+
+// withoutCopy returns where an object stands that has no copy, and is to get none.
+func (s *step) withoutCopy() progress {
+	// A copy may be in a namespace that has yet to be found. What was seen of its original must be kept until then.
+	if s.original != nil || s.targetNamespace == "" {
+		return withheld
+	}
+	return absent
+}
+
+// answerTombstones says how far the target has followed the deletions of this name.
+func (s *step) answerTombstones(ctx context.Context) error {
+	if s.targetNamespace == "" {
+		return nil // The namespace's task answers for a namespace that is not there.
+	}
+	for _, t := range s.assignment.Spec.Tombstones {
+		if t.GroupResource != s.kind.Ref() || t.Name != s.name || s.binding.answered(t.UID) == v1alpha1.TombstoneDone {
+			continue
+		}
+		if s.existing == nil {
+			if err := s.look(ctx); err != nil {
+				return err
+			}
+		}
+		switch {
+		case s.existing == nil || s.origin.UID != t.UID || s.isOrphan():
+			s.binding.answer(t.UID, v1alpha1.TombstoneDone)
+		case s.existing.GetDeletionTimestamp() != nil:
+			s.binding.answer(t.UID, v1alpha1.TombstoneDeleting)
+		}
+	}
+	return nil
+}
+
+// wroteOriginal takes the result of a write to the original.
+func (s *step) wroteOriginal(o *translate.Object, err error) error {
+	if err != nil {
+		return againIfGone(err)
+	}
+	s.original, s.notes.wroteOriginal = o, watchcache.Wrote(o.GetResourceVersion())
+	return nil
+}
+
+// wroteCopy takes the target's answer to a write of the copy's content.
+func (s *step) wroteCopy(o *translate.Object) error {
+	if s.see(o); s.existing == nil {
+		return errors.New("the target's admission removed Holdfast's label or annotation from the copy")
+	}
+	s.changedCopy = true
+	s.notes.wroteCopy, s.notes.fields = watchcache.Wrote(o.GetResourceVersion()), translate.FieldsDigest(o)
+	return nil
+}
+
+// wroteMark takes the result of setting or removing the copy's orphan mark.
+func (s *step) wroteMark(o *translate.Object, err error) error {
+	if err == nil {
+		s.see(o)
+		s.notes.wroteCopy = watchcache.Wrote(o.GetResourceVersion())
+	}
+	return err
+}
+
+// againIfGone treats a write to an object that has just gone as no failure: the cache was behind.
+func againIfGone(err error) error {
+	if apierrors.IsNotFound(err) {
+		return queue.ErrAgain
+	}
+	return err
+}
+
+// warn leaves an event on the original.
+func (s *step) warn(reason, message string) {
+	s.hub.Events.Eventf(s.original, s.assignment, corev1.EventTypeWarning, reason, "Sync", "Target %s: %s", s.remote.Target.Ref.Name, message)
+}
+
+// measure records how long a change took to reach the copy. If a later step may still have to write it, the clock runs on.
+func (s *step) measure(unfinished bool) {
+	switch since := s.before.changedAt; {
+	case since.IsZero():
+	case s.changedCopy:
+		metrics.Synced(time.Since(since))
+	case unfinished:
+		s.binding.edit(objectKey{s.kind, s.name}, func(e *entry) { e.noteChange(since) })
+	}
+}

@@ -1,0 +1,66 @@
+package copies
+
+import (
+	"context"
+
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+)
+
+// task is a piece of work that is about no single object.
+type task struct {
+	purpose purpose
+	// namespace is a hub namespace. A survey has none.
+	namespace string
+}
+
+type purpose int
+
+const (
+	// toSyncNamespace gives a namespace its place on the target, or takes that away.
+	toSyncNamespace purpose = iota
+	// toSurvey counts the copies whose originals are missing.
+	toSurvey
+	// toConfirmStateless reads live whether a namespace still holds state.
+	toConfirmStateless
+)
+
+func namespaceTask(namespace string) task { return task{toSyncNamespace, namespace} }
+
+// tasks hands each task to the part that does it.
+type tasks struct {
+	queue      *queue.Queue[task]
+	remote     Remote
+	bindings   *Bindings
+	namespaces *namespaces
+	surveyor   *surveyor
+	reporter   *Reporter
+	orphans    *teardown.Orphans
+}
+
+func (ts *tasks) work(ctx context.Context) { ts.queue.Work(ctx, ts.remote.Target.Await, ts.do) }
+
+func (ts *tasks) do(ctx context.Context, t task) error {
+	select {
+	case <-ts.remote.Inventory.Namespaces.Filled():
+	case <-ctx.Done():
+		return queue.ErrAgain
+	}
+	var err error
+	switch b := ts.bindings.Get(t.namespace); {
+	case t.purpose == toSurvey:
+		err = ts.surveyor.survey()
+	case t.purpose == toSyncNamespace && b != nil:
+		return ts.namespaces.sync(ctx, b) // Its failures show in the Assignment's status.
+	case t.purpose == toSyncNamespace:
+		err = ts.orphans.Abandon(ctx, t.namespace)
+	case b != nil:
+		err = ts.reporter.confirmStateless(ctx, b)
+	}
+	if err != nil && !ts.remote.Target.Transient(err) {
+		log.FromContext(ctx).Error(err, "A task on the target failed", "namespace", t.namespace)
+	}
+	return err
+}

@@ -1,0 +1,47 @@
+package copies
+
+import (
+	"reflect"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+)
+
+// view is the part of a Binding that one step works from.
+type view struct {
+	assignment *v1alpha1.Assignment
+	// targetNamespace is empty while the target has no namespace that takes copies.
+	targetNamespace string
+	// exit is set once a committed withdrawal has been checked against live reads.
+	exit *retention.Exit
+	// epoch counts the invalidations, so that a task which is under way cannot undo one.
+	epoch int
+}
+
+// same reports whether two views ask the same of every object. If not, every object is queued again.
+func (v view) same(o view) bool {
+	if v.assignment == nil || o.assignment == nil {
+		return false
+	}
+	return v.epoch == o.epoch && v.targetNamespace == o.targetNamespace && v.exit == o.exit &&
+		(v.assignment == o.assignment || reflect.DeepEqual(demands(v.assignment), demands(o.assignment)))
+}
+
+// demands returns an Assignment's spec without the fields that are known to bear on no
+// object, or only on single ones. Any field that is added to the spec thus wakes every object.
+func demands(a *v1alpha1.Assignment) v1alpha1.AssignmentSpec {
+	spec := a.Spec
+	spec.Placements, spec.Tombstones = nil, nil // An object's tombstone queues just that object.
+	if t := a.NamespaceTombstone(); t != nil {
+		spec.Tombstones = []v1alpha1.Tombstone{{GroupResource: t.GroupResource}}
+	}
+	if spec.Withdrawal != nil {
+		// Steps learn these from the view's exit, which is read live.
+		w := *spec.Withdrawal
+		w.Reason, w.RequestedAt, w.Replaced, w.LeaveRunning, w.Move = "", metav1.Time{}, false, false, ""
+		spec.Withdrawal = &w
+	}
+	return spec
+}

@@ -1,0 +1,37 @@
+package runner
+
+import (
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
+	"github.com/holdfast-dev/holdfast/internal/hub/history"
+	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/hub/removal"
+	"github.com/holdfast-dev/holdfast/internal/hub/replica"
+	"github.com/holdfast-dev/holdfast/internal/kube/timing"
+)
+
+// Hub is the hub's side of the engine, which all runners of a process share. Only this package
+// holds it whole: a runner hands each of its parts the few fields that it uses.
+type Hub struct {
+	Originals *originals.Store
+	Mirrors   *mirrors.Hub
+	// Cache has the indexes of package lookup. Only Live is evidence.
+	Cache   client.Client
+	Live    client.Reader
+	History *history.Recorder
+	Removal removal.Detector
+	Tokens  *hubtoken.Issuer
+	Replica *replica.Member
+	Events  events.EventRecorder
+	// ClusterID identifies the hub as a cluster, which cannot be its own target.
+	ClusterID  types.UID
+	Policy     workspace.HubPolicy
+	Workspaces lookup.Workspaces
+	Timings    timing.Timings
+}

@@ -1,0 +1,156 @@
+package runner
+
+import (
+	"context"
+	"sync/atomic"
+
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/apis"
+	"github.com/holdfast-dev/holdfast/internal/engine/copies"
+	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
+	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
+	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
+	"github.com/holdfast-dev/holdfast/internal/engine/tokens"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
+)
+
+// parts are what a runner with a connection is made of.
+type parts struct {
+	life      *lifetime
+	target    *target.Target
+	writer    *target.Writer
+	inventory *inventory.Inventory
+	apis      *apis.Importer
+	copies    *copies.Syncer
+	tokens    *tokens.Keeper
+	mirrors   *mirrors.Mirrors
+	orphans   *teardown.Orphans
+	pruner    teardown.Pruner
+	// prunes has one key, so that prunes never overlap, and one that fails is tried again.
+	prunes      *queue.Queue[struct{}]
+	health      *health
+	description atomic.Pointer[target.Description]
+	// announce says that the target's report may have changed.
+	announce func()
+}
+
+// newParts makes all but the mirrors. Nothing calls a listener before start, so those may name parts that are made after them.
+func newParts(hub *Hub, evidence *teardown.Hub, bindings *copies.Bindings, life *lifetime, announce func(), settings Settings) *parts {
+	t := evidence.Target
+	p := &parts{life: life, target: t, announce: announce, prunes: target.NewQueue[struct{}](hub.Timings)}
+	healthChanged := func() { p.health.changed() }
+	p.inventory = inventory.New(t, hub.Originals.Count, inventory.Listeners{
+		Namespace:  p.namespaceChanged,
+		Claim:      func(c watchcache.Change) { p.copies.Changes.ClaimChanged(c) },
+		Autoscaler: func(c watchcache.Change) { p.copies.Changes.AutoscalerChanged(c) },
+		Copy:       func(kind *translate.Kind, c watchcache.Change) { p.copies.Changes.CopyChanged(kind, c) },
+		Health:     healthChanged,
+	})
+	p.writer = target.NewWriter(t, tenancy(p.inventory, bindings), hub.Events)
+	p.apis = apis.NewImporter(t, hub.Cache, hub.Timings, settings.needs(), p.apisImported)
+	p.health = newHealth(t, p.inventory, p.apis, bindings, hub.ClusterID, settings.Credentials, announce)
+
+	inspector := teardown.Inspector{Target: t, Inventory: p.inventory}
+	cleaner := teardown.Cleaner{Target: t, Writer: p.writer, Inspector: inspector, Events: hub.Events}
+	p.orphans = &teardown.Orphans{
+		Hub: evidence, Target: t, Writer: p.writer, Inventory: p.inventory,
+		Assigned: func(namespace string) bool { return bindings.Get(namespace) != nil },
+	}
+	p.pruner = teardown.Pruner{Hub: evidence, Requests: hub.Cache, Target: t, Inventory: p.inventory, Orphans: p.orphans, Cleaner: cleaner, Events: hub.Events}
+
+	budget := target.NewBudget(hub.Mirrors.YieldToStatus)
+	p.tokens = tokens.NewKeeper(t,
+		&tokens.Issuer{Target: t, Tokens: hub.Tokens, Originals: hub.Originals, Cache: hub.Cache, Budget: budget, NamespaceSetUp: hub.Timings.NamespaceSetUp},
+		tokens.Store{Target: t, Writer: p.writer, Inventory: p.inventory, Inspector: inspector}, hub.Timings)
+	p.copies = copies.New(copies.Config{
+		Hub: copies.Hub{
+			Originals: hub.Originals, Cache: hub.Cache, Live: hub.Live, History: hub.History,
+			Removal: hub.Removal, Tokens: hub.Tokens, Events: hub.Events, Policy: hub.Policy,
+		},
+		Remote: copies.Remote{Target: t, Writer: p.writer, Inventory: p.inventory, Budget: budget, APIs: p.apis},
+		Teardown: copies.Teardown{
+			Exits:   teardown.Exits{Hub: evidence, Originals: hub.Originals, Inventory: p.inventory, Inspector: inspector},
+			Cleaner: cleaner, Inspector: inspector, Orphans: p.orphans,
+		},
+		Bindings: bindings, Tokens: p.tokens, Timings: hub.Timings, Spawn: life.spawn, HealthChanged: healthChanged,
+	})
+	return p
+}
+
+func tenancy(inv *inventory.Inventory, bindings *copies.Bindings) target.Tenancy {
+	return func(targetNamespace string) (*v1alpha1.Assignment, bool) {
+		namespace, ours := inv.HubNamespace(targetNamespace)
+		if b := bindings.Get(namespace); ours && b != nil {
+			return b.Assignment(), true
+		}
+		return nil, ours
+	}
+}
+
+func (p *parts) start(settings Settings) {
+	ctx, spawn := p.life.ctx, p.life.spawn
+	p.copies.Start(ctx)
+	p.configure(settings, false)
+	spawn(func() { p.target.Probe(ctx, p.probed) })
+	spawn(func() { p.target.FollowDescription(ctx, p.described) })
+	spawn(func() { p.apis.Run(ctx) })
+	for _, w := range []inventory.Watch{p.inventory.Namespaces, p.inventory.Claims, p.inventory.Autoscalers} {
+		spawn(func() { p.target.Watch(ctx, w.Cache) })
+	}
+	spawn(func() { p.tokens.Run(ctx) })
+	spawn(func() { p.prunes.Work(ctx, p.target.Await, p.prune) })
+	spawn(func() { p.mirrors.Run(ctx) })
+}
+
+// configure takes new settings. respecified is true if the SyncTarget's spec has changed.
+func (p *parts) configure(settings Settings, respecified bool) {
+	p.health.credentials.Store(&settings.Credentials)
+	if p.copies.SetKinds(p.life.ctx, settings.Kinds) || respecified {
+		p.copies.Revisit()
+		p.mirrors.Revisit()
+	}
+	p.apis.Configure(settings.needs())
+	if p.pruner.Requested() {
+		p.prunes.Add(struct{}{})
+	}
+}
+
+func (p *parts) probed(back bool) {
+	if back {
+		// What failed while the link was going down need not sit out its back-off.
+		p.copies.Revisit()
+		p.apis.Wake()
+	}
+	p.health.changed()
+}
+
+func (p *parts) described(d target.Description) {
+	p.description.Store(&d)
+	p.announce()
+}
+
+func (p *parts) apisImported(upgraded bool) {
+	if upgraded {
+		p.copies.Revisit()
+	}
+	p.health.changed()
+}
+
+func (p *parts) namespaceChanged(c watchcache.Change) {
+	p.mirrors.Wake()
+	p.copies.Changes.NamespaceChanged(c)
+	p.announce()
+}
+
+func (p *parts) prune(ctx context.Context, _ struct{}) error {
+	err := p.pruner.Prune(ctx)
+	if err != nil && !p.target.Transient(err) {
+		log.FromContext(ctx).Error(err, "Cannot prune the orphans")
+	}
+	return err
+}

@@ -1,0 +1,125 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	authorizationv1client "k8s.io/client-go/kubernetes/typed/authorization/v1"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/connrotation"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/redact"
+)
+
+// Namespaces is the resource of namespaces.
+var Namespaces = corev1.SchemeGroupVersion.WithResource("namespaces")
+
+// maxDiscoveryBytes bounds one answer of a target's discovery. A target is not trusted to keep it small.
+const maxDiscoveryBytes = 64 << 20
+
+// clients share one transport, so that the heartbeat cannot succeed by a path that the objects do not take.
+type clients struct {
+	config *rest.Config
+	dialer *connrotation.Dialer
+
+	// These can only read, so other packages may have them.
+	objects   dynamic.Interface
+	metadata  metadata.Interface
+	core      corev1client.CoreV1Interface
+	discovery *discovery.DiscoveryClient
+
+	// authorization posts reviews, which change nothing.
+	authorization authorizationv1client.AuthorizationV1Interface
+
+	// These are for the Writer alone.
+	writeObjects  dynamic.Interface
+	writeMetadata metadata.Interface
+}
+
+// Connect makes the target's clients, and sends no request yet. Every request will pass through fence.
+func (t *Target) Connect(ctx context.Context, given *rest.Config, fence func(http.RoundTripper) http.RoundTripper) error {
+	config := rest.CopyConfig(given)
+	if config.Dial == nil {
+		config.Dial = (&net.Dialer{Timeout: 30 * time.Second, KeepAlive: 30 * time.Second}).DialContext
+	}
+	config.UserAgent = translate.FieldManager
+	config.WarningHandlerWithContext = rest.NoWarnings{}
+	// The queues bound what is in flight, and the target's 429s do the rest.
+	config.QPS = -1
+	config.Wrap(redact.Transport)
+	config.Wrap(fence)
+
+	verifying := &verifyingDialer{config: rest.CopyConfig(config), gate: t.gate, newContext: func() (context.Context, context.CancelFunc) {
+		return context.WithTimeout(ctx, t.Timeout())
+	}}
+	c := &clients{config: given, dialer: connrotation.NewDialer(verifying.dial)}
+	config.Dial = c.dialer.DialContext
+	writing, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return err
+	}
+	reading := &http.Client{Transport: readOnlyTransport{writing.Transport}, Timeout: writing.Timeout}
+
+	var errs [7]error
+	c.objects, errs[0] = dynamic.NewForConfigAndClient(config, reading)
+	c.metadata, errs[1] = metadata.NewForConfigAndClient(config, reading)
+	c.core, errs[2] = corev1client.NewForConfigAndClient(config, reading)
+	c.discovery, errs[3] = discovery.NewDiscoveryClientForConfigAndClient(config, &http.Client{Transport: boundedTransport{reading.Transport, maxDiscoveryBytes}})
+	c.authorization, errs[4] = authorizationv1client.NewForConfigAndClient(config, writing)
+	c.writeObjects, errs[5] = dynamic.NewForConfigAndClient(config, writing)
+	c.writeMetadata, errs[6] = metadata.NewForConfigAndClient(config, writing)
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	t.clients = c
+	return nil
+}
+
+// Connected reports whether Connect has succeeded. No request can be made until then.
+func (t *Target) Connected() bool { return t.clients != nil }
+
+// Close ends every connection to the target.
+func (t *Target) Close() {
+	if t.Connected() {
+		t.clients.dialer.CloseAll()
+	}
+}
+
+// errReadOnly is a fault in Holdfast, and not in the target.
+var errReadOnly = errors.New("only the target's Writer may change it")
+
+// readOnlyTransport refuses all but GET, so that no write can pass by the Writer and its pause.
+type readOnlyTransport struct{ next http.RoundTripper }
+
+func (t readOnlyTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method == http.MethodGet {
+		return t.next.RoundTrip(request)
+	}
+	if request.Body != nil {
+		_ = request.Body.Close()
+	}
+	return nil, errReadOnly
+}
+
+// boundedTransport fails a response that is longer than limit.
+type boundedTransport struct {
+	next  http.RoundTripper
+	limit int64
+}
+
+func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(request)
+	if err == nil {
+		response.Body = http.MaxBytesReader(nil, response.Body, t.limit)
+	}
+	return response, err
+}

@@ -1,0 +1,106 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
+)
+
+// deleteMemory is how long a cache that is behind causes no second delete.
+const deleteMemory = time.Minute
+
+// Tenancy says of a namespace on the target whether Holdfast made it, and if so, returns its Assignment, or nil if it has none.
+type Tenancy func(targetNamespace string) (assignment *v1alpha1.Assignment, ours bool)
+
+type objectVersion struct {
+	uid             types.UID
+	resourceVersion string
+}
+
+// Delete is DeleteWithin for an object that keeps its own grace period.
+func (w *Writer) Delete(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object) error {
+	return w.DeleteWithin(ctx, verdict, resource, o, nil)
+}
+
+// DeleteWithin is the one door: nothing else in Holdfast deletes anything on a target. It takes a
+// verdict on this very object, and deletes exactly the version of it that the verdict was reached on.
+func (w *Writer) DeleteWithin(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object, graceSeconds *int64) error {
+	what := describeObject(o)
+	if err := checkDelete(w.target.Owner, w.tenancy, verdict, resource, o); err != nil {
+		return fmt.Errorf("refusing to delete %s: %w", what, err)
+	}
+	deleted := objectVersion{o.GetUID(), o.GetResourceVersion()}
+	if _, done := w.deleted.Load(deleted); done {
+		return nil
+	}
+	_, err := w.write(func(c *clients) (*translate.Object, error) {
+		return nil, c.writeObjects.Resource(resource).Namespace(o.GetNamespace()).Delete(ctx, o.GetName(), metav1.DeleteOptions{
+			GracePeriodSeconds: graceSeconds,
+			Preconditions:      &metav1.Preconditions{UID: new(o.GetUID()), ResourceVersion: new(o.GetResourceVersion())},
+			// By default a Job's pods would be left behind.
+			PropagationPolicy: new(metav1.DeletePropagationBackground),
+		})
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("deleting %s: %w", what, err)
+	}
+	// A delete of what is already terminating may leave its version as it is, and be followed by a shorter grace period.
+	if o.GetDeletionTimestamp() == nil {
+		w.deleted.Store(deleted, nil)
+		time.AfterFunc(deleteMemory, func() { w.deleted.Delete(deleted) })
+	}
+	metrics.Deleted(verdict.Reason())
+	w.events.Eventf(w.target.SyncTarget(), o, corev1.EventTypeNormal, "Deleted", "Delete", "Deleted %s: %s.", what, verdict.Reason())
+	log.FromContext(ctx).Info("Deleted on the target", "object", what, "reason", verdict.Reason())
+	return nil
+}
+
+// checkDelete says why an object may not be deleted with that verdict, or returns nil.
+func checkDelete(owner translate.Owner, tenancy Tenancy, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object) error {
+	switch {
+	case verdict.Action() != retention.Delete:
+		return fmt.Errorf("the verdict is %s", verdict.Reason())
+	case !verdict.Deletes(o.GetUID()):
+		return errors.New("the verdict is for another object")
+	case !owns(owner, tenancy, verdict.Reason(), resource, o):
+		return errors.New("it is not Holdfast's")
+	}
+	return nil
+}
+
+// owns reports whether an object is Holdfast's to delete. Only two things may go without Holdfast's mark,
+// and both were born in a namespace that it made: a claim, when a user has deleted that namespace on the
+// hub, and a Pod, when a user has deleted its mirror.
+func owns(owner translate.Owner, tenancy Tenancy, reason retention.Reason, resource schema.GroupVersionResource, o *translate.Object) bool {
+	if resource == Namespaces {
+		_, ours := owner.Locate(o)
+		return ours
+	}
+	assignment, ours := tenancy(o.GetNamespace())
+	_, token := owner.TokenOf(o)
+	_, marked := owner.OriginOf(o)
+	switch {
+	case !ours || marked || token:
+		return ours
+	case assignment == nil:
+		return false
+	case reason == retention.MirrorDeleted:
+		return resource == translate.Pods.GroupVersionResource
+	}
+	return resource == translate.Claims.GroupVersionResource && reason == retention.DeletedOnHub && assignment.NamespaceTombstone() != nil
+}

@@ -1,0 +1,162 @@
+package target
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/events"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+)
+
+// ErrPaused is what every write to a paused target fails with.
+var ErrPaused = errors.New("the target is paused")
+
+// Writer is the only code that changes anything on a target. It refuses while the SyncTarget is paused.
+type Writer struct {
+	target  *Target
+	tenancy Tenancy
+	events  events.EventRecorder
+	// deleted holds the objectVersions that have just been deleted.
+	deleted sync.Map
+}
+
+// NewWriter returns the Writer of a target.
+func NewWriter(t *Target, tenancy Tenancy, recorder events.EventRecorder) *Writer {
+	return &Writer{target: t, tenancy: tenancy, events: recorder}
+}
+
+// Ready returns ErrPaused while the target is paused. Every write checks that by itself. Call it only
+// to avoid preparing on the hub for a write that will be refused, such as by recording a run or issuing a token.
+func (w *Writer) Ready() error {
+	if w.target.SyncTarget().Spec.Paused {
+		return ErrPaused
+	}
+	return nil
+}
+
+// Retry returns the error that a queue should see for a step that ended with err. What a
+// pause has stopped needs no retries, since the end of the pause queues everything again.
+func (w *Writer) Retry(err error) error {
+	if errors.Is(err, ErrPaused) && w.Ready() != nil {
+		return nil
+	}
+	return err
+}
+
+// write is the one way to the clients that can write.
+func (w *Writer) write(request func(*clients) (*translate.Object, error)) (*translate.Object, error) {
+	if err := w.Ready(); err != nil {
+		return nil, err
+	}
+	return request(w.target.clients)
+}
+
+// Apply creates or updates an object by server-side apply.
+func (w *Writer) Apply(ctx context.Context, resource schema.GroupVersionResource, o *translate.Object) (*translate.Object, error) {
+	return w.write(func(c *clients) (*translate.Object, error) {
+		return c.writeObjects.Resource(resource).Namespace(o.GetNamespace()).
+			Apply(ctx, o.GetName(), o, metav1.ApplyOptions{FieldManager: translate.FieldManager, Force: true})
+	})
+}
+
+// ApplyCopy is Apply, and returns the copy in the form that a watch through CopiesOf will bring.
+func (w *Writer) ApplyCopy(ctx context.Context, kind *translate.Kind, manifest *translate.Object) (*translate.Object, error) {
+	if !opaque(kind) {
+		return w.Apply(ctx, kind.GroupVersionResource, manifest)
+	}
+	return w.write(func(c *clients) (*translate.Object, error) {
+		body, err := json.Marshal(manifest.Object)
+		if err != nil {
+			return nil, err
+		}
+		o, err := c.writeMetadata.Resource(kind.GroupVersionResource).Namespace(manifest.GetNamespace()).
+			Patch(ctx, manifest.GetName(), types.ApplyPatchType, body, metav1.PatchOptions{FieldManager: translate.FieldManager, Force: new(true)})
+		if err != nil {
+			return nil, err
+		}
+		return withoutContent(kind, o), nil
+	})
+}
+
+// Create creates an object.
+func (w *Writer) Create(ctx context.Context, resource schema.GroupVersionResource, o *translate.Object) (*translate.Object, error) {
+	return w.write(func(c *clients) (*translate.Object, error) {
+		return c.writeObjects.Resource(resource).Namespace(o.GetNamespace()).Create(ctx, o, metav1.CreateOptions{FieldManager: translate.FieldManager})
+	})
+}
+
+// DryRunCreate returns the error with which the target would answer a create.
+func (w *Writer) DryRunCreate(ctx context.Context, resource schema.GroupVersionResource, o *translate.Object) error {
+	_, err := w.write(func(c *clients) (*translate.Object, error) {
+		return c.writeObjects.Resource(resource).Namespace(o.GetNamespace()).Create(ctx, o, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	})
+	return err
+}
+
+// Patch patches an object, or one of its subresources.
+func (w *Writer) Patch(ctx context.Context, resource schema.GroupVersionResource, o *translate.Object,
+	patchType types.PatchType, patch []byte, subresources ...string,
+) (*translate.Object, error) {
+	return w.write(func(c *clients) (*translate.Object, error) {
+		return c.writeObjects.Resource(resource).Namespace(o.GetNamespace()).
+			Patch(ctx, o.GetName(), patchType, patch, metav1.PatchOptions{FieldManager: translate.FieldManager}, subresources...)
+	})
+}
+
+// MarkOrphan marks a copy as an orphan, which is left running.
+func (w *Writer) MarkOrphan(ctx context.Context, kind *translate.Kind, o *translate.Object, reason retention.Reason) (*translate.Object, error) {
+	marked, err := w.setOrphanMark(ctx, kind, o, &reason)
+	if err == nil {
+		w.events.Eventf(w.target.SyncTarget(), o, corev1.EventTypeWarning, "Orphaned", "Orphan",
+			"%s is left running as an orphan: %s.", describeObject(o), reason)
+	}
+	return marked, err
+}
+
+// UnmarkOrphan makes an orphan a copy again.
+func (w *Writer) UnmarkOrphan(ctx context.Context, kind *translate.Kind, o *translate.Object) (*translate.Object, error) {
+	unmarked, err := w.setOrphanMark(ctx, kind, o, nil)
+	if err == nil {
+		w.events.Eventf(w.target.SyncTarget(), o, corev1.EventTypeNormal, "Adopted", "Adopt", "%s has its original again.", describeObject(o))
+	}
+	return unmarked, err
+}
+
+// setOrphanMark removes the mark if reason is nil. The UID in the patch keeps it from a newer object of that name.
+func (w *Writer) setOrphanMark(ctx context.Context, kind *translate.Kind, o *translate.Object, reason *retention.Reason) (*translate.Object, error) {
+	type objectMeta struct {
+		UID         types.UID                    `json:"uid"`
+		Annotations map[string]*retention.Reason `json:"annotations"`
+	}
+	patch, err := json.Marshal(map[string]objectMeta{"metadata": {o.GetUID(), map[string]*retention.Reason{v1alpha1.OrphanAnnotation: reason}}})
+	if err != nil {
+		return nil, err
+	}
+	patched, err := w.Patch(ctx, kind.GroupVersionResource, o, types.MergePatchType, patch)
+	switch {
+	case apierrors.IsNotFound(err):
+		return nil, queue.ErrAgain
+	case err != nil:
+		return nil, fmt.Errorf("marking %s: %w", describeObject(o), err)
+	}
+	return patched, nil
+}
+
+func describeObject(o *translate.Object) string {
+	if o.GetNamespace() == "" {
+		return o.GetKind() + " " + o.GetName()
+	}
+	return o.GetKind() + " " + o.GetNamespace() + "/" + o.GetName()
+}
