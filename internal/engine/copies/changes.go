@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
 	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
 	"github.com/holdfast-dev/holdfast/internal/engine/tokens"
@@ -19,60 +20,62 @@ type Changes struct {
 	originals     *originals.Store
 	orphans       *teardown.Orphans
 	tokens        *tokens.Keeper
-	bindings      *Bindings
+	bindings      *binding.Set
 	lanes         *lanes
 	tasks         *queue.Queue[task]
 	healthChanged func()
 }
 
-func (c *Changes) attach(b *Binding) (detach func()) {
-	b.tokens = c.tokens.Open(b.namespace, tokenNamespace{binding: b, tasks: c.tasks, healthChanged: c.healthChanged})
-	stopListening := c.originals.Listen(b.namespace, func(kind *translate.Kind, change watchcache.Change) { c.originalChanged(b, kind, change) })
+// Attach implements binding.Follower.
+func (c *Changes) Attach(b *binding.Binding) (detach func()) {
+	b.Tokens = c.tokens.Open(b.Namespace, tokenNamespace{binding: b, tasks: c.tasks, healthChanged: c.healthChanged})
+	stopListening := c.originals.Listen(b.Namespace, func(kind *translate.Kind, change watchcache.Change) { c.originalChanged(b, kind, change) })
 	return func() {
 		stopListening()
-		c.tokens.Close(b.namespace)
+		c.tokens.Close(b.Namespace)
 	}
 }
 
-func (c *Changes) assignmentChanged(namespace string) { c.tasks.Add(namespaceTask(namespace)) }
+// AssignmentChanged implements binding.Follower.
+func (c *Changes) AssignmentChanged(namespace string) { c.tasks.Add(namespaceTask(namespace)) }
 
 // accountsChanged looks again at all that rests on a hub namespace's ServiceAccounts.
 func (c *Changes) accountsChanged(namespace string) {
 	if b := c.bindings.Get(namespace); b != nil {
 		c.lanes.requeue(b, (*translate.Kind).HasPodTemplate)
-		b.tokens.Revisit()
+		b.Tokens.Revisit()
 	}
 }
 
-func (c *Changes) originalChanged(b *Binding, kind *translate.Kind, change watchcache.Change) {
+func (c *Changes) originalChanged(b *binding.Binding, kind *translate.Kind, change watchcache.Change) {
 	all := c.lanes.all()
 	l := all[kind]
 	if l == nil {
 		return
 	}
 	o := change.Object()
-	key := objectKey{kind, o.GetName()}
-	if kind.RunOnce && change.Old != nil && change.New != nil && translate.OnlyRunRecordChanged(change.Old, change.New) && b.peek(key).failed() {
+	key := binding.Key{Kind: kind, Name: o.GetName()}
+	if kind.RunOnce && change.Old != nil && change.New != nil && translate.OnlyRunRecordChanged(change.Old, change.New) && b.Peek(key).Failed() {
 		// Each refused create records the run and takes it back, which must not cut its back-off short.
 		return
 	}
 	switch {
 	case change.New != nil || translate.Detached(o):
 	case kind.Taken(o):
-		b.edit(key, func(e *entry) { e.taken = o.GetUID() })
+		b.Edit(key, func(e *binding.Entry) { e.Taken = o.GetUID() })
 	case !change.Listed:
-		b.edit(key, func(e *entry) { e.noteDeleted(o.GetUID()) })
+		b.Edit(key, func(e *binding.Entry) { e.NoteDeleted(o.GetUID()) })
 	}
 	if change.Listed {
-		l.enqueue(b, key.name)
+		l.enqueue(b, key.Name)
 	} else {
 		if change.New != nil {
-			b.edit(key, func(e *entry) { e.noteChange(time.Now()) })
+			b.Edit(key, func(e *binding.Entry) { e.NoteChange(time.Now()) })
 		}
-		l.hurry(b, key.name)
+		l.hurry(b, key.Name)
 	}
 	if l.copies.Unserved() {
-		b.announce() // The lane takes no step that would.
+		b.Announce() // The lane takes no step that would.
 	}
 	// A Secret that is held back is sent once something that is sent refers to it.
 	if secrets := all[translate.Secrets]; secrets != nil && change.New != nil &&
@@ -125,7 +128,7 @@ func (c *Changes) NamespaceChanged(change watchcache.Change) {
 // ClaimChanged takes a change to any claim on the target. One that comes or goes may change whether its namespace holds state.
 func (c *Changes) ClaimChanged(change watchcache.Change) {
 	if b := c.bindingAt(change.Object().GetNamespace()); b != nil && (change.Old == nil || change.New == nil) {
-		b.announce()
+		b.Announce()
 	}
 }
 
@@ -146,7 +149,7 @@ func (c *Changes) AutoscalerChanged(change watchcache.Change) {
 }
 
 // bindingAt returns the Binding of a target's namespace, or nil.
-func (c *Changes) bindingAt(targetNamespace string) *Binding {
+func (c *Changes) bindingAt(targetNamespace string) *binding.Binding {
 	if namespace, ours := c.inventory.HubNamespace(targetNamespace); ours {
 		return c.bindings.Get(namespace)
 	}

@@ -22,7 +22,7 @@ import (
 type claims struct{ plain }
 
 func (h claims) bringStatusUp(ctx context.Context, s *step, upToDate bool) error {
-	if !s.assignment.Spec.Primary {
+	if !s.Assignment.Spec.Primary {
 		return nil
 	}
 	if follows, err := h.showVolume(ctx, s); !follows || err != nil {

@@ -13,14 +13,15 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/desired"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
 // wanted returns the copy that the target should hold, and asks for the tokens that its pods need.
 func (s *step) wanted(ctx context.Context) (*translate.Copy, error) {
 	in := desired.Inputs{
-		Kind: s.kind, Original: s.original, Assignment: s.assignment, Existing: s.existing,
-		Target: s.remote.Target.SyncTarget(), Owner: s.remote.Target.Owner, TargetNamespace: s.targetNamespace,
+		Kind: s.kind, Original: s.original, Assignment: s.Assignment, Existing: s.existing,
+		Target: s.remote.Target.SyncTarget(), Owner: s.remote.Target.Owner, TargetNamespace: s.TargetNamespace,
 		Autoscaled: s.autoscaled(),
 	}
 	var want *translate.Copy
@@ -40,7 +41,7 @@ func (s *step) wanted(ctx context.Context) (*translate.Copy, error) {
 // read, it goes by the copy itself: undoing an autoscaler's work could take most of a workload's pods.
 func (s *step) autoscaled() bool {
 	if autoscalers := s.remote.Inventory.Autoscalers; autoscalers.Synced() || autoscalers.Unserved() {
-		return s.remote.Inventory.Autoscaled(s.kind, s.targetNamespace, s.name)
+		return s.remote.Inventory.Autoscaled(s.kind, s.TargetNamespace, s.name)
 	}
 	return s.existing != nil && (s.origin.Autoscaled || !translate.OwnsReplicas(s.existing))
 }
@@ -48,7 +49,7 @@ func (s *step) autoscaled() bool {
 // withPodsAccess returns the copy of an original that makes pods, with their way to the hub.
 func (s *step) withPodsAccess(ctx context.Context, in desired.Inputs) (*translate.Copy, error) {
 	ns, issuer := &corev1.Namespace{}, s.hub.Tokens
-	if err := s.hub.Cache.Get(ctx, client.ObjectKey{Name: s.binding.namespace}, ns); err != nil {
+	if err := s.hub.Cache.Get(ctx, client.ObjectKey{Name: s.binding.Namespace}, ns); err != nil {
 		return nil, againIfGone(err)
 	}
 	in.APIServerChoice = ns.Annotations[v1alpha1.APIServerAnnotation]
@@ -68,7 +69,7 @@ func (s *step) withPodsAccess(ctx context.Context, in desired.Inputs) (*translat
 	inFlux := ns.DeletionTimestamp != nil || time.Since(ns.CreationTimestamp.Time) < s.timings.NamespaceSetUp
 	switch {
 	case !errors.Is(err, translate.ErrNoAccount):
-		s.notes.accountMissed = time.Time{}
+		s.notes.AccountMissed = time.Time{}
 	case inFlux && issuer.Account(ns.Name, translate.DefaultAccount) == nil:
 		return nil, queue.ErrAgain
 	case !s.handler.needsAccount():
@@ -84,11 +85,11 @@ func (s *step) withPodsAccess(ctx context.Context, in desired.Inputs) (*translat
 // withoutAccount lets a workload go without a token once its ServiceAccount has had time to arrive.
 // A control-plane hub admits such a workload, so it must not wait for ever.
 func (s *step) withoutAccount(d desired.Desired, missing error) (*translate.Copy, error) {
-	if s.notes.accountMissed.IsZero() {
-		s.notes.accountMissed = time.Now()
+	if s.notes.AccountMissed.IsZero() {
+		s.notes.AccountMissed = time.Now()
 	}
 	want, err := d.WaivingToken().Copy()
-	if err != nil || (time.Since(s.notes.accountMissed) < s.timings.NamespaceSetUp && (s.existing == nil || s.origin.Hash != want.Hash)) {
+	if err != nil || (time.Since(s.notes.AccountMissed) < s.timings.NamespaceSetUp && (s.existing == nil || s.origin.Hash != want.Hash)) {
 		return nil, missing
 	}
 	want.Warning = cmp.Or(want.Warning, "its pods get no token, because "+missing.Error())
@@ -97,11 +98,11 @@ func (s *step) withoutAccount(d desired.Desired, missing error) (*translate.Copy
 
 // askFor records the tokens that the object's pods need. One that is no longer needed is noticed when it is due for renewal.
 func (s *step) askFor(grants []translate.Grant) {
-	known := s.notes.grants.Swap(&grants)
-	resumed := s.before.progress == withheld || s.before.progress == leaving || s.before.progress == terminating
+	known := s.notes.Grants.Swap(&grants)
+	resumed := s.before.Progress == binding.Withheld || s.before.Progress == binding.Leaving || s.before.Progress == binding.Terminating
 	if (known == nil || resumed || !slices.Equal(*known, grants)) && s.remote.Inventory.Of(translate.Secrets) != nil {
 		for _, grant := range grants {
-			s.binding.tokens.Add(grant.SecretName())
+			s.binding.Tokens.Add(grant.SecretName())
 		}
 	}
 }

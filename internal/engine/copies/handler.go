@@ -6,15 +6,16 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
 // handler is what differs between kinds in how they are synced. How they are translated is in translate.Kinds.
 type handler interface {
 	// sync is the whole of one step.
-	sync(ctx context.Context, s *step) (progress, error)
+	sync(ctx context.Context, s *step) (binding.Progress, error)
 	// admit reports whether a wanted original may be applied here now. If not, it says where the object stands.
-	admit(ctx context.Context, s *step) (reached progress, proceed bool, err error)
+	admit(ctx context.Context, s *step) (reached binding.Progress, proceed bool, err error)
 	// create makes the copy.
 	create(ctx context.Context, s *step, want *translate.Copy) error
 	// bringStatusUp gives the original its copy's status, if this target is the one to give it.
@@ -24,7 +25,7 @@ type handler interface {
 	// grace returns the grace period to delete the copy with, or nil for its own.
 	grace(s *step) *int64
 	// noteCopy sees each change to a copy, before its step is queued.
-	noteCopy(b *Binding, change watchcache.Change)
+	noteCopy(b *binding.Binding, change watchcache.Change)
 
 	// outlastsFinalizers reports whether a copy stays while other controllers' finalizers hold its deleted original.
 	outlastsFinalizers() bool
@@ -51,10 +52,10 @@ func handlerOf(kind *translate.Kind) handler {
 // plain handles most kinds. The other handlers embed it, and replace what they do differently.
 type plain struct{}
 
-func (plain) sync(ctx context.Context, s *step) (progress, error) {
+func (plain) sync(ctx context.Context, s *step) (binding.Progress, error) {
 	state := s.stateOf(s.original)
 	switch {
-	case (state == retention.OriginalPresent || state == retention.OriginalFinalizing) && !s.assignment.Ending():
+	case (state == retention.OriginalPresent || state == retention.OriginalFinalizing) && !s.Assignment.Ending():
 		return s.send(ctx)
 	case s.existing != nil:
 		return s.retire(ctx, state)
@@ -62,7 +63,9 @@ func (plain) sync(ctx context.Context, s *step) (progress, error) {
 	return s.withoutCopy(), nil
 }
 
-func (plain) admit(context.Context, *step) (progress, bool, error) { return waiting, true, nil }
+func (plain) admit(context.Context, *step) (binding.Progress, bool, error) {
+	return binding.Waiting, true, nil
+}
 
 func (plain) create(ctx context.Context, s *step, want *translate.Copy) error {
 	origin := s.newOrigin(want)
@@ -70,7 +73,7 @@ func (plain) create(ctx context.Context, s *step, want *translate.Copy) error {
 	if err := s.applyCopy(ctx, want, origin); err != nil {
 		return err
 	}
-	if s.notes.copied == origin.UID && origin.Stateful {
+	if s.notes.Copied == origin.UID && origin.Stateful {
 		verdict := retention.Forecast(retention.Facts{Copy: retention.CopyMissing, Stateful: true})
 		s.warn(string(verdict.Reason()), "its stateful copy was deleted there, and has been made again without its data")
 	}
@@ -78,7 +81,7 @@ func (plain) create(ctx context.Context, s *step, want *translate.Copy) error {
 }
 
 func (plain) bringStatusUp(ctx context.Context, s *step, upToDate bool) error {
-	if !s.assignment.Spec.Primary {
+	if !s.Assignment.Spec.Primary {
 		return nil
 	}
 	return s.writeStatus(ctx, upToDate)
@@ -86,6 +89,6 @@ func (plain) bringStatusUp(ctx context.Context, s *step, upToDate bool) error {
 
 func (plain) beforeWithdrawal(context.Context, *step) error { return nil }
 func (plain) grace(*step) *int64                            { return nil }
-func (plain) noteCopy(*Binding, watchcache.Change)          {}
+func (plain) noteCopy(*binding.Binding, watchcache.Change)  {}
 func (plain) outlastsFinalizers() bool                      { return true }
 func (plain) needsAccount() bool                            { return false }

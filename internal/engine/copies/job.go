@@ -6,12 +6,13 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 )
 
 // jobs handles Jobs, which run on one target only, and only once.
 type jobs struct{ plain }
 
-func (h jobs) admit(ctx context.Context, s *step) (progress, bool, error) {
+func (h jobs) admit(ctx context.Context, s *step) (binding.Progress, bool, error) {
 	return run{s, h}.admit(ctx)
 }
 
@@ -36,7 +37,7 @@ func (h jobs) beforeWithdrawal(ctx context.Context, s *step) error {
 }
 
 func (jobs) startsHere(s *step) bool {
-	return s.assignment.Spec.Primary && s.assignment.Spec.Withdrawal == nil
+	return s.Assignment.Spec.Primary && s.Assignment.Spec.Withdrawal == nil
 }
 
 func (jobs) submit(ctx context.Context, s *step, want *translate.Copy, origin translate.Origin) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
@@ -25,23 +26,26 @@ type lane struct {
 	cancel  context.CancelFunc
 }
 
-func (l *lane) enqueue(b *Binding, name string) { l.queue.Add(l.expect(b, name)) }
+func (l *lane) enqueue(b *binding.Binding, name string) { l.queue.Add(l.expect(b, name)) }
 
 // hurry is enqueue for a change that a watch has just seen, which need not wait behind a backlog.
-func (l *lane) hurry(b *Binding, name string) { l.queue.Hurry(l.expect(b, name)) }
+func (l *lane) hurry(b *binding.Binding, name string) { l.queue.Hurry(l.expect(b, name)) }
 
 // expect marks an object as queued, and returns its key.
-func (l *lane) expect(b *Binding, name string) types.NamespacedName {
-	b.edit(objectKey{l.kind, name}, func(e *entry) { e.queued = true })
-	return types.NamespacedName{Namespace: b.namespace, Name: name}
+func (l *lane) expect(b *binding.Binding, name string) types.NamespacedName {
+	b.Edit(binding.Key{Kind: l.kind, Name: name}, func(e *binding.Entry) { e.Queued = true })
+	return types.NamespacedName{Namespace: b.Namespace, Name: name}
 }
 
 // laneSet is the lanes at one moment. It is never changed, so it can be read under any lock.
 type laneSet map[*translate.Kind]*lane
 
-// serves reports whether a kind has a lane, and the target has that kind.
-func (s laneSet) serves(kind *translate.Kind) bool {
-	return s[kind] != nil && !s[kind].copies.Unserved()
+// Syncs implements binding.Kinds.
+func (s laneSet) Syncs(kind *translate.Kind) bool { return s[kind] != nil }
+
+// Serves implements binding.Kinds.
+func (s laneSet) Serves(kind *translate.Kind) bool {
+	return s.Syncs(kind) && !s[kind].copies.Unserved()
 }
 
 // lanes starts and stops the lanes of one target, and queues work across them.
@@ -100,36 +104,27 @@ func (ls *lanes) stop(kind *translate.Kind) {
 }
 
 // open lets the lanes work in a namespace of the target, or with nil in none, and queues what that bears on.
-func (ls *lanes) open(b *Binding, ns *translate.Object) {
-	var v view
-	same := false
-	b.locked(func() {
-		b.now.targetNamespace = ""
-		if ns != nil && (ns.GetDeletionTimestamp() == nil || b.now.assignment.Ending()) {
-			b.now.targetNamespace = ns.GetName()
-		}
-		v, same = b.now, b.now.same(b.visited)
-	})
-	if !same {
+func (ls *lanes) open(b *binding.Binding, ns *translate.Object) {
+	v, changed := b.Open(ns)
+	if changed {
 		ls.enqueueAll(b, v)
-		b.locked(func() { b.visited = v })
-		b.announce()
+		b.MarkVisited(v)
 	}
 	all := ls.all()
-	for _, t := range v.assignment.Spec.Tombstones {
-		if t.GroupResource == ls.remote.Inventory.Namespaces.Resource || b.answered(t.UID) != "" {
+	for _, t := range v.Assignment.Spec.Tombstones {
+		if t.GroupResource == ls.remote.Inventory.Namespaces.Resource || b.Answered(t.UID) != "" {
 			continue
 		}
-		if c := ls.remote.Inventory.OfResource(t.GroupResource); c != nil && all.serves(c.Kind) {
+		if c := ls.remote.Inventory.OfResource(t.GroupResource); c != nil && all.Serves(c.Kind) {
 			all[c.Kind].enqueue(b, t.Name)
 		} else {
-			b.answer(t.UID, v1alpha1.TombstoneDone) // Nothing is deleted of a kind that is not synced.
+			b.Answer(t.UID, v1alpha1.TombstoneDone) // Nothing is deleted of a kind that is not synced.
 		}
 	}
 }
 
 // enqueueAll queues every original, copy and token of a Binding.
-func (ls *lanes) enqueueAll(b *Binding, v view) {
+func (ls *lanes) enqueueAll(b *binding.Binding, v binding.View) {
 	all := ls.all()
 	// The inventory has the kinds in a fixed order, in which ConfigMaps and Secrets come before workloads.
 	for _, c := range ls.remote.Inventory.All() {
@@ -137,24 +132,24 @@ func (ls *lanes) enqueueAll(b *Binding, v view) {
 		if l == nil {
 			continue
 		}
-		names := ls.originals.Names(l.kind, b.namespace)
-		if v.targetNamespace != "" {
-			names = append(names, l.copies.Names(v.targetNamespace)...)
+		names := ls.originals.Names(l.kind, b.Namespace)
+		if v.TargetNamespace != "" {
+			names = append(names, l.copies.Names(v.TargetNamespace)...)
 		}
 		for _, name := range names {
 			l.enqueue(b, name)
 		}
 	}
 	ls.requeue(b, func(*translate.Kind) bool { return true })
-	b.tokens.Revisit()
+	b.Tokens.Revisit()
 }
 
 // requeue queues a Binding's known objects of the kinds that match.
-func (ls *lanes) requeue(b *Binding, matches func(*translate.Kind) bool) {
+func (ls *lanes) requeue(b *binding.Binding, matches func(*translate.Kind) bool) {
 	all := ls.all()
-	for _, key := range b.keys() {
-		if l := all[key.kind]; l != nil && matches(key.kind) {
-			l.enqueue(b, key.name)
+	for _, key := range b.Keys() {
+		if l := all[key.Kind]; l != nil && matches(key.Kind) {
+			l.enqueue(b, key.Name)
 		}
 	}
 }

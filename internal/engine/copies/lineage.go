@@ -5,6 +5,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 )
 
 // stateOf says what became of the copy's original, given the object that has its name on the hub, or nil.
@@ -31,17 +32,17 @@ func (s *step) parted(namesake *translate.Object) *retention.Parted {
 	uid := s.origin.UID
 	p := &retention.Parted{
 		Detached:       s.hub.Originals.WentDetached(uid),
-		Taken:          s.before.taken == uid,
-		Deleted:        slices.Contains(s.before.deleted, uid),
+		Taken:          s.before.Taken == uid,
+		Deleted:        slices.Contains(s.before.Deleted, uid),
 		DeletedEarlier: s.hub.Originals.SeenDeleted(uid),
 		Stateful:       s.origin.Stateful,
 		RunOnce:        s.kind.RunOnce,
 		Inherited:      s.inherited(),
 		// After a restore of the hub, a namesake without a record is the same run.
 		NewRun:           namesake != nil && s.kind.RunOnce && runRecord(namesake) == "" && s.hub.History.Known(s.origin.Stamp),
-		NamespaceDeleted: s.assignment.NamespaceTombstone() != nil,
+		NamespaceDeleted: s.Assignment.NamespaceTombstone() != nil,
 	}
-	if t := tombstoneOf(s.assignment, uid); t != nil {
+	if t := binding.TombstoneOf(s.Assignment, uid); t != nil {
 		p.Taken, p.Deleted = t.LeaveRunning, true
 	}
 	return p
@@ -52,7 +53,7 @@ func (s *step) restored() bool { return s.inherited() || !s.hub.History.Known(s.
 
 // inherited reports whether the copy was made under an earlier Assignment, or an earlier CRD.
 func (s *step) inherited() bool {
-	return s.origin.Assignment != s.assignment.UID || s.origin.Definition != s.kind.Definition
+	return s.origin.Assignment != s.Assignment.UID || s.origin.Definition != s.kind.Definition
 }
 
 func (s *step) isOrphan() bool { return translate.OrphanReason(s.existing) != "" }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
@@ -27,7 +28,7 @@ type namespaces struct {
 }
 
 // sync makes the namespace and lets the lanes work in it, or takes it away.
-func (n *namespaces) sync(ctx context.Context, b *Binding) error {
+func (n *namespaces) sync(ctx context.Context, b *binding.Binding) error {
 	a := b.Assignment()
 	ns, err := n.find(ctx, b)
 	switch {
@@ -40,38 +41,33 @@ func (n *namespaces) sync(ctx context.Context, b *Binding) error {
 		n.lanes.open(b, ns)
 	}
 
-	var before, result outcome
-	b.locked(func() {
-		before, result = b.namespaceOutcome, outcome{progress: current}
-		if n.remote.Target.Transient(err) {
-			result = outcome{progress: waiting, failure: before.failure}
-		} else if err != nil {
-			result = outcome{progress: waiting, failure: target.FailureOf(err)}
-		}
-		b.namespaceOutcome = result
-	})
-	if result.failed() && result.failure.Message != before.failure.Message {
-		n.events.Eventf(a, nil, corev1.EventTypeWarning, "SyncFailed", "Sync", "Namespace %s: %s", b.namespace, result.failure.Message)
+	before := b.NamespaceOutcome()
+	result := binding.Outcome{Progress: binding.Current}
+	if n.remote.Target.Transient(err) {
+		result = binding.Outcome{Progress: binding.Waiting, Failure: before.Failure}
+	} else if err != nil {
+		result = binding.Outcome{Progress: binding.Waiting, Failure: target.FailureOf(err)}
 	}
-	if result.failure.Unauthorized != before.failure.Unauthorized {
+	b.SetNamespaceOutcome(result)
+	if result.Failed() && result.Failure.Message != before.Failure.Message {
+		n.events.Eventf(a, nil, corev1.EventTypeWarning, "SyncFailed", "Sync", "Namespace %s: %s", b.Namespace, result.Failure.Message)
+	}
+	if result.Failure.Unauthorized != before.Failure.Unauthorized {
 		n.healthChanged()
-	}
-	if result != before {
-		b.announce()
 	}
 	return err
 }
 
 // find returns a Binding's namespace on the target, or nil if a live read of the right cluster shows that it has none.
-func (n *namespaces) find(ctx context.Context, b *Binding) (*translate.Object, error) {
-	if ns := n.remote.Inventory.Locate(b.namespace); ns != nil {
+func (n *namespaces) find(ctx context.Context, b *binding.Binding) (*translate.Object, error) {
+	if ns := n.remote.Inventory.Locate(b.Namespace); ns != nil {
 		return ns, nil
 	}
-	b.locked(func() { b.now.targetNamespace = "" })
+	b.Open(nil)
 	if err := n.remote.Target.ConfirmIdentity(ctx); err != nil {
 		return nil, err
 	}
-	for _, name := range []string{b.namespace, n.locator(b).HashedName()} {
+	for _, name := range []string{b.Namespace, n.locator(b).HashedName()} {
 		ns, err := n.remote.Target.Get(ctx, target.Namespaces, "", name)
 		if err != nil {
 			return nil, err
@@ -79,29 +75,28 @@ func (n *namespaces) find(ctx context.Context, b *Binding) (*translate.Object, e
 		if ns == nil {
 			continue
 		}
-		if found, ours := n.remote.Target.Owner.Locate(ns); ours && found == b.namespace {
+		if found, ours := n.remote.Target.Owner.Locate(ns); ours && found == b.Namespace {
 			return nil, queue.ErrAgain // The watch will bring it.
 		}
 	}
 	for _, t := range b.Assignment().Spec.Tombstones {
-		b.answer(t.UID, v1alpha1.TombstoneDone)
+		b.Answer(t.UID, v1alpha1.TombstoneDone)
 	}
 	return nil, nil
 }
 
-func (n *namespaces) locator(b *Binding) translate.Locator {
-	return translate.Locator{Owner: n.remote.Target.Owner, Namespace: b.namespace}
+func (n *namespaces) locator(b *binding.Binding) translate.Locator {
+	return translate.Locator{Owner: n.remote.Target.Owner, Namespace: b.Namespace}
 }
 
 // ensure makes or corrects the namespace, which is nil if it is missing. It returns
 // a new one only once it is cached, since the cache is how copies find their Binding.
-func (n *namespaces) ensure(ctx context.Context, b *Binding, ns *translate.Object) (*translate.Object, error) {
+func (n *namespaces) ensure(ctx context.Context, b *binding.Binding, ns *translate.Object) (*translate.Object, error) {
 	var onHub corev1.Namespace
-	if err := n.hub.Get(ctx, client.ObjectKey{Name: b.namespace}, &onHub); err != nil {
+	if err := n.hub.Get(ctx, client.ObjectKey{Name: b.Namespace}, &onHub); err != nil {
 		return ns, againIfGone(err)
 	}
-	if choice := onHub.Annotations[v1alpha1.APIServerAnnotation]; choice != b.apiServerChoice {
-		b.apiServerChoice = choice
+	if b.NoteAPIServerChoice(onHub.Annotations[v1alpha1.APIServerAnnotation]) {
 		n.lanes.requeue(b, (*translate.Kind).HasPodTemplate)
 	}
 	level := translate.PodSecurity(n.remote.Target.SyncTarget().Spec.PodSecurity, onHub.Labels)
@@ -131,11 +126,11 @@ func (n *namespaces) ensure(ctx context.Context, b *Binding, ns *translate.Objec
 }
 
 // names returns the names to try, in order. A name that was chosen once is kept.
-func (n *namespaces) names(b *Binding) []string {
+func (n *namespaces) names(b *binding.Binding) []string {
 	hashed := n.locator(b).HashedName()
 	switch chosen := b.Assignment().Status.TargetNamespace; {
 	case chosen == hashed, chosen == "" && n.remote.Target.SyncTarget().Spec.NamespaceNames == v1alpha1.NamespaceNamesHashed:
 		return []string{hashed}
 	}
-	return []string{b.namespace, hashed}
+	return []string{b.Namespace, hashed}
 }

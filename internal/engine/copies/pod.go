@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/podstatus"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 )
 
 const resizeWarning = "a resize is not sent, and the copy keeps its requests and limits; replace the Pod to change them"
@@ -19,23 +20,23 @@ const resizeWarning = "a resize is not sent, and the copy keeps its requests and
 // How a Pod ends is in podend.go.
 type pods struct{ plain }
 
-func (h pods) sync(ctx context.Context, s *step) (progress, error) {
+func (h pods) sync(ctx context.Context, s *step) (binding.Progress, error) {
 	if h.boundHere(s) && s.original.GetDeletionTimestamp() != nil {
 		if err := h.finishDeletion(ctx, s); err != nil {
-			return leaving, err
+			return binding.Leaving, err
 		}
 	}
 	if err := h.noticeLoss(ctx, s); err != nil {
-		return leaving, err
+		return binding.Leaving, err
 	}
 	state := s.stateOf(s.original)
 	switch {
-	case state == retention.OriginalPresent && !s.assignment.Ending():
+	case state == retention.OriginalPresent && !s.Assignment.Ending():
 		return h.send(ctx, s)
 	case s.existing != nil:
 		return h.retire(ctx, s, state)
 	case state == retention.OriginalPresent:
-		return withheld, h.failWithdrawn(ctx, s)
+		return binding.Withheld, h.failWithdrawn(ctx, s)
 	}
 	return s.withoutCopy(), nil
 }
@@ -45,12 +46,12 @@ func (pods) outlastsFinalizers() bool { return false }
 
 func (pods) needsAccount() bool { return true }
 
-func (h pods) admit(ctx context.Context, s *step) (progress, bool, error) {
+func (h pods) admit(ctx context.Context, s *step) (binding.Progress, bool, error) {
 	boundElsewhere := translate.NodeOf(s.original) != "" && !h.boundHere(s)
 	// One that ran on another target is still looked at, so that it fails once its namespace has left there.
 	if s.kind.NeverSent(s.original) || translate.Gated(s.original) || translate.OfDaemonSet(s.original) ||
 		(boundElsewhere && s.recorded() != retention.RecordedElsewhere) {
-		return withheld, false, nil
+		return binding.Withheld, false, nil
 	}
 	return run{s, h}.admit(ctx)
 }
@@ -64,7 +65,7 @@ func (h pods) bringStatusUp(ctx context.Context, s *step, upToDate bool) error {
 }
 
 func (h pods) startsHere(s *step) bool {
-	spec := s.assignment.Spec
+	spec := s.Assignment.Spec
 	// Workloads whose Pods the hub makes must go on healing while a move waits for its new side.
 	return h.boundHere(s) || (spec.Primary && (spec.Withdrawal == nil || s.hub.Policy.RunsControllers))
 }
@@ -86,33 +87,33 @@ func (pods) boundHere(s *step) bool {
 	return s.original != nil && translate.NodeOf(s.original) == translate.NodeName(s.remote.Target.Ref)
 }
 
-func (h pods) send(ctx context.Context, s *step) (progress, error) {
+func (h pods) send(ctx context.Context, s *step) (binding.Progress, error) {
 	if reached, proceed, err := h.admit(ctx, s); !proceed {
 		return reached, err
 	}
 	switch {
-	case s.targetNamespace == "":
-		return waiting, nil
+	case s.TargetNamespace == "":
+		return binding.Waiting, nil
 	case !h.boundHere(s):
 		// Binding cannot be undone, so it waits for a target that takes writes.
 		if err := s.remote.Writer.Ready(); err != nil {
-			return waiting, err
+			return binding.Waiting, err
 		}
 		// The hub's watch brings the bound Pod to the next step.
-		return withheld, s.hub.Originals.Bind(ctx, s.original, translate.NodeName(s.remote.Target.Ref))
+		return binding.Withheld, s.hub.Originals.Bind(ctx, s.original, translate.NodeName(s.remote.Target.Ref))
 	case s.existing != nil && s.existing.GetDeletionTimestamp() != nil:
-		return terminating, h.bringStatusUp(ctx, s, false)
+		return binding.Terminating, h.bringStatusUp(ctx, s, false)
 	}
 
 	upToDate, err := h.apply(ctx, s)
 	if s.existing == nil {
-		return waiting, err
+		return binding.Waiting, err
 	}
 	// A Pod counts as current once it is applied: one that is never ready must not hold up its namespace.
 	if statusErr := h.bringStatusUp(ctx, s, upToDate); err == nil {
-		return current, statusErr
+		return binding.Current, statusErr
 	}
-	return waiting, err
+	return binding.Waiting, err
 }
 
 // apply makes the copy or patches it, and reports whether it has this version of the original.
@@ -167,7 +168,7 @@ func (h pods) relayStatus(ctx context.Context, s *step, pod *translate.Object, u
 	if origin, _ := s.remote.Target.Owner.OriginOf(pod); !h.boundHere(s) || origin.UID != s.original.GetUID() {
 		return nil
 	}
-	patches, err := podstatus.Plan(podstatus.Pair{Hub: s.original, Target: pod, Applied: upToDate, Routed: s.hub.Policy.RoutesToPods}, &s.notes.podStatus)
+	patches, err := podstatus.Plan(podstatus.Pair{Hub: s.original, Target: pod, Applied: upToDate, Routed: s.hub.Policy.RoutesToPods}, &s.notes.PodStatus)
 	if err != nil {
 		return err
 	}
@@ -182,7 +183,7 @@ func (h pods) relayStatus(ctx context.Context, s *step, pod *translate.Object, u
 		err = s.wroteOriginal(s.hub.Originals.PatchPodStatus(ctx, s.original, patches.Hub))
 	}
 	if err == nil {
-		s.notes.podStatus.Stored(patches, s.original)
+		s.notes.PodStatus.Stored(patches, s.original)
 	}
 	return errors.Join(err, downErr)
 }

@@ -6,37 +6,28 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
-// podEnd is what the target's watch has shown of the end of a Pod's copy. No cache holds that by the time of its step.
-type podEnd struct {
-	// last is the copy as it was when it was seen to go.
-	last *translate.Object
-	// interrupted is a copy that was deleted before it had finished.
-	interrupted types.UID
-}
-
-func (pods) noteCopy(b *Binding, change watchcache.Change) {
+func (pods) noteCopy(b *binding.Binding, change watchcache.Change) {
 	o := change.Object()
 	gone := change.New == nil && !change.Listed
 	interrupted := translate.Interrupted(o) || (gone && !translate.Finished(o))
 	if !gone && !interrupted {
 		return
 	}
-	b.edit(objectKey{translate.Pods, o.GetName()}, func(e *entry) {
+	b.Edit(binding.Key{Kind: translate.Pods, Name: o.GetName()}, func(e *binding.Entry) {
 		if gone {
-			e.podEnd.last = o
+			e.LastCopy = o
 		}
 		if interrupted {
-			e.podEnd.interrupted = o.GetUID()
+			e.Interrupted = o.GetUID()
 		}
 	})
 }
@@ -46,8 +37,8 @@ func (pods) lastCopy(s *step) *translate.Object {
 	if s.paired() {
 		return s.existing
 	}
-	if origin, ours := s.remote.Target.Owner.OriginOf(s.before.podEnd.last); ours && origin.UID == s.original.GetUID() {
-		return s.before.podEnd.last
+	if origin, ours := s.remote.Target.Owner.OriginOf(s.before.LastCopy); ours && origin.UID == s.original.GetUID() {
+		return s.before.LastCopy
 	}
 	return nil
 }
@@ -62,9 +53,9 @@ func (h pods) noticeLoss(ctx context.Context, s *step) error {
 	switch {
 	case last == nil || (last == s.existing && last.GetDeletionTimestamp() == nil):
 		return nil
-	case !translate.Interrupted(last) && s.before.podEnd.interrupted != last.GetUID():
+	case !translate.Interrupted(last) && s.before.Interrupted != last.GetUID():
 		return h.relayStatus(ctx, s, last, true)
-	case s.assignment.Committed():
+	case s.Assignment.Committed():
 		return h.fail(ctx, s, v1alpha1.ReasonWithdrawn, h.withdrawnMessage(s))
 	}
 	return h.fail(ctx, s, v1alpha1.ReasonCopyDeleted,
@@ -72,12 +63,12 @@ func (h pods) noticeLoss(ctx context.Context, s *step) error {
 }
 
 func (pods) withdrawnMessage(s *step) string {
-	return fmt.Sprintf("Its namespace has left target %s: %s. A Pod does not move.", s.remote.Target.Ref, s.assignment.Spec.Withdrawal.Reason)
+	return fmt.Sprintf("Its namespace has left target %s: %s. A Pod does not move.", s.remote.Target.Ref, s.Assignment.Spec.Withdrawal.Reason)
 }
 
 // failWithdrawn ends an original that has no copy, and can get none because its namespace is leaving.
 func (h pods) failWithdrawn(ctx context.Context, s *step) error {
-	if !h.boundHere(s) || translate.Finished(s.original) || !s.assignment.Committed() || s.assignment.Spec.Withdrawal.LeaveRunning {
+	if !h.boundHere(s) || translate.Finished(s.original) || !s.Assignment.Committed() || s.Assignment.Spec.Withdrawal.LeaveRunning {
 		return nil
 	}
 	if translate.Pinned(s.original) && s.recorded() == retention.NotRecorded {
@@ -91,7 +82,7 @@ func (h pods) failWithdrawn(ctx context.Context, s *step) error {
 
 // confirmNoCopy fails with queue.ErrAgain if the target has a copy of the original that the cache lacks.
 func (pods) confirmNoCopy(ctx context.Context, s *step) error {
-	if s.targetNamespace == "" {
+	if s.TargetNamespace == "" {
 		return nil
 	}
 	if err := s.look(ctx); err != nil {
@@ -108,13 +99,13 @@ func (pods) fail(ctx context.Context, s *step, reason, message string) error {
 }
 
 // retire keeps the status coming up while the copy retires.
-func (h pods) retire(ctx context.Context, s *step, state retention.Original) (progress, error) {
+func (h pods) retire(ctx context.Context, s *step, state retention.Original) (binding.Progress, error) {
 	var statusErr error
 	if !s.isOrphan() && state != retention.OriginalDetached {
 		statusErr = h.bringStatusUp(ctx, s, true)
 	}
 	if statusErr != nil && state == retention.OriginalPresent {
-		return leaving, statusErr // This is the last chance to learn how the run ended.
+		return binding.Leaving, statusErr // This is the last chance to learn how the run ended.
 	}
 	reached, err := s.retire(ctx, state)
 	return reached, cmp.Or(err, statusErr)
@@ -139,7 +130,7 @@ func (h pods) finishDeletion(ctx context.Context, s *step) error {
 	case !originals.Lingers(s.original), s.paired() && !s.isOrphan():
 		return nil
 	case s.paired():
-	case s.targetNamespace == "" && s.recorded() != retention.NotRecorded:
+	case s.TargetNamespace == "" && s.recorded() != retention.NotRecorded:
 		return nil // The copy may be in a namespace that has yet to be found.
 	default:
 		if err := h.confirmNoCopy(ctx, s); err != nil {

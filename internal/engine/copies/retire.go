@@ -8,6 +8,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
@@ -15,7 +16,7 @@ import (
 const surveyDelay = 300 * time.Millisecond
 
 // retire deals with a copy that is no longer to be updated. cached is what the caches say of its original.
-func (s *step) retire(ctx context.Context, cached retention.Original) (progress, error) {
+func (s *step) retire(ctx context.Context, cached retention.Original) (binding.Progress, error) {
 	grace, paused := s.handler.grace(s), s.remote.Writer.Ready()
 	retirement := retention.Retirement{
 		Original:         cached,
@@ -23,64 +24,64 @@ func (s *step) retire(ctx context.Context, cached retention.Original) (progress,
 		Orphan:           s.isOrphan(),
 		Terminating:      s.existing.GetDeletionTimestamp() != nil,
 		Hastened:         grace != nil && *grace < translate.DeletionGrace(s.existing),
-		Ending:           s.assignment.Ending(),
-		NamespaceDeleted: s.assignment.NamespaceTombstone() != nil,
-		Exit:             s.exit,
+		Ending:           s.Assignment.Ending(),
+		NamespaceDeleted: s.Assignment.NamespaceTombstone() != nil,
+		Exit:             s.Exit,
 		Paused:           paused != nil,
-		Surveyed:         s.before.survey != nil,
+		Surveyed:         s.before.Survey != nil,
 	}
 	switch retirement.Next() {
 	case retention.Judge:
 		return s.judge(ctx, cached)
 	case retention.ReportNameTaken:
-		return waiting, errors.New("an earlier run of this name is an orphan on the target; prune it with `holdfast workload prune`, or use another name")
+		return binding.Waiting, errors.New("an earlier run of this name is an orphan on the target; prune it with `holdfast workload prune`, or use another name")
 	case retention.LeaveAlone:
 		return s.leftAlone(), nil
 	case retention.AwaitTermination:
-		return terminating, nil
+		return binding.Terminating, nil
 	case retention.AwaitResume:
-		return leaving, paused
+		return binding.Leaving, paused
 	case retention.AwaitSurvey:
 		s.tasks.AddAfter(task{purpose: toSurvey}, surveyDelay)
-		return leaving, queue.ErrAgain
+		return binding.Leaving, queue.ErrAgain
 	default:
-		return leaving, nil
+		return binding.Leaving, nil
 	}
 }
 
 // judge reads the hub live, and carries out the verdict on the copy.
-func (s *step) judge(ctx context.Context, cached retention.Original) (progress, error) {
+func (s *step) judge(ctx context.Context, cached retention.Original) (binding.Progress, error) {
 	if cached == retention.OriginalPresent {
 		if err := s.handler.beforeWithdrawal(ctx, s); err != nil {
-			return leaving, err
+			return binding.Leaving, err
 		}
 	}
 	facts, err := s.liveFacts(ctx, cached)
 	switch verdict := retention.Decide(facts); verdict.Action() {
 	case retention.Delete:
-		return leaving, s.remote.Writer.DeleteWithin(ctx, verdict, s.kind.GroupVersionResource, s.existing, s.handler.grace(s))
+		return binding.Leaving, s.remote.Writer.DeleteWithin(ctx, verdict, s.kind.GroupVersionResource, s.existing, s.handler.grace(s))
 	case retention.Orphan:
 		if err := s.wroteMark(s.remote.Writer.MarkOrphan(ctx, s.kind, s.existing, verdict.Reason())); err != nil {
-			return leaving, err
+			return binding.Leaving, err
 		}
 		return s.leftAlone(), nil
 	default:
-		return leaving, cmp.Or(err, queue.ErrAgain)
+		return binding.Leaving, cmp.Or(err, queue.ErrAgain)
 	}
 }
 
 // leftAlone returns where an object stands whose copy stays without being synced.
-func (s *step) leftAlone() progress {
+func (s *step) leftAlone() binding.Progress {
 	if s.original == nil {
-		return absent
+		return binding.Absent
 	}
-	return withheld
+	return binding.Withheld
 }
 
 // liveFacts reads the original first, and the signs of a removal of Holdfast after it. In that order, an
 // original that a removal took cannot be mistaken for one that a user deleted. With an error, the facts keep the copy.
 func (s *step) liveFacts(ctx context.Context, cached retention.Original) (retention.Facts, error) {
-	original, err := s.hub.Originals.GetLive(ctx, s.kind, s.binding.namespace, s.name)
+	original, err := s.hub.Originals.GetLive(ctx, s.kind, s.binding.Namespace, s.name)
 	if going, kindErr := s.hub.Removal.KindGoing(ctx, s.kind); going {
 		return retention.Facts{Hub: retention.HubRemoving}, nil
 	} else if err = errors.Join(err, kindErr); err != nil {
@@ -91,7 +92,7 @@ func (s *step) liveFacts(ctx context.Context, cached retention.Original) (retent
 		return retention.Facts{Hub: found.Hub}, err
 	}
 
-	s.assignment = found.Assignment
+	s.Assignment = found.Assignment
 	facts := retention.Facts{
 		UID:      s.existing.GetUID(),
 		Hub:      found.Hub,
@@ -100,13 +101,13 @@ func (s *step) liveFacts(ctx context.Context, cached retention.Original) (retent
 		RunOnce:  s.kind.RunOnce,
 	}
 	facts.Original = retention.Confirmation{
-		Cached: cached, Live: s.stateOf(original), NamespaceDeleted: s.assignment.NamespaceTombstone() != nil, Restored: facts.Restored,
+		Cached: cached, Live: s.stateOf(original), NamespaceDeleted: s.Assignment.NamespaceTombstone() != nil, Restored: facts.Restored,
 	}.State()
-	if s.before.survey != nil {
-		facts.Survey = *s.before.survey
+	if s.before.Survey != nil {
+		facts.Survey = *s.before.Survey
 	}
-	if s.exit != nil && s.assignment.Committed() {
-		facts.Exit = *s.exit
+	if s.Exit != nil && s.Assignment.Committed() {
+		facts.Exit = *s.Exit
 	}
 	return facts, nil
 }

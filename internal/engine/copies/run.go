@@ -17,6 +17,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
@@ -57,33 +58,33 @@ func (s *step) recorded() retention.Record {
 }
 
 // admit reports whether the original may be applied here. If not, it returns where the object stands.
-func (r run) admit(ctx context.Context) (reached progress, proceed bool, err error) {
+func (r run) admit(ctx context.Context) (reached binding.Progress, proceed bool, err error) {
 	s := r.s
 	known := retention.Run{
 		Record:         s.recorded(),
 		Started:        s.kind.Started(s.original),
 		Finished:       translate.Finished(s.original),
 		HasCopy:        s.existing != nil,
-		Primary:        s.assignment.Spec.Primary,
+		Primary:        s.Assignment.Spec.Primary,
 		StartsHere:     r.kind.startsHere(s),
-		NeverSent:      s.notes.unsent == s.original.GetUID(),
-		NamespaceFound: s.targetNamespace != "",
+		NeverSent:      s.notes.Unsent == s.original.GetUID(),
+		NamespaceFound: s.TargetNamespace != "",
 	}
 	switch known.Next() {
 	case retention.SendRun:
-		return waiting, true, nil
+		return binding.Waiting, true, nil
 	case retention.RecordRun:
 		err := r.record(ctx, s.remote.Target.Ref.String())
-		return waiting, err == nil, err
+		return binding.Waiting, err == nil, err
 	case retention.AwaitNamespace:
-		return waiting, false, nil
+		return binding.Waiting, false, nil
 	case retention.LookForCopy:
 		reached, err := r.lookForCopy(ctx)
 		return reached, false, err
 	case retention.LookForTarget:
-		return withheld, false, r.lookForTarget(ctx)
+		return binding.Withheld, false, r.lookForTarget(ctx)
 	default:
-		return withheld, false, nil
+		return binding.Withheld, false, nil
 	}
 }
 
@@ -93,21 +94,21 @@ func (r run) record(ctx context.Context, name string) error {
 }
 
 // lookForCopy fails a run that was recorded for this target, if a live read finds no copy.
-func (r run) lookForCopy(ctx context.Context) (progress, error) {
+func (r run) lookForCopy(ctx context.Context) (binding.Progress, error) {
 	s := r.s
 	if err := s.look(ctx); err != nil {
-		return waiting, err
+		return binding.Waiting, err
 	}
 	// A create may still be on its way. It may also be the previous replica's, which may yet take its record back.
-	if s.existing != nil || min(time.Since(s.notes.sentAt), time.Since(s.runnerStarted)) < s.timings.LateCreate {
-		return waiting, queue.ErrAgain
+	if s.existing != nil || min(time.Since(s.notes.SentAt), time.Since(s.runnerStarted)) < s.timings.LateCreate {
+		return binding.Waiting, queue.ErrAgain
 	}
-	return withheld, r.giveUp(ctx, "its copy on target "+s.remote.Target.Ref.String()+" is missing")
+	return binding.Withheld, r.giveUp(ctx, "its copy on target "+s.remote.Target.Ref.String()+" is missing")
 }
 
 // lookForTarget fails a run that was recorded for a target which the namespace has left.
 func (r run) lookForTarget(ctx context.Context) error {
-	hub, namespace, record := r.s.hub, r.s.binding.namespace, runRecord(r.s.original)
+	hub, namespace, record := r.s.hub, r.s.binding.Namespace, runRecord(r.s.original)
 	there := func(a v1alpha1.Assignment) bool { return a.Spec.TargetRef.String() == record }
 	var cached v1alpha1.AssignmentList
 	if err := hub.Cache.List(ctx, &cached, client.MatchingFields{lookup.ByNamespace: namespace}, client.UnsafeDisableDeepCopy); err != nil {
@@ -162,7 +163,7 @@ func (r run) create(ctx context.Context, want *translate.Copy) error {
 			return queue.ErrAgain
 		}
 		// A record whose answer was lost may have been written, and is then this runner's.
-		if s.notes.unsent = s.original.GetUID(); err != nil {
+		if s.notes.Unsent = s.original.GetUID(); err != nil {
 			return err
 		}
 	}
@@ -170,15 +171,15 @@ func (r run) create(ctx context.Context, want *translate.Copy) error {
 	origin := s.newOrigin(want)
 	origin.Stamp = s.hub.History.Stamp()
 	var sent atomic.Bool
-	s.notes.unsent, s.notes.sentAt = "", time.Now()
+	s.notes.Unsent, s.notes.SentAt = "", time.Now()
 	err := r.kind.submit(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }}), s, want, origin)
 	if err == nil || (sent.Load() && !refused(err)) {
 		return err
 	}
 	// Taking the record back lets the retry survive a restart, or happen elsewhere.
-	s.notes.unsent = origin.UID
+	s.notes.Unsent = origin.UID
 	if r.record(ctx, "") == nil {
-		s.notes.unsent = ""
+		s.notes.Unsent = ""
 	}
 	return err
 }

@@ -9,28 +9,29 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 )
 
 // secrets handles Secrets. It holds back those that may open other clusters, and passes on those that are tokens.
 type secrets struct{ plain }
 
-func (h secrets) sync(ctx context.Context, s *step) (progress, error) {
+func (h secrets) sync(ctx context.Context, s *step) (binding.Progress, error) {
 	followTokenBasis(s)
 	if s.original == nil && s.existing == nil && translate.IsTokenName(s.name) {
-		s.binding.tokens.Add(s.name)
+		s.binding.Tokens.Add(s.name)
 	}
 	return h.plain.sync(ctx, s)
 }
 
-func (h secrets) admit(ctx context.Context, s *step) (progress, bool, error) {
+func (h secrets) admit(ctx context.Context, s *step) (binding.Progress, bool, error) {
 	goes, err := h.goes(ctx, s)
-	return withheld, goes, err
+	return binding.Withheld, goes, err
 }
 
 // goes reports whether a Secret may go to the target. By default, those of a home namespace stay on the hub.
 func (h secrets) goes(ctx context.Context, s *step) (bool, error) {
-	namespace := s.binding.namespace
+	namespace := s.binding.Namespace
 	var targets v1alpha1.SyncTargetList
 	if err := s.hub.Cache.List(ctx, &targets, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
 		return false, fmt.Errorf("listing SyncTargets: %w", err)
@@ -40,7 +41,7 @@ func (h secrets) goes(ctx context.Context, s *step) (bool, error) {
 			if s.existing != nil {
 				return false, fmt.Errorf("this Secret was sent before SyncTarget %s named it; delete its copy on the target, and replace the credentials", targets.Items[i].Name)
 			}
-			if s.before.progress != withheld && h.askedFor(s) {
+			if s.before.Progress != binding.Withheld && h.askedFor(s) {
 				s.warn("CredentialsNotSent", fmt.Sprintf("this Secret holds the credentials of SyncTarget %s, and is never sent", targets.Items[i].Name))
 			}
 			return false, nil
@@ -50,12 +51,12 @@ func (h secrets) goes(ctx context.Context, s *step) (bool, error) {
 	if err := s.hub.Cache.List(ctx, &homes, client.MatchingFields{lookup.ByNamespace: namespace}); err != nil {
 		return false, fmt.Errorf("listing Workspaces: %w", err)
 	}
-	home := namespace == s.assignment.Namespace || len(targets.Items) > 0 || len(homes.Items) > 0
+	home := namespace == s.Assignment.Namespace || len(targets.Items) > 0 || len(homes.Items) > 0
 	// Any namespace may be about to become a home, and any kubeconfig a target's.
 	if (!home && !translate.HoldsKubeconfig(s.original)) || h.askedFor(s) {
 		return true, nil
 	}
-	if !home && s.before.progress != withheld {
+	if !home && s.before.Progress != binding.Withheld {
 		s.warn("CredentialsNotSent", fmt.Sprintf(`this Secret holds a kubeconfig, and is sent only if a workload refers to it or it has the annotation %s: "true"`, v1alpha1.SendAnnotation))
 	}
 	return false, nil
@@ -70,7 +71,7 @@ func (secrets) askedFor(s *step) bool {
 		if !c.Kind.NeedsExport() {
 			continue
 		}
-		for _, o := range s.hub.Originals.List(c.Kind, s.binding.namespace) {
+		for _, o := range s.hub.Originals.List(c.Kind, s.binding.Namespace) {
 			if !translate.Detached(o) && slices.Contains(c.Kind.SecretNames(o), s.name) {
 				return true
 			}

@@ -12,40 +12,41 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
 // send makes or updates the copy of an original that is wanted on the target. If
 // the original may not go, a copy that is already there stays as it is.
-func (s *step) send(ctx context.Context) (progress, error) {
+func (s *step) send(ctx context.Context) (binding.Progress, error) {
 	if s.kind.NeverSent(s.original) || (s.existing == nil && s.original.GetDeletionTimestamp() != nil) {
-		return withheld, nil
+		return binding.Withheld, nil
 	}
 	if reached, proceed, err := s.handler.admit(ctx, s); !proceed {
 		return reached, err
 	}
-	if s.targetNamespace == "" {
-		return waiting, nil
+	if s.TargetNamespace == "" {
+		return binding.Waiting, nil
 	}
 	want, err := s.wanted(ctx)
 	if err != nil {
-		return waiting, err
+		return binding.Waiting, err
 	}
 
 	applyErr := s.apply(ctx, want)
 	if s.existing == nil {
-		return waiting, applyErr
+		return binding.Waiting, applyErr
 	}
-	s.notes.copied = s.original.GetUID()
+	s.notes.Copied = s.original.GetUID()
 	statusErr := s.handler.bringStatusUp(ctx, s, s.origin.Hash == want.Hash && s.paired())
 	switch {
 	case applyErr != nil || s.existing.GetDeletionTimestamp() != nil:
-		return waiting, applyErr
+		return binding.Waiting, applyErr
 	case s.kind.Current(s.existing):
-		return current, statusErr
+		return binding.Current, statusErr
 	}
-	return applied, statusErr
+	return binding.Applied, statusErr
 }
 
 // apply writes the copy, unless it is as it should be.
@@ -84,7 +85,7 @@ func (s *step) hold(ctx context.Context) error {
 // newOrigin returns the mark for a copy, without its stamp.
 func (s *step) newOrigin(want *translate.Copy) translate.Origin {
 	return translate.Origin{
-		Name: s.name, UID: s.original.GetUID(), Assignment: s.assignment.UID, Definition: s.kind.Definition,
+		Name: s.name, UID: s.original.GetUID(), Assignment: s.Assignment.UID, Definition: s.kind.Definition,
 		Hash: want.Hash, Images: want.Images(), Resources: want.Resources(),
 		Autoscaled: want.Autoscaled(), Stateful: s.kind.Stateful(s.original),
 	}
@@ -118,7 +119,7 @@ func (s *step) update(ctx context.Context, want *translate.Copy) error {
 		return err
 	}
 	sameContent, wasOrphan := !adopted && origin == s.origin, s.isOrphan()
-	if sameContent && (want.Intact(s.existing) || translate.FieldsDigest(s.existing) == s.notes.fields) {
+	if sameContent && (want.Intact(s.existing) || translate.FieldsDigest(s.existing) == s.notes.Fields) {
 		return nil
 	}
 	switch err := s.applyCopy(ctx, want, origin); {
@@ -141,18 +142,18 @@ const maxConflicts = 3
 // applyCopy creates or updates the copy by server-side apply.
 func (s *step) applyCopy(ctx context.Context, want *translate.Copy, origin translate.Origin) error {
 	manifest := want.Manifest(origin, s.existing)
-	if s.existing != nil && s.notes.conflicts < maxConflicts {
+	if s.existing != nil && s.notes.Conflicts < maxConflicts {
 		// A write that is held up on its way, as when its replica freezes, must not undo the next owner's.
 		manifest.SetResourceVersion(s.existing.GetResourceVersion())
 	}
 	o, err := s.remote.Writer.ApplyCopy(ctx, s.kind, manifest)
 	if err != nil {
 		if apierrors.IsConflict(err) && s.existing != nil {
-			s.notes.conflicts++
+			s.notes.Conflicts++
 		}
 		return err
 	}
-	s.notes.conflicts = 0
+	s.notes.Conflicts = 0
 	return s.sent(want, o)
 }
 
@@ -167,10 +168,10 @@ func (s *step) sent(want *translate.Copy, answer *translate.Object) error {
 
 // warnOnce says that a field is not sent, unless that is what it said last. An empty warning says nothing.
 func (s *step) warnOnce(warning string) {
-	if warning != "" && warning != s.notes.warned {
+	if warning != "" && warning != s.notes.Warned {
 		s.warn("FieldNotSent", warning)
 	}
-	s.notes.warned = warning
+	s.notes.Warned = warning
 }
 
 // immutable matches the ways in which Kubernetes says that only a new object can have a value.
@@ -192,7 +193,7 @@ func (s *step) replace(ctx context.Context, want *translate.Copy, origin transla
 	if err := s.remote.Writer.DryRunCreate(ctx, s.kind.GroupVersionResource, fresh); !apierrors.IsAlreadyExists(err) {
 		return errors.Join(refusal, err)
 	}
-	live, err := s.hub.Originals.GetLive(ctx, s.kind, s.binding.namespace, s.name)
+	live, err := s.hub.Originals.GetLive(ctx, s.kind, s.binding.Namespace, s.name)
 	if err != nil {
 		return err
 	}
@@ -218,7 +219,7 @@ func (s *step) writeStatus(ctx context.Context, upToDate bool) error {
 	}
 	sending, stored := status.Digest(), translate.StatusOf(s.original).Digest()
 	// The hub may prune or default what it is sent. Sending the same again would change nothing.
-	if sending == stored || (sending == s.notes.sentStatus && stored == s.notes.storedStatus) {
+	if sending == stored || (sending == s.notes.SentStatus && stored == s.notes.StoredStatus) {
 		return nil
 	}
 	if err := s.remote.Budget.SpendOnStatus(ctx, status.Size()); err != nil {
@@ -227,6 +228,6 @@ func (s *step) writeStatus(ctx context.Context, upToDate bool) error {
 	if err := s.wroteOriginal(s.hub.Originals.SetStatus(ctx, s.kind, s.original, status)); err != nil {
 		return err
 	}
-	s.notes.sentStatus, s.notes.storedStatus = sending, translate.StatusOf(s.original).Digest()
+	s.notes.SentStatus, s.notes.StoredStatus = sending, translate.StatusOf(s.original).Digest()
 	return nil
 }

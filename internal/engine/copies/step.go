@@ -10,6 +10,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 	"github.com/holdfast-dev/holdfast/internal/kube/timing"
@@ -28,12 +29,12 @@ type step struct {
 
 	kind    *translate.Kind
 	handler handler
-	binding *Binding
+	binding *binding.Binding
 	name    string
 	// view and before are the Binding and the object's entry as they were when the step began.
-	view
-	before entry
-	notes  *notes
+	binding.View
+	before binding.Entry
+	notes  *binding.Notes
 
 	// original is the live object on the hub, or nil. It gives the identity, and takes finalizers
 	// and status. The content to send comes from package desired.
@@ -45,17 +46,17 @@ type step struct {
 	changedCopy bool
 }
 
-func (s *step) run(ctx context.Context) (progress, error) {
+func (s *step) run(ctx context.Context) (binding.Progress, error) {
 	if err := s.answerTombstones(ctx); err != nil {
-		return leaving, err
+		return binding.Leaving, err
 	}
 	return s.handler.sync(ctx, s)
 }
 
 // cacheIsBehind reports whether a cache has yet to show what the object's last step wrote.
 func (s *step) cacheIsBehind() bool {
-	return s.notes.wroteCopy.Awaited(watchcache.VersionOf(s.existing)) ||
-		(s.original != nil && s.notes.wroteOriginal.Awaited(s.original.GetResourceVersion()))
+	return s.notes.WroteCopy.Awaited(watchcache.VersionOf(s.existing)) ||
+		(s.original != nil && s.notes.WroteOriginal.Awaited(s.original.GetResourceVersion()))
 }
 
 // see takes o as the copy, if it has this hub's mark.
@@ -68,7 +69,7 @@ func (s *step) see(o *translate.Object) {
 
 // fetch reads the copy live. It fails with errForeign if someone else's object has the name.
 func (s *step) fetch(ctx context.Context) error {
-	o, err := s.remote.Target.Get(ctx, s.kind.GroupVersionResource, s.targetNamespace, s.name)
+	o, err := s.remote.Target.Get(ctx, s.kind.GroupVersionResource, s.TargetNamespace, s.name)
 	if err != nil {
 		return err
 	}
@@ -92,21 +93,21 @@ func (s *step) paired() bool {
 }
 
 // withoutCopy returns where an object stands that has no copy, and is to get none.
-func (s *step) withoutCopy() progress {
+func (s *step) withoutCopy() binding.Progress {
 	// A copy may be in a namespace that has yet to be found. What was seen of its original must be kept until then.
-	if s.original != nil || s.targetNamespace == "" {
-		return withheld
+	if s.original != nil || s.TargetNamespace == "" {
+		return binding.Withheld
 	}
-	return absent
+	return binding.Absent
 }
 
 // answerTombstones says how far the target has followed the deletions of this name.
 func (s *step) answerTombstones(ctx context.Context) error {
-	if s.targetNamespace == "" {
+	if s.TargetNamespace == "" {
 		return nil // The namespace's task answers for a namespace that is not there.
 	}
-	for _, t := range s.assignment.Spec.Tombstones {
-		if t.GroupResource != s.kind.Ref() || t.Name != s.name || s.binding.answered(t.UID) == v1alpha1.TombstoneDone {
+	for _, t := range s.Assignment.Spec.Tombstones {
+		if t.GroupResource != s.kind.Ref() || t.Name != s.name || s.binding.Answered(t.UID) == v1alpha1.TombstoneDone {
 			continue
 		}
 		if s.existing == nil {
@@ -116,9 +117,9 @@ func (s *step) answerTombstones(ctx context.Context) error {
 		}
 		switch {
 		case s.existing == nil || s.origin.UID != t.UID || s.isOrphan():
-			s.binding.answer(t.UID, v1alpha1.TombstoneDone)
+			s.binding.Answer(t.UID, v1alpha1.TombstoneDone)
 		case s.existing.GetDeletionTimestamp() != nil:
-			s.binding.answer(t.UID, v1alpha1.TombstoneDeleting)
+			s.binding.Answer(t.UID, v1alpha1.TombstoneDeleting)
 		}
 	}
 	return nil
@@ -129,7 +130,7 @@ func (s *step) wroteOriginal(o *translate.Object, err error) error {
 	if err != nil {
 		return againIfGone(err)
 	}
-	s.original, s.notes.wroteOriginal = o, watchcache.Wrote(o.GetResourceVersion())
+	s.original, s.notes.WroteOriginal = o, watchcache.Wrote(o.GetResourceVersion())
 	return nil
 }
 
@@ -139,7 +140,7 @@ func (s *step) wroteCopy(o *translate.Object) error {
 		return errors.New("the target's admission removed Holdfast's label or annotation from the copy")
 	}
 	s.changedCopy = true
-	s.notes.wroteCopy, s.notes.fields = watchcache.Wrote(o.GetResourceVersion()), translate.FieldsDigest(o)
+	s.notes.WroteCopy, s.notes.Fields = watchcache.Wrote(o.GetResourceVersion()), translate.FieldsDigest(o)
 	return nil
 }
 
@@ -147,7 +148,7 @@ func (s *step) wroteCopy(o *translate.Object) error {
 func (s *step) wroteMark(o *translate.Object, err error) error {
 	if err == nil {
 		s.see(o)
-		s.notes.wroteCopy = watchcache.Wrote(o.GetResourceVersion())
+		s.notes.WroteCopy = watchcache.Wrote(o.GetResourceVersion())
 	}
 	return err
 }
@@ -162,16 +163,16 @@ func againIfGone(err error) error {
 
 // warn leaves an event on the original.
 func (s *step) warn(reason, message string) {
-	s.hub.Events.Eventf(s.original, s.assignment, corev1.EventTypeWarning, reason, "Sync", "Target %s: %s", s.remote.Target.Ref.Name, message)
+	s.hub.Events.Eventf(s.original, s.Assignment, corev1.EventTypeWarning, reason, "Sync", "Target %s: %s", s.remote.Target.Ref.Name, message)
 }
 
 // measure records how long a change took to reach the copy. If a later step may still have to write it, the clock runs on.
 func (s *step) measure(unfinished bool) {
-	switch since := s.before.changedAt; {
+	switch since := s.before.ChangedAt; {
 	case since.IsZero():
 	case s.changedCopy:
 		metrics.Synced(time.Since(since))
 	case unfinished:
-		s.binding.edit(objectKey{s.kind, s.name}, func(e *entry) { e.noteChange(since) })
+		s.binding.Edit(binding.Key{Kind: s.kind, Name: s.name}, func(e *binding.Entry) { e.NoteChange(since) })
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 	"github.com/holdfast-dev/holdfast/internal/kube/timing"
@@ -21,7 +22,7 @@ const endingDelay = 100 * time.Millisecond
 type stepper struct {
 	hub      Hub
 	remote   Remote
-	bindings *Bindings
+	bindings *binding.Set
 	tasks    *queue.Queue[task]
 	timings  timing.Timings
 	// started is when the runner began.
@@ -29,11 +30,11 @@ type stepper struct {
 	healthChanged func()
 }
 
-func (st *stepper) newStep(l *lane, b *Binding, name string, v view, e entry) *step {
+func (st *stepper) newStep(l *lane, b *binding.Binding, name string, v binding.View, e binding.Entry) *step {
 	return &step{
 		hub: &st.hub, remote: &st.remote, tasks: st.tasks, timings: &st.timings, runnerStarted: st.started,
-		kind: l.kind, handler: l.handler, binding: b, name: name, view: v, before: e, notes: e.notes,
-		original: st.hub.Originals.Get(l.kind, b.namespace, name),
+		kind: l.kind, handler: l.handler, binding: b, name: name, View: v, before: e, notes: e.Notes,
+		original: st.hub.Originals.Get(l.kind, b.Namespace, name),
 	}
 }
 
@@ -43,45 +44,45 @@ func (st *stepper) sync(ctx context.Context, l *lane, name types.NamespacedName)
 	if b == nil {
 		return nil
 	}
-	key := objectKey{l.kind, name.Name}
-	v, before := b.begin(key)
+	key := binding.Key{Kind: l.kind, Name: name.Name}
+	v, before := b.Begin(key)
 	s := st.newStep(l, b, name.Name, v, before)
-	s.see(l.copies.Get(v.targetNamespace, name.Name))
+	s.see(l.copies.Get(v.TargetNamespace, name.Name))
 
 	if s.cacheIsBehind() {
 		// Not finish, which would forget a deletion that this step has not acted on.
-		b.edit(key, func(e *entry) { e.running = false })
+		b.Edit(key, func(e *binding.Entry) { e.Running = false })
 		s.measure(true)
 		return queue.ErrAgain
 	}
 
 	reached, err := s.run(ctx)
-	s.measure(err != nil || reached == waiting)
+	s.measure(err != nil || reached == binding.Waiting)
 	result := st.outcomeOf(ctx, s, reached, err)
-	b.finish(key, before.outcome, result)
-	if result.failure.Unauthorized != before.failure.Unauthorized {
+	b.Finish(key, before.Outcome, result)
+	if result.Failure.Unauthorized != before.Failure.Unauthorized {
 		st.healthChanged()
 	}
-	if s.assignment.Ending() {
-		st.tasks.AddAfter(namespaceTask(b.namespace), endingDelay)
+	if s.Assignment.Ending() {
+		st.tasks.AddAfter(namespaceTask(b.Namespace), endingDelay)
 	}
 	return st.remote.Writer.Retry(err)
 }
 
 // outcomeOf sums up a step, and reports its failure if that is new.
-func (st *stepper) outcomeOf(ctx context.Context, s *step, reached progress, err error) outcome {
-	result := outcome{progress: reached, statefulCopy: s.existing != nil && s.origin.Stateful}
+func (st *stepper) outcomeOf(ctx context.Context, s *step, reached binding.Progress, err error) binding.Outcome {
+	result := binding.Outcome{Progress: reached, StatefulCopy: s.existing != nil && s.origin.Stateful}
 	switch {
 	case err == nil || errors.Is(err, target.ErrPaused):
 	case st.remote.Target.Transient(err):
-		result.failure, result.reason = s.before.failure, s.before.reason
+		result.Failure, result.Reason = s.before.Failure, s.before.Reason
 	default:
-		result.failure = target.FailureOf(err)
+		result.Failure = target.FailureOf(err)
 		if errors.Is(err, errForeign) {
-			result.reason = v1alpha1.FailureForeignName
+			result.Reason = v1alpha1.FailureForeignName
 		}
-		if message := result.failure.Message; message != s.before.failure.Message {
-			log.FromContext(ctx).Info("Cannot sync", "kind", s.kind.Name, "namespace", s.binding.namespace, "name", s.name, "cause", message)
+		if message := result.Failure.Message; message != s.before.Failure.Message {
+			log.FromContext(ctx).Info("Cannot sync", "kind", s.kind.Name, "namespace", s.binding.Namespace, "name", s.name, "cause", message)
 			if s.original != nil {
 				s.warn("SyncFailed", message)
 			}

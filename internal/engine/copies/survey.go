@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
@@ -20,7 +21,7 @@ const surveyMemory = time.Minute
 // without being seen to be deleted. If that is most of them, package retention brakes, and deletes none.
 type surveyor struct {
 	inventory *inventory.Inventory
-	bindings  *Bindings
+	bindings  *binding.Set
 	lanes     *lanes
 	steps     *stepper
 	// missedAt holds, by the UID of the copy, when its original was last found missing. Surveys never overlap, so it needs no lock.
@@ -41,10 +42,10 @@ func (sv *surveyor) survey() error {
 			delete(sv.missedAt, uid)
 			continue
 		}
-		if s.before.survey == nil {
+		if s.before.Survey == nil {
 			unsurveyed = append(unsurveyed, s)
 		}
-		if s.assignment.NamespaceTombstone() == nil {
+		if s.Assignment.NamespaceTombstone() == nil {
 			sv.missedAt[uid] = time.Now()
 		}
 	}
@@ -55,7 +56,7 @@ func (sv *surveyor) survey() error {
 	}
 	result := &retention.Survey{Missing: len(sv.missedAt), Total: len(counted)}
 	for _, s := range unsurveyed {
-		s.binding.edit(objectKey{s.kind, s.name}, func(e *entry) { e.survey = result })
+		s.binding.Edit(binding.Key{Kind: s.kind, Name: s.name}, func(e *binding.Entry) { e.Survey = result })
 		lanes[s.kind].enqueue(s.binding, s.name)
 	}
 	return nil
@@ -65,13 +66,13 @@ func (sv *surveyor) survey() error {
 func (sv *surveyor) copies(lanes laneSet) iter.Seq[*step] {
 	return func(yield func(*step) bool) {
 		for _, b := range sv.bindings.All() {
-			ns := sv.inventory.Locate(b.namespace)
+			ns := sv.inventory.Locate(b.Namespace)
 			if ns == nil {
 				continue
 			}
 			for kind, l := range lanes {
 				for _, o := range l.copies.List(ns.GetName()) {
-					s := sv.steps.newStep(l, b, o.GetName(), b.view(), b.peek(objectKey{kind, o.GetName()}))
+					s := sv.steps.newStep(l, b, o.GetName(), b.View(), b.Peek(binding.Key{Kind: kind, Name: o.GetName()}))
 					if s.see(o); s.existing != nil && !s.isOrphan() && !yield(s) {
 						return
 					}

@@ -3,8 +3,6 @@
 // Each kind has a lane: its own watch, queue and workers, so that a kind that hangs delays no other. A worker
 // takes one step at a time, which is one look at one object. What differs between kinds is in handler.go. One more
 // queue does the tasks that are about a whole namespace or target.
-//
-// There are two locks: that of Bindings, for its map, and that of each Binding. Neither is held while taking the other.
 package copies
 
 import (
@@ -19,6 +17,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/engine/apis"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
@@ -65,7 +64,7 @@ type Config struct {
 	Hub      Hub
 	Remote   Remote
 	Teardown Teardown
-	Bindings *Bindings
+	Bindings *binding.Set
 	Tokens   *tokens.Keeper
 	Timings  timing.Timings
 	// Spawn runs a function in a goroutine that the runner waits for when it stops.
@@ -82,7 +81,7 @@ type Syncer struct {
 	Reporter *Reporter
 
 	remote   Remote
-	bindings *Bindings
+	bindings *binding.Set
 	tokens   *hubtoken.Issuer
 	lanes    *lanes
 	tasks    *tasks
@@ -102,7 +101,7 @@ func New(c Config) *Syncer {
 		inventory: remote.Inventory, originals: c.Hub.Originals, orphans: c.Teardown.Orphans, tokens: c.Tokens,
 		bindings: c.Bindings, lanes: lanes, tasks: taskQueue, owner: remote.Target.Owner, healthChanged: c.HealthChanged,
 	}
-	c.Bindings.follower = changes
+	c.Bindings.Follow(changes)
 	namespaces := &namespaces{
 		hub: c.Hub.Cache, events: c.Hub.Events, remote: remote, lanes: lanes, healthChanged: c.HealthChanged,
 		ending: &ending{
@@ -142,7 +141,7 @@ func (s *Syncer) SetKinds(ctx context.Context, kinds []*translate.Kind) (changed
 			s.lanes.stop(kind)
 			s.orphans.Forget(kind)
 			for _, b := range s.bindings.All() {
-				b.forget(kind)
+				b.Forget(kind)
 			}
 			changed = true
 		}
@@ -159,8 +158,8 @@ func (s *Syncer) SetKinds(ctx context.Context, kinds []*translate.Kind) (changed
 // Revisit looks again at every namespace, and so at every object.
 func (s *Syncer) Revisit() {
 	for _, b := range s.bindings.All() {
-		b.invalidate()
-		s.tasks.queue.Add(namespaceTask(b.namespace))
+		b.Invalidate()
+		s.tasks.queue.Add(namespaceTask(b.Namespace))
 	}
 	for _, namespace := range s.remote.Inventory.Located() {
 		s.tasks.queue.Add(namespaceTask(namespace))

@@ -5,6 +5,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
@@ -33,7 +34,7 @@ func namespaceTask(namespace string) task { return task{toSyncNamespace, namespa
 type tasks struct {
 	queue      *queue.Queue[task]
 	remote     Remote
-	bindings   *Bindings
+	bindings   *binding.Set
 	namespaces *namespaces
 	surveyor   *surveyor
 	reporter   *Reporter

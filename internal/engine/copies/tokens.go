@@ -2,10 +2,10 @@ package copies
 
 import (
 	"context"
-	"slices"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
 	"github.com/holdfast-dev/holdfast/internal/engine/tokens"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
@@ -13,30 +13,17 @@ import (
 
 // tokenNamespace is a Binding as package tokens sees it.
 type tokenNamespace struct {
-	binding       *Binding
+	binding       *binding.Binding
 	tasks         *queue.Queue[task]
 	healthChanged func()
 }
 
 func (n tokenNamespace) Placement() (*v1alpha1.Assignment, string) {
-	v := n.binding.view()
-	return v.assignment, v.targetNamespace
+	v := n.binding.View()
+	return v.Assignment, v.TargetNamespace
 }
 
-func (n tokenNamespace) Grant(secret string) (translate.Grant, bool) {
-	n.binding.mu.Lock()
-	defer n.binding.mu.Unlock()
-	for _, e := range n.binding.entries {
-		grants := e.notes.grants.Load()
-		if sent := e.running || e.progress == waiting || e.progress == applied || e.progress == current; grants == nil || !sent {
-			continue
-		}
-		if i := slices.IndexFunc(*grants, func(g translate.Grant) bool { return g.SecretName() == secret }); i >= 0 {
-			return (*grants)[i], true
-		}
-	}
-	return translate.Grant{}, false
-}
+func (n tokenNamespace) Grant(secret string) (translate.Grant, bool) { return n.binding.Grant(secret) }
 
 func (n tokenNamespace) Gather(ctx context.Context) (teardown.Evidence, error) {
 	return n.binding.Gather(ctx)
@@ -44,27 +31,27 @@ func (n tokenNamespace) Gather(ctx context.Context) (teardown.Evidence, error) {
 
 func (n tokenNamespace) TokenSynced(changed, rightsChanged bool) {
 	if changed {
-		n.binding.announce()
+		n.binding.Announce()
 	}
 	if rightsChanged {
 		n.healthChanged()
 	}
 	if n.binding.Assignment().Ending() {
-		n.tasks.AddAfter(namespaceTask(n.binding.namespace), endingDelay)
+		n.tasks.AddAfter(namespaceTask(n.binding.Namespace), endingDelay)
 	}
 }
 
 // followTokenBasis has the namespace's tokens looked at, if the step is about an object on the hub that they are made from.
 func followTokenBasis(s *step) {
 	if tokens.IsBasis(s.remote.Target.Ref, s.kind, s.name) {
-		s.binding.tokens.Revisit()
+		s.binding.Tokens.Revisit()
 	}
 }
 
 // configMaps handles ConfigMaps, one of which holds the CA that goes with each token.
 type configMaps struct{ plain }
 
-func (h configMaps) sync(ctx context.Context, s *step) (progress, error) {
+func (h configMaps) sync(ctx context.Context, s *step) (binding.Progress, error) {
 	followTokenBasis(s)
 	return h.plain.sync(ctx, s)
 }

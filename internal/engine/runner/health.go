@@ -9,7 +9,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/engine/apis"
-	"github.com/holdfast-dev/holdfast/internal/engine/copies"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
@@ -30,7 +30,7 @@ type health struct {
 	target      *target.Target
 	inventory   *inventory.Inventory
 	apis        *apis.Importer
-	bindings    *copies.Bindings
+	bindings    *binding.Set
 	hubCluster  types.UID
 	credentials atomic.Pointer[Credentials]
 	announce    func()
@@ -38,7 +38,7 @@ type health struct {
 	last atomic.Pointer[Problem]
 }
 
-func newHealth(t *target.Target, inv *inventory.Inventory, importer *apis.Importer, bindings *copies.Bindings,
+func newHealth(t *target.Target, inv *inventory.Inventory, importer *apis.Importer, bindings *binding.Set,
 	hubCluster types.UID, credentials Credentials, announce func(),
 ) *health {
 	h := &health{target: t, inventory: inv, apis: importer, bindings: bindings, hubCluster: hubCluster, announce: announce}

@@ -10,7 +10,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
-	"github.com/holdfast-dev/holdfast/internal/engine/copies"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
@@ -22,7 +22,7 @@ type mirrorSource struct {
 	target     *target.Target
 	writer     *target.Writer
 	inventory  *inventory.Inventory
-	bindings   *copies.Bindings
+	bindings   *binding.Set
 	widespread *widespread
 	announce   func()
 }

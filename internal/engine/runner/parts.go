@@ -9,6 +9,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/apis"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/copies"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
@@ -40,7 +41,7 @@ type parts struct {
 }
 
 // newParts makes all but the mirrors. Nothing calls a listener before start, so those may name parts that are made after them.
-func newParts(hub *Hub, evidence *teardown.Hub, bindings *copies.Bindings, life *lifetime, announce func(), settings Settings) *parts {
+func newParts(hub *Hub, evidence *teardown.Hub, bindings *binding.Set, life *lifetime, announce func(), settings Settings) *parts {
 	t := evidence.Target
 	p := &parts{life: life, target: t, announce: announce, prunes: target.NewQueue[struct{}](hub.Timings)}
 	healthChanged := func() { p.health.changed() }
@@ -82,7 +83,7 @@ func newParts(hub *Hub, evidence *teardown.Hub, bindings *copies.Bindings, life 
 	return p
 }
 
-func tenancy(inv *inventory.Inventory, bindings *copies.Bindings) target.Tenancy {
+func tenancy(inv *inventory.Inventory, bindings *binding.Set) target.Tenancy {
 	return func(targetNamespace string) (*v1alpha1.Assignment, bool) {
 		namespace, ours := inv.HubNamespace(targetNamespace)
 		if b := bindings.Get(namespace); ours && b != nil {

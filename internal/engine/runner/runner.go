@@ -13,7 +13,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/apis"
-	"github.com/holdfast-dev/holdfast/internal/engine/copies"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
@@ -40,7 +40,7 @@ func (s Settings) needs() apis.Needs { return apis.Needs{Exported: s.Exported, K
 type Runner struct {
 	conn     Connection
 	target   *target.Target
-	bindings *copies.Bindings
+	bindings *binding.Set
 	// parts is nil without a connection. The runner then only counts how long its target has been silent.
 	parts *parts
 	life  *lifetime
@@ -53,7 +53,7 @@ func newRunner(ctx context.Context, hub *Hub, widespread *widespread, observers 
 	announce := func() { observers.Target(key) }
 	r := &Runner{
 		conn: conn, target: t, life: life,
-		bindings: copies.NewBindings(evidence, copies.Observers{Target: announce, Assignment: observers.Assignment}),
+		bindings: binding.NewSet(evidence, binding.Observers{Target: announce, Assignment: observers.Assignment}),
 	}
 	if conn.Config == nil {
 		return r, nil

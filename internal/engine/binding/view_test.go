@@ -1,4 +1,4 @@
-package copies
+package binding
 
 import (
 	"testing"
@@ -34,7 +34,7 @@ func TestWhichChangesOfAnAssignmentQueueEveryObject(t *testing.T) {
 			before := &v1alpha1.Assignment{Spec: spec{Withdrawal: &v1alpha1.Withdrawal{Reason: v1alpha1.WithdrawalDrained}}}
 			after := before.DeepCopy()
 			test.change(&after.Spec)
-			NewWithT(t).Expect(!view{assignment: after}.same(view{assignment: before})).To(Equal(test.queues))
+			NewWithT(t).Expect(!View{Assignment: after}.same(View{Assignment: before})).To(Equal(test.queues))
 		})
 	}
 }

@@ -1,4 +1,4 @@
-package copies
+package binding
 
 import (
 	"cmp"
@@ -23,20 +23,20 @@ type Observers struct {
 	Assignment func(client.ObjectKey)
 }
 
-// follower does the work that Bindings ask for.
-type follower interface {
-	// attach is called before anyone else can see a new Binding. The function that it returns is called when that ends.
-	attach(b *Binding) (detach func())
-	// assignmentChanged is called when a hub namespace, or its Assignment, has changed.
-	assignmentChanged(namespace string)
+// Follower does the work that Bindings ask for.
+type Follower interface {
+	// Attach is called before anyone else can see a new Binding. The function that it returns is called when that ends.
+	Attach(b *Binding) (detach func())
+	// AssignmentChanged is called when a hub namespace, or its Assignment, has changed.
+	AssignmentChanged(namespace string)
 }
 
-// Bindings follows the Assignments of one target. It needs no connection to the target.
-type Bindings struct {
+// Set holds a Binding for each Assignment of one target. It needs no connection to the target.
+type Set struct {
 	hub       *teardown.Hub
 	observers Observers
 	// follower is nil for a target without a connection, for which there is nothing to do.
-	follower follower
+	follower Follower
 
 	// refreshing keeps an older Assignment from overtaking a newer one. It also guards closed.
 	refreshing sync.Mutex
@@ -46,34 +46,37 @@ type Bindings struct {
 	byNamespace map[string]*Binding
 }
 
-// NewBindings returns an empty set for hub's target.
-func NewBindings(hub *teardown.Hub, observers Observers) *Bindings {
-	return &Bindings{hub: hub, observers: observers, byNamespace: map[string]*Binding{}}
+// NewSet returns an empty set for hub's target.
+func NewSet(hub *teardown.Hub, observers Observers) *Set {
+	return &Set{hub: hub, observers: observers, byNamespace: map[string]*Binding{}}
 }
 
+// Follow names the Follower. Call it before the first Refresh.
+func (s *Set) Follow(f Follower) { s.follower = f }
+
 // Get returns the Binding of a hub namespace, or nil.
-func (s *Bindings) Get(namespace string) *Binding {
+func (s *Set) Get(namespace string) *Binding {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.byNamespace[namespace]
 }
 
 // All returns every Binding, in no order.
-func (s *Bindings) All() []*Binding {
+func (s *Set) All() []*Binding {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return slices.Collect(maps.Values(s.byNamespace))
 }
 
 // AnnounceAll tells the observers that the report of every Assignment may have changed.
-func (s *Bindings) AnnounceAll() {
+func (s *Set) AnnounceAll() {
 	for _, b := range s.All() {
-		b.announce()
+		b.Announce()
 	}
 }
 
 // Refresh reads a hub namespace and its Assignment again, from the cache.
-func (s *Bindings) Refresh(ctx context.Context, namespace string) error {
+func (s *Set) Refresh(ctx context.Context, namespace string) error {
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
 	if s.closed {
@@ -105,34 +108,34 @@ func (s *Bindings) Refresh(ctx context.Context, namespace string) error {
 		s.add(a)
 	}
 	if s.follower != nil {
-		s.follower.assignmentChanged(namespace)
+		s.follower.AssignmentChanged(namespace)
 	}
 	return nil
 }
 
-func (s *Bindings) add(a *v1alpha1.Assignment) {
+func (s *Set) add(a *v1alpha1.Assignment) {
 	key := client.ObjectKeyFromObject(a)
 	b := newBinding(a, s.hub.Inquiry(a), func() { s.observers.Assignment(key) })
 	if s.follower != nil {
-		b.detach = s.follower.attach(b)
+		b.detach = s.follower.Attach(b)
 	}
 	s.mu.Lock()
-	s.byNamespace[b.namespace] = b
+	s.byNamespace[b.Namespace] = b
 	s.mu.Unlock()
-	b.announce()
+	b.Announce()
 	s.observers.Target()
 }
 
-func (s *Bindings) remove(b *Binding) {
+func (s *Set) remove(b *Binding) {
 	b.detach()
 	s.mu.Lock()
-	delete(s.byNamespace, b.namespace)
+	delete(s.byNamespace, b.Namespace)
 	s.mu.Unlock()
 	s.observers.Target()
 }
 
 // Close stops listening to the hub, for good.
-func (s *Bindings) Close() {
+func (s *Set) Close() {
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
 	s.closed = true

@@ -1,4 +1,4 @@
-package copies
+package binding
 
 import (
 	"reflect"
@@ -9,24 +9,24 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 )
 
-// view is the part of a Binding that one step works from.
-type view struct {
-	assignment *v1alpha1.Assignment
-	// targetNamespace is empty while the target has no namespace that takes copies.
-	targetNamespace string
-	// exit is set once a committed withdrawal has been checked against live reads.
-	exit *retention.Exit
+// View is the part of a Binding that one step works from.
+type View struct {
+	Assignment *v1alpha1.Assignment
+	// TargetNamespace is empty while the target has no namespace that takes copies.
+	TargetNamespace string
+	// Exit is set once a committed withdrawal has been checked against live reads.
+	Exit *retention.Exit
 	// epoch counts the invalidations, so that a task which is under way cannot undo one.
 	epoch int
 }
 
 // same reports whether two views ask the same of every object. If not, every object is queued again.
-func (v view) same(o view) bool {
-	if v.assignment == nil || o.assignment == nil {
+func (v View) same(o View) bool {
+	if v.Assignment == nil || o.Assignment == nil {
 		return false
 	}
-	return v.epoch == o.epoch && v.targetNamespace == o.targetNamespace && v.exit == o.exit &&
-		(v.assignment == o.assignment || reflect.DeepEqual(demands(v.assignment), demands(o.assignment)))
+	return v.epoch == o.epoch && v.TargetNamespace == o.TargetNamespace && v.Exit == o.Exit &&
+		(v.Assignment == o.Assignment || reflect.DeepEqual(demands(v.Assignment), demands(o.Assignment)))
 }
 
 // demands returns an Assignment's spec without the fields that are known to bear on no
