@@ -19,23 +19,69 @@ linters:
   settings:
     depguard:
       rules:
+        # Imports run one way: see docs/architecture.md. Each layer names all that it may use of this module.
+        api:
+          files: ['**/api/v1alpha1/**', '!$test']
+          list-mode: lax
+          deny: &upwards [{pkg: github.com/holdfast-dev/holdfast, desc: a layer imports only the layers below it}]
+        kube:
+          files: ['**/internal/kube/**', '!$test']
+          list-mode: lax
+          deny: *upwards
+          allow: [&api github.com/holdfast-dev/holdfast/api, &kube github.com/holdfast-dev/holdfast/internal/kube]
+        decide:
+          files: ['**/internal/decide/**', '!$test']
+          list-mode: lax
+          deny: *upwards
+          allow: [*api, *kube, &decide github.com/holdfast-dev/holdfast/internal/decide]
+        hub:
+          files: ['**/internal/hub/**', '!$test']
+          list-mode: lax
+          deny: *upwards
+          allow: [*api, *kube, *decide, &hub github.com/holdfast-dev/holdfast/internal/hub]
+        connect:
+          files: ['**/internal/connect/**', '!$test']
+          list-mode: lax
+          deny: *upwards
+          allow: [*api, *kube, *decide, &connect github.com/holdfast-dev/holdfast/internal/connect]
+        engine:
+          files: ['**/internal/engine/**', '!$test']
+          list-mode: lax
+          deny: *upwards
+          allow: [*api, *kube, *decide, *hub, *connect, &engine github.com/holdfast-dev/holdfast/internal/engine]
+        controllers:
+          files: ['**/controllers/**', '**/webhooks/**', '!$test']
+          list-mode: lax
+          deny: *upwards
+          allow: [*api, *kube, *decide, *hub, *connect, *engine, &controllers github.com/holdfast-dev/holdfast/controllers]
+        serve:
+          files: ['**/internal/serve/**', '!$test']
+          list-mode: lax
+          deny: [&operator {pkg: github.com/holdfast-dev/holdfast/internal/operator, desc: it is a higher layer}, &local {pkg: github.com/holdfast-dev/holdfast/internal/local, desc: it is a higher layer},
+            &cli {pkg: github.com/holdfast-dev/holdfast/internal/cli, desc: it is a higher layer}]
+        operator:
+          files: ['**/internal/operator/**', '!$test']
+          list-mode: lax
+          deny: [*local, *cli]
+        local:
+          files: ['**/internal/local/**', '!$test']
+          list-mode: lax
+          deny: [*cli]
+        client-commands:
+          files: ['**/internal/cli/*/**', '!**/internal/cli/servers/**', '!$test']
+          list-mode: lax
+          deny:
+          - {pkg: github.com/holdfast-dev/holdfast/internal/operator, desc: &client a client command runs no server}
+          - {pkg: github.com/holdfast-dev/holdfast/internal/local, desc: *client}
+          - {pkg: github.com/holdfast-dev/holdfast/internal/cli/servers, desc: *client}
         decisions:
           files:
-          - '**/internal/decide/apischema/**'
+          - '**/internal/decide/**'
+          - '**/internal/kube/nested/**'
           - '**/internal/cli/convert/**'
           - '**/internal/cli/diagnosis/**'
-          - '**/internal/decide/heartbeat/**'
           - '**/internal/cli/overview/**'
-          - '**/internal/decide/ownership/**'
-          - '**/internal/decide/podstatus/**'
-          - '**/internal/decide/mirror/**'
-          - '**/internal/kube/nested/**'
           - '**/internal/cli/resourcename/**'
-          - '**/internal/decide/retention/**'
-          - '**/internal/decide/schedule/**'
-          - '**/internal/decide/translate/**'
-          - '**/internal/decide/virtualnode/**'
-          - '**/internal/decide/workspace/**'
           # Apply configurations are plain data.
           allow:
           - k8s.io/client-go/applyconfigurations
