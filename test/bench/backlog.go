@@ -71,7 +71,7 @@ func (r *run) recordMemory(ctx context.Context, on *rig, title string, m measure
 	held, err := on.operator.memory(ctx, string(m))
 	if err == nil {
 		r.report.record(title, "operator's resident memory, MiB", held.resident, atMost(limit))
-		r.report.record(title, "of that, the program's file, MiB", held.program, nil)
+		r.report.record(title, "of that, anonymous, MiB", held.anonymous, nil)
 	}
 	return err
 }

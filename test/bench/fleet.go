@@ -88,7 +88,9 @@ func (r *run) fleet(ctx context.Context, on *rig) error {
 	}
 	r.report.record(title, "not Ready at the end", float64(f.size-all.ready), atMost(0))
 	r.report.record(title, "watches of the hub, beyond those with one target", all.hubWatches-one.hubWatches, atMost(0))
-	r.report.record(title, "operator's memory for each further target, MiB", (all.memory.resident-one.memory.resident)/float64(f.size-1), atMost(3))
+	further := float64(f.size - 1)
+	r.report.record(title, "operator's resident memory for each further target, MiB", (all.memory.resident-one.memory.resident)/further, atMost(3))
+	r.report.record(title, "of that, anonymous, MiB", (all.memory.anonymous-one.memory.anonymous)/further, nil)
 	r.report.record(title, "operator's CPU when idle, cores", load, nil)
 	return nil
 }

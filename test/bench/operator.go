@@ -153,8 +153,9 @@ func (o *operator) profiled(ctx context.Context, name string, work func() error)
 	}
 }
 
-// memory is in MiB. resident includes program, which is the pages of the program's file.
-type memory struct{ resident, program float64 }
+// memory is in MiB. resident is the RSS, and anonymous is its part that the kernel cannot
+// reclaim: the heap and stacks. The rest is pages of the program's file.
+type memory struct{ resident, anonymous float64 }
 
 // memory returns what the operator holds, and then takes a heap profile if there is a folder for it.
 func (o *operator) memory(ctx context.Context, name string) (memory, error) {
@@ -162,7 +163,7 @@ func (o *operator) memory(ctx context.Context, name string) (memory, error) {
 	if err == nil && o.profiles != "" {
 		err = errors.Join(o.saveProfile(ctx, "heap", name+"-heap"), o.saveProfile(ctx, "goroutine", name+"-goroutines"))
 	}
-	return memory{float64(status.VmRSS) / mebibyte, float64(status.RssFile) / mebibyte}, err
+	return memory{float64(status.VmRSS) / mebibyte, float64(status.RssAnon) / mebibyte}, err
 }
 
 func (o *operator) saveProfile(ctx context.Context, query, name string) error {
