@@ -11,9 +11,10 @@ import (
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/holdfast-dev/holdfast/internal/kube/pki"
 )
 
 // Reviewer is the cluster that checks a scraper's token and rights.
@@ -103,10 +104,6 @@ func (o Options) selfSigned() (func(*tls.ClientHelloInfo) (*tls.Certificate, err
 	if o.CertDir != "" {
 		return nil, nil
 	}
-	chain, key, err := cert.GenerateSelfSignedCertKey("localhost", nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	pair, err := tls.X509KeyPair(chain, key)
+	pair, err := pki.SelfSigned("localhost")
 	return func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &pair, nil }, err
 }

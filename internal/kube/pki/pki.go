@@ -1,4 +1,4 @@
-// Package pki issues certificates: those of the webhooks, of the agents' endpoint, and of
+// Package pki issues certificates: those of the operator's endpoints, and of
 // the servers that `holdfast start` runs. Its callers choose names and lifetimes, and store the result.
 //
 // Every certificate gets a new ECDSA P-256 key. To load what Encode wrote, use tls.X509KeyPair.
@@ -58,6 +58,20 @@ func Issue(ca tls.Certificate, request Request) (tls.Certificate, error) {
 		}
 	}
 	return sign(template, &ca)
+}
+
+// SelfSigned returns a server's certificate for clients that check none. It lasts a year.
+func SelfSigned(host string) (tls.Certificate, error) {
+	validity := Validity{NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(1, 0, 0)}
+	ca, err := NewAuthority(host+"-ca", validity)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	pair, err := Issue(ca, Request{
+		Subject: pkix.Name{CommonName: host}, Hosts: []string{host}, Usages: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}, Validity: validity,
+	})
+	pair.Certificate = append(pair.Certificate, ca.Certificate...)
+	return pair, err
 }
 
 // sign makes a key and its certificate, which is self-signed if ca is nil.

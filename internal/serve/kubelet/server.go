@@ -14,11 +14,11 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/kube/pki"
 )
 
 // A caller that has yet to be authenticated can hold a connection only this long.
@@ -71,13 +71,12 @@ func (o Options) setCertificate(mgr manager.Manager, config *tls.Config, host ne
 		return mgr.Add(watcher)
 	}
 	// A hub that accepts this certificate checks none, so its expiry does no harm.
-	certPEM, keyPEM, err := cert.GenerateSelfSignedCertKey(host.String(), nil, nil)
+	pair, err := pki.SelfSigned(host.String())
 	if err != nil {
 		return fmt.Errorf("making the kubelet endpoint's certificate: %w", err)
 	}
-	pair, err := tls.X509KeyPair(certPEM, keyPEM)
 	config.Certificates = []tls.Certificate{pair}
-	return err
+	return nil
 }
 
 type server struct {
