@@ -179,6 +179,9 @@ type FailureReason string
 // FailureForeignName means that the target has an object of the same name that Holdfast did not make.
 const FailureForeignName FailureReason = "ForeignName"
 
+// FailureReasonAnnotation gives the FailureReason, if there is one, on an original's SyncFailed event.
+const FailureReasonAnnotation = GroupName + "/failure-reason"
+
 // TombstoneState is how far the target has followed a deletion.
 // +kubebuilder:validation:Enum=Deleting;Done
 type TombstoneState string

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/recorder"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
@@ -33,7 +33,7 @@ type services struct {
 	replica    *replica.Member
 	workspaces lookup.Workspaces
 	removal    removal.Detector
-	events     events.EventRecorder
+	events     recorder.EventRecorder
 	originals  *originals.Store
 	history    *history.Recorder
 	tokens     *hubtoken.Issuer

@@ -68,7 +68,8 @@ func (tc *targetChecker) applied() *Finding {
 		prefix := "Target " + tc.ref.Name + ": "
 		for _, e := range tc.warnings(tc.family) {
 			if message, ours := strings.CutPrefix(e.Message, prefix); ours && e.Reason == reasonSyncFailed {
-				return tc.refused(v1alpha1.Failure{GroupResource: tc.sent(), Name: e.InvolvedObject.Name, Message: message})
+				reason := v1alpha1.FailureReason(e.Annotations[v1alpha1.FailureReasonAnnotation])
+				return tc.refused(v1alpha1.Failure{GroupResource: tc.sent(), Name: e.InvolvedObject.Name, Reason: reason, Message: message})
 			}
 		}
 		return found(Unknown, stageApply, "TooManyFailures", "%d objects of the namespace fail on %s. This one is not among the first %d, and has no event that says so. Mend those first.",

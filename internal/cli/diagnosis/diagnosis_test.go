@@ -173,11 +173,14 @@ func TestApply(t *testing.T) {
 		"a controller's Pod": {steps{pod(""), failing("pods", "web", "denied"), func(h *hub) {
 			h.Object.SetOwnerReferences([]metav1.OwnerReference{{Kind: "ReplicaSet", Name: "set", Controller: new(true)}})
 		}}, blocked, "SyncFailed", "mend its ReplicaSet set"},
-		"no namespace":          {steps{failing("namespaces", "shop", "denied")}, blocked, "SyncFailed", "cannot sync namespaces"},
-		"no watch":              {steps{failing("configmaps", "*", "cannot watch")}, blocked, "SyncFailed", "cannot watch"},
-		"another's failure":     {steps{failing("secrets", "web", "denied")}, well, "Ready", ""},
-		"a mended failure":      {steps{event}, well, "Ready", `Apply[^\n]*\n\nAll`},
-		"past the first ten":    {steps{crowded, event}, blocked, "SyncFailed", "too large"},
+		"no namespace":       {steps{failing("namespaces", "shop", "denied")}, blocked, "SyncFailed", "cannot sync namespaces"},
+		"no watch":           {steps{failing("configmaps", "*", "cannot watch")}, blocked, "SyncFailed", "cannot watch"},
+		"another's failure":  {steps{failing("secrets", "web", "denied")}, well, "Ready", ""},
+		"a mended failure":   {steps{event}, well, "Ready", `Apply[^\n]*\n\nAll`},
+		"past the first ten": {steps{crowded, event}, blocked, "SyncFailed", "too large"},
+		"a foreign name past them": {steps{crowded, event, func(h *hub) {
+			h.Warnings[0].Annotations = map[string]string{v1alpha1.FailureReasonAnnotation: string(v1alpha1.FailureForeignName)}
+		}}, blocked, "ForeignName", "too large"},
 		"perhaps past them":     {steps{crowded}, unknown, "TooManyFailures", "30 objects"},
 		"running beside them":   {steps{crowded, rolledOut}, well, "Ready", ""},
 		"not read yet":          {steps{state(v1alpha1.AssignmentPending)}, waiting, "Syncing", ""},

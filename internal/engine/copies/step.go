@@ -166,6 +166,16 @@ func (s *step) warn(reason, message string) {
 	s.hub.Events.Eventf(s.original, s.Assignment, corev1.EventTypeWarning, reason, "Sync", "Target %s: %s", s.remote.Target.Ref.Name, message)
 }
 
+// warnOfFailure leaves the event from which `holdfast why` learns of a failure that the Assignment has no room for.
+func (s *step) warnOfFailure(result binding.Outcome) {
+	var annotations map[string]string
+	if result.Reason != "" {
+		annotations = map[string]string{v1alpha1.FailureReasonAnnotation: string(result.Reason)}
+	}
+	s.hub.Events.AnnotatedEventf(s.original, s.Assignment, annotations, corev1.EventTypeWarning, "SyncFailed", "Sync",
+		"Target %s: %s", s.remote.Target.Ref.Name, result.Failure.Message)
+}
+
 // measure records how long a change took to reach the copy. If a later step may still have to write it, the clock runs on.
 func (s *step) measure(unfinished bool) {
 	switch since := s.before.ChangedAt; {

@@ -84,7 +84,7 @@ func (st *stepper) outcomeOf(ctx context.Context, s *step, reached binding.Progr
 		if message := result.Failure.Message; message != s.before.Failure.Message {
 			log.FromContext(ctx).Info("Cannot sync", "kind", s.kind.Name, "namespace", s.binding.Namespace, "name", s.name, "cause", message)
 			if s.original != nil {
-				s.warn("SyncFailed", message)
+				s.warnOfFailure(result)
 			}
 		}
 		st.remote.Target.NoteFailure(err)

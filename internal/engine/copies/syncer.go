@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/recorder"
 
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
@@ -38,7 +38,7 @@ type Hub struct {
 	History *history.Recorder
 	Removal removal.Detector
 	Tokens  *hubtoken.Issuer
-	Events  events.EventRecorder
+	Events  recorder.EventRecorder
 	Policy  workspace.HubPolicy
 }
 

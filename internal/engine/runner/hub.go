@@ -2,8 +2,8 @@ package runner
 
 import (
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/recorder"
 
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
@@ -28,7 +28,7 @@ type Hub struct {
 	Removal removal.Detector
 	Tokens  *hubtoken.Issuer
 	Replica *replica.Member
-	Events  events.EventRecorder
+	Events  recorder.EventRecorder
 	// ClusterID identifies the hub as a cluster, which cannot be its own target.
 	ClusterID  types.UID
 	Policy     workspace.HubPolicy
