@@ -35,7 +35,7 @@ func (o targetObservation) write(target *v1alpha1.SyncTarget, now time.Time) tim
 	record.Write(target)
 
 	status.Exports = o.exports.resolved
-	if o.Linked {
+	if o.Settled {
 		status.Orphans = o.Orphans
 	}
 	if d := o.Description; d != nil {
@@ -76,7 +76,7 @@ func (o targetObservation) writeAuthorized(target *v1alpha1.SyncTarget) {
 	switch known := meta.FindStatusCondition(target.Status.Conditions, v1alpha1.ConditionSyncerAuthorized); {
 	case o.Problem.Reason == v1alpha1.ReasonForbidden || o.Problem.Reason == v1alpha1.ReasonUnauthorized:
 		set(metav1.ConditionFalse, o.Problem.Reason, o.Problem.Message)
-	case o.Linked:
+	case o.Settled:
 		set(metav1.ConditionTrue, v1alpha1.ReasonAuthorized, "The target allows all that is needed.")
 	case known != nil:
 		set(known.Status, known.Reason, known.Message)
@@ -90,7 +90,7 @@ func (o targetObservation) writeResources(target *v1alpha1.SyncTarget) {
 	if failure := o.APIs.Failure; failure != "" {
 		conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionAPIsDiscovered, metav1.ConditionFalse,
 			v1alpha1.ReasonDiscoveryFailed, "Resources keep their last states, because of this: "+failure+".")
-	} else if o.Linked {
+	} else if o.Settled {
 		conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionAPIsDiscovered, metav1.ConditionTrue,
 			v1alpha1.ReasonDiscovered, "The target's APIs can be read.")
 	}

@@ -1,7 +1,7 @@
 // Package desired works out what one target should run of one original.
 //
-// It is the only way from an original's content to a copy. A runner keeps the live
-// original apart, and uses that only for its identity, finalizers, deletion and status.
+// It is the only way from an original's content to a copy. A runner keeps the live original apart: for its
+// identity, finalizers, deletion and status, and to judge whether it holds state or is a Secret that stays on the hub.
 package desired
 
 import (

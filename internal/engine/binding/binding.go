@@ -1,7 +1,8 @@
 // Package binding holds what a runner knows of each Assignment on its target: where every object stands, and
 // what the watches have seen that no cache holds any more. It does no work itself.
 //
-// A Set has a lock for its map, and each Binding has one of its own. Neither is held while taking the other, or during a request.
+// A Set has a lock for its map, and each Binding has one of its own. Neither is held while taking another
+// lock, or during a request. Only Refresh, of which one runs at a time, holds a lock around those.
 package binding
 
 import (

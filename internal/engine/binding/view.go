@@ -38,7 +38,7 @@ func demands(a *v1alpha1.Assignment) v1alpha1.AssignmentSpec {
 		spec.Tombstones = []v1alpha1.Tombstone{{GroupResource: t.GroupResource}}
 	}
 	if spec.Withdrawal != nil {
-		// Steps learn these from the view's exit, which is read live.
+		// No step depends on these until the withdrawal is committed, and they do not change after that.
 		w := *spec.Withdrawal
 		w.Reason, w.RequestedAt, w.Replaced, w.LeaveRunning, w.Move = "", metav1.Time{}, false, false, ""
 		spec.Withdrawal = &w

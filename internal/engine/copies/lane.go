@@ -125,13 +125,7 @@ func (ls *lanes) open(b *binding.Binding, ns *translate.Object) {
 
 // enqueueAll queues every original, copy and token of a Binding.
 func (ls *lanes) enqueueAll(b *binding.Binding, v binding.View) {
-	all := ls.all()
-	// The inventory has the kinds in a fixed order, in which ConfigMaps and Secrets come before workloads.
-	for _, c := range ls.remote.Inventory.All() {
-		l := all[c.Kind]
-		if l == nil {
-			continue
-		}
+	for _, l := range ls.all() {
 		names := ls.originals.Names(l.kind, b.Namespace)
 		if v.TargetNamespace != "" {
 			names = append(names, l.copies.Names(v.TargetNamespace)...)

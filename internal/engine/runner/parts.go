@@ -149,6 +149,11 @@ func (p *parts) namespaceChanged(c watchcache.Change) {
 }
 
 func (p *parts) prune(ctx context.Context, _ struct{}) error {
+	select {
+	case <-p.inventory.Namespaces.Filled():
+	case <-ctx.Done():
+		return queue.ErrAgain
+	}
 	err := p.pruner.Prune(ctx)
 	if err != nil && !p.target.Transient(err) {
 		log.FromContext(ctx).Error(err, "Cannot prune the orphans")

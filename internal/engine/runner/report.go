@@ -19,8 +19,8 @@ type TargetReport struct {
 	Answered types.UID
 	Problem  Problem
 	APIs     apis.Report
-	// Linked is true if the right cluster answers and has been read. The rest is set only then.
-	Linked      bool
+	// Settled is true if the right cluster answers and has been read. The rest is set only then.
+	Settled     bool
 	Orphans     v1alpha1.Orphans
 	Description *target.Description
 	// Mirrors has v1alpha1.ReasonMirrored if all is well, and no reason while that is not known.
@@ -36,7 +36,7 @@ func (r *Runner) Report() TargetReport {
 		return report
 	}
 	report.Problem, report.APIs = p.health.problem(state), p.apis.Report()
-	if report.Linked = state.Up() && p.inventory.Settled() && p.apis.HasTried(); !report.Linked {
+	if report.Settled = state.Up() && p.inventory.Settled() && p.apis.HasTried(); !report.Settled {
 		return report
 	}
 	if refusal := cmp.Or(report.APIs.Denied, p.copies.Reporter.ForbiddenWrite()); refusal != "" && report.Problem.Reason != v1alpha1.ReasonForbidden {

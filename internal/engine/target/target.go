@@ -12,7 +12,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
-// Target is one SyncTarget, and the cluster behind it. All its methods only read that cluster.
+// Target is one SyncTarget, and the cluster behind it. Its clients only read that cluster; StreamTransport
+// is not one of them, and carries what a user types into a container.
 type Target struct {
 	Owner translate.Owner
 	Ref   v1alpha1.TargetReference

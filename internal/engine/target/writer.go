@@ -23,7 +23,7 @@ import (
 // ErrPaused is what every write to a paused target fails with.
 var ErrPaused = errors.New("the target is paused")
 
-// Writer is the only code that changes anything on a target. It refuses while the SyncTarget is paused.
+// Writer is the only code that changes objects on a target. It refuses while the SyncTarget is paused.
 type Writer struct {
 	target  *Target
 	tenancy Tenancy

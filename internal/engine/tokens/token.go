@@ -107,6 +107,9 @@ func (s *step) renew(ctx context.Context, grant translate.Grant, account *corev1
 
 // removeExpired deletes a Secret whose token no longer works, unless a pod could not start without it.
 func (s *step) removeExpired(ctx context.Context, secret *translate.Object) error {
+	if err := s.store.Writer.Ready(); err != nil {
+		return err // The reads below would be in vain, and their failure would show.
+	}
 	mounted, err := s.store.Inspector.MountedSecrets(ctx, s.targetNamespace)
 	if err != nil {
 		return err
