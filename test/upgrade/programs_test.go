@@ -72,15 +72,15 @@ func (s server) stop(t *testing.T) {
 	NewWithT(t).Expect(s.State()).To(Equal("exit status 0"), "%s", s.output.Contents())
 }
 
-// startHub runs `holdfast start`, with the same flags before and after the upgrade.
-func startHub(t *testing.T, holdfast, folder string) server {
+// startHub runs `holdfast start` with a demo target.
+func startHub(t *testing.T, holdfast, folder string, flags ...string) server {
 	t.Helper()
 	t.Cleanup(func() {
 		if log, err := os.ReadFile(filepath.Join(folder, "hub", "logs", "operator.log")); err == nil && t.Failed() {
 			t.Logf("The operator's log:\n%s", log)
 		}
 	})
-	hub := startServer(t, holdfast, "start", "--data-dir="+folder, "--demo-targets=1", "--hub-url="+hubURL)
+	hub := startServer(t, holdfast, append([]string{"start", "--data-dir=" + folder, "--demo-targets=1"}, flags...)...)
 	hub.await(t, "The hub is ready")
 	return hub
 }

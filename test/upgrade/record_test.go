@@ -23,7 +23,7 @@ func TestRecord(t *testing.T) {
 	}
 	NewWithT(t).Expect(*releaseName).NotTo(BeEmpty(), "-record needs -as")
 	holdfast, folder := *releaseBinary, filepath.Join(t.TempDir(), "data")
-	running := startHub(t, holdfast, folder)
+	running := startHub(t, holdfast, folder, "--hub-url="+hubURL)
 	// Commands keep a cache beside their kubeconfig, and it must stay out of the folder.
 	hub, target := copyKubeconfigs(t, folder)
 

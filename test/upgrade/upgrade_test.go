@@ -40,6 +40,7 @@ func upgrade(t *testing.T, from release, holdfast string) {
 	targetRevision := from.target.restore(t, filepath.Join(folder, targetEtcd))
 	hub, target := copyKubeconfigs(t, folder)
 
+	// The release was given --hub-url. Unless today's build finds it in the folder, every workload rolls out.
 	running := startHub(t, holdfast, folder)
 	startAgent(t, cmp.Or(*agentBinary, holdfast), target)
 	// The two have a workspace each, and mostly wait.

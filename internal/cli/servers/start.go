@@ -41,8 +41,10 @@ func NewStartCommand() *cobra.Command {
 		Use:   "start",
 		Short: "Run a hub, with its operator, on this machine",
 		Long: `Run a hub on this machine: etcd, kube-apiserver, the few controllers that it
-needs, and the operator. A restart keeps all data, ports and certificates, but
-no flags: give the same ones, above all the addresses that agents and pods use.`,
+needs, and the operator. A restart keeps all data, ports and certificates, and
+the addresses that agents and pods use: --external-hostname, --hub-url,
+--agent-url and --agent-bind-address. Give one again to replace it, or give it
+empty to go back to its default.`,
 		Example: "  holdfast start --demo-targets 2",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -63,7 +65,8 @@ no flags: give the same ones, above all the addresses that agents and pods use.`
 			}
 			out := cmd.OutOrStdout()
 			options.Operator, options.NewLogger = operator.options, operator.logTo
-			options.OnStarting = func() { fmt.Fprintf(out, "Starting the hub in %s ...\n", options.Folder) }
+			options.Given = cmd.Flags().Changed
+			options.OnStarting = func(inherited []string) { printStarting(out, options.Folder, inherited) }
 			options.OnReady = func(hub *localhub.Cluster, targets []string) { printReady(out, options.Folder, hub, targets) }
 			options.OnStopping = func() { fmt.Fprintf(out, "Stopping. The data stays in %s.\n", options.Folder) }
 			return standalone.Run(cmd.Context(), options)
@@ -134,6 +137,13 @@ func validateEtcd(etcd localhub.ExternalEtcd) error {
 		return errors.New("--etcd-certfile and --etcd-keyfile go together")
 	}
 	return nil
+}
+
+func printStarting(out io.Writer, folder standalone.Folder, inherited []string) {
+	fmt.Fprintf(out, "Starting the hub in %s ...\n", folder)
+	if len(inherited) > 0 {
+		fmt.Fprintf(out, "Kept from the last start: %s\n", strings.Join(inherited, " "))
+	}
 }
 
 func printReady(out io.Writer, folder standalone.Folder, hub *localhub.Cluster, targets []string) {

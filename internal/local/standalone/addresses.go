@@ -8,6 +8,11 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/serve/admission"
 )
 
+const loopback = "127.0.0.1"
+
+// agentsPort is the key of the port for agents in the hub's ports.json.
+const agentsPort = "agents"
+
 // aliases returns the host of --hub-url. Pods reach the hub by that name, so its certificate must have it.
 func (s *stack) aliases() []string {
 	if given, err := url.Parse(s.Operator.InCluster.HubURL); err == nil && given.Hostname() != "" {
@@ -46,14 +51,19 @@ func (s *stack) addressAgents() (err error) {
 		return nil
 	}
 	if agents.BindAddress == "" {
-		if agents.BindAddress, err = s.hub.ClaimServingAddress("agents"); err != nil {
+		if agents.BindAddress, err = s.hub.ClaimServingAddress(agentsPort); err != nil {
 			return err
 		}
 	}
 	host, port, err := net.SplitHostPort(agents.BindAddress)
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	agents.URL = "https://" + net.JoinHostPort(cmp.Or(s.ExternalHostname, host), port)
+	agents.URL = defaultAgentURL(s.ExternalHostname, host, port)
 	return err
+}
+
+// defaultAgentURL is where agents reach a hub that listens for them on host and port.
+func defaultAgentURL(externalHostname, host, port string) string {
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = loopback
+	}
+	return "https://" + net.JoinHostPort(cmp.Or(externalHostname, host), port)
 }

@@ -36,12 +36,15 @@ type Options struct {
 	Secrets Secrets
 	// Operator's webhooks get a port that the folder keeps, unless they have an address.
 	Operator operator.Options
+	// Given reports whether the user gave a flag. The folder supplies those that it keeps, and that were not.
+	Given func(flag string) bool
 	// NewLogger makes the operator's logger over its log file.
 	NewLogger func(io.Writer) logr.Logger
-	// OnStarting is called once the folder, programs and ports have been checked,
-	// OnReady when everything runs, and OnStopping when ctx has ended.
-	OnStarting, OnStopping func()
-	OnReady                func(hub *localhub.Cluster, demoTargets []string)
+	// OnStarting is called once the folder, programs and ports have been checked, with the flags that
+	// the folder supplied. OnReady is called when everything runs, and OnStopping when ctx has ended.
+	OnStarting func(inherited []string)
+	OnReady    func(hub *localhub.Cluster, demoTargets []string)
+	OnStopping func()
 }
 
 // stack is everything that one Run starts.
@@ -50,6 +53,9 @@ type stack struct {
 	hub     *localhub.Cluster
 	targets []*demoTarget
 	host    *hostCluster
+	// inherited are the flags that the folder supplied, and toKeep those that it keeps if this start succeeds.
+	inherited []string
+	toKeep    keptFlags
 	// newCredentials names the credentials that this start made because their Secret lacked them.
 	newCredentials []string
 	// operatorLog says where the operator's log goes.
@@ -78,6 +84,9 @@ func Run(ctx context.Context, options Options) error {
 	defer fail(nil)
 	s := &stack{Options: options, fail: fail}
 	if err := s.open(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
 		return err
 	}
 	log := s.Log
@@ -89,7 +98,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	s.operatorLog = log.Name()
 
-	s.OnStarting()
+	s.OnStarting(s.inherited)
 	if err := s.start(logr.NewContext(running, s.NewLogger(log))); err != nil {
 		fail(err)
 	}
@@ -109,13 +118,18 @@ func (o Options) etcdKind() etcdKind {
 	return etcdOwn
 }
 
-// open finds every program and claims every port before anything starts.
+// open finds every program and claims every port before the hub starts.
 func (s *stack) open(ctx context.Context) (err error) {
 	if s.Secrets != (Secrets{}) {
 		if s.host, err = findHost(); err != nil {
 			return err
 		}
 	}
+	kept, err := s.loadKept(ctx)
+	if err != nil {
+		return err
+	}
+	s.inherited, s.toKeep = s.inherit(kept)
 	if s.Secrets.Credentials == "" {
 		err = s.openHub()
 	} else {
@@ -177,6 +191,10 @@ func (s *stack) start(ctx context.Context) error {
 		return err
 	}
 	if err := s.startOperator(ctx); err != nil {
+		return err
+	}
+	// An address on which the operator could not start must not be the next start's too.
+	if err := s.Folder.writeKept(s.toKeep); err != nil {
 		return err
 	}
 	var names []string
