@@ -50,19 +50,20 @@ func upgrade(t *testing.T, from release, holdfast string) {
 	user.Wait()
 	running.stop(t)
 
-	t.Run("leaves the target alone", func(t *testing.T) {
-		h, g := readHistory(t, from.target, filepath.Join(folder, targetEtcd), targetRevision), NewWithT(t)
-		g.Expect(h.deleted).To(ConsistOf("configmaps/kiosk/receipts", MatchRegexp(`^configmaps/default-\w+/notes$`)), "what was deleted")
-		g.Expect(h.started).To(ConsistOf(
+	onHub := readHistory(t, from.hub, filepath.Join(folder, hubEtcd), hubRevision)
+	onTarget := readHistory(t, from.target, filepath.Join(folder, targetEtcd), targetRevision)
+	t.Run("deletes only what the user did", func(t *testing.T) {
+		g := NewWithT(t)
+		g.Expect(onTarget.deleted).To(ConsistOf("configmaps/kiosk/receipts", MatchRegexp(`^configmaps/default-\w+/notes$`)), "on the target")
+		g.Expect(onHub.deleted).To(ConsistOf("configmaps/default/notes"), "on the hub")
+	})
+	t.Run("starts only what the user did", func(t *testing.T) {
+		NewWithT(t).Expect(onTarget.started).To(ConsistOf(
 			HavePrefix("pods/shop/web-"), HavePrefix("pods/kiosk/web-"), "jobs/shop/later", HavePrefix("pods/shop/later-"),
-		), "what was started")
-		g.Expect(h.restarted).To(BeEmpty(), "what got other pods or containers")
-		g.Expect(h.orphaned).To(BeEmpty(), "what became an orphan, or ceased to be one")
+		))
 	})
-	t.Run("leaves the hub alone", func(t *testing.T) {
-		h := readHistory(t, from.hub, filepath.Join(folder, hubEtcd), hubRevision)
-		NewWithT(t).Expect(h.deleted).To(ConsistOf("configmaps/default/notes"), "what was deleted")
-	})
+	t.Run("changes no pod template or container", func(t *testing.T) { NewWithT(t).Expect(onTarget.restarted).To(BeEmpty()) })
+	t.Run("keeps the orphan, and makes no other", func(t *testing.T) { NewWithT(t).Expect(onTarget.orphaned).To(BeEmpty()) })
 }
 
 func worksByKubeconfig(t *testing.T, hub, target cluster) {
