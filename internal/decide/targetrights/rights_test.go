@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes" //nolint:depguard // Only its list of resources is read.
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
