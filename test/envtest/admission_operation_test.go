@@ -86,12 +86,10 @@ var _ = Describe("The webhook server", Label("admission"), Ordered, ContinueOnFa
 	}
 
 	BeforeAll(func(ctx SpecContext) {
-		var err error
-		own, err = envtest.Start(ctx, envtest.Options{Log: GinkgoWriter})
-		Expect(err).NotTo(HaveOccurred())
-		DeferCleanup(own.Stop)
+		own = ownHub(ctx)
 		Expect(own.StopOperator()).To(Succeed())
 		hub, address, operatorConfig = own.Hub.Client, freeAddress(), own.OperatorLink.Config()
+		var err error
 		operatorConfig.BearerToken, err = install.OperatorToken(ctx, own.Hub.Config)
 		Expect(err).NotTo(HaveOccurred())
 	})

@@ -31,6 +31,8 @@ type Cluster struct {
 
 	local  *localhub.Cluster
 	config localhub.Config
+	// borrowed is true if another environment runs the servers.
+	borrowed bool
 
 	mu    sync.Mutex
 	links []*Link
@@ -41,6 +43,29 @@ func openCluster(config localhub.Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	c, err := newCluster(local, config)
+	if err != nil {
+		return nil, err
+	}
+	return c, local.WriteAdminKubeconfig(c.KubeconfigPath)
+}
+
+// borrowCluster reaches a target that another environment runs from dir.
+func borrowCluster(dir, assetsDir string) (*Cluster, error) {
+	config := localhub.Config{Name: filepath.Base(dir), Dir: dir, Assets: localhub.Assets{Dir: assetsDir}}
+	local, err := localhub.Attach(config)
+	if err != nil {
+		return nil, err
+	}
+	c, err := newCluster(local, config)
+	if err != nil {
+		return nil, err
+	}
+	c.borrowed = true
+	return c, nil
+}
+
+func newCluster(local *localhub.Cluster, config localhub.Config) (*Cluster, error) {
 	c := &Cluster{
 		Name:           config.Name,
 		Config:         local.AdminConfig(),
@@ -53,11 +78,15 @@ func openCluster(config localhub.Config) (*Cluster, error) {
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
+	var err error
 	if c.Client, err = client.NewWithWatch(c.Config, client.Options{Scheme: scheme}); err != nil {
 		return nil, fmt.Errorf("making a client for %s: %w", c.Name, err)
 	}
-	return c, local.WriteAdminKubeconfig(c.KubeconfigPath)
+	return c, nil
 }
+
+// Dir is the folder with the cluster's data and logs. Another environment can borrow a target by it.
+func (c *Cluster) Dir() string { return c.config.Dir }
 
 // Kubectl runs kubectl against the cluster, and returns its output and warnings
 // together. If it fails, they are in the error.

@@ -20,7 +20,7 @@ import (
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
-var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
+var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func() {
 	var (
 		own        *envtest.Environment
 		t          *tenant
@@ -44,10 +44,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), Ordered, func() {
 	haveMove := func(phase v1alpha1.MovePhase) OmegaMatcher { return HaveField("Move()", phase) }
 
 	BeforeAll(func(ctx SpecContext) {
-		var err error
-		own, err = envtest.Start(ctx, envtest.Options{Hub: envtest.ClusterHub, Operator: envtest.OperatorOptions{WithdrawDelay: withdrawDelay, HubURL: "https://localhost"}, Log: GinkgoWriter})
-		Expect(err).NotTo(HaveOccurred())
-		DeferCleanup(own.Stop)
+		own = startEnvironment(ctx, envtest.Options{Hub: envtest.ClusterHub, Operator: envtest.OperatorOptions{HubURL: "https://localhost"}})
 
 		t = newTenantOn(ctx, own.Hub)
 		// The garbage collector of Pods takes up to a minute, and no flag shortens that.

@@ -16,7 +16,7 @@ var _ = Describe("convert", Label("commands"), func() {
 		t := newTenant(ctx)
 		u, args := newTerminal(t.home), []string{"convert"}
 		for _, name := range []string{"synctarget-v0.10-exported.yaml", "placement-v0.11.yaml", "apiexport-v0.11.json"} {
-			args = append(args, "-f", filepath.Join("..", "..", "internal", "convert", "testdata", name))
+			args = append(args, "-f", filepath.Join("..", "..", "internal", "cli", "convert", "testdata", name))
 		}
 		session := u.run(args...)
 		manifest := outputOf(session)

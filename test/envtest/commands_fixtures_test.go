@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -12,14 +11,6 @@ import (
 
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
-
-// holdfastBinary is built by the first spec that needs it, without C, as the Makefile's build cache is.
-// Debug information would nearly double the work of linking.
-var holdfastBinary = sync.OnceValues(func() (string, error) {
-	return gexec.BuildWithEnvironment("github.com/holdfast-dev/holdfast", []string{"CGO_ENABLED=0"}, "-ldflags=-s -w")
-})
-
-var _ = AfterSuite(gexec.CleanupBuildArtifacts)
 
 // launch starts a program, and kills it when the spec ends.
 func launch(cmd *exec.Cmd) *gexec.Session {
@@ -33,9 +24,7 @@ func launch(cmd *exec.Cmd) *gexec.Session {
 // launchCommand starts holdfast as the hub's administrator. A nil input is at its end.
 func launchCommand(hub *envtest.Hub, input io.Reader, args ...string) *gexec.Session {
 	GinkgoHelper()
-	binary, err := holdfastBinary()
-	Expect(err).NotTo(HaveOccurred())
-	cmd := exec.Command(binary, append(args, "--kubeconfig", hub.KubeconfigPath)...)
+	cmd := exec.Command(holdfastBinary, append(args, "--kubeconfig", hub.KubeconfigPath)...)
 	cmd.Stdin = input
 	return launch(cmd)
 }

@@ -55,6 +55,7 @@ func defaultExportWith(group string, plurals ...string) []v1alpha1.ExportedResou
 // applyThere applies a manifest to the site's cluster until the spec ends.
 func (s *site) applyThere(ctx context.Context, manifest string) {
 	GinkgoHelper()
+	expectUnshared(s.cluster)
 	Expect(s.cluster.KubectlWithInput(ctx, manifest, "apply", "-f", "-")).Error().NotTo(HaveOccurred())
 	DeferCleanup(func(ctx SpecContext) {
 		Expect(s.cluster.KubectlWithInput(ctx, manifest, "delete", "-f", "-")).Error().NotTo(HaveOccurred())

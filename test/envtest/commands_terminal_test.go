@@ -31,11 +31,9 @@ var _ = Describe("status, on a terminal", Label("commands", "observe"), func() {
 			t.create(ctx, edge.target)
 			DeferCleanup(edge.dismantleTarget)
 		}
-		binary, err := holdfastBinary()
-		Expect(err).NotTo(HaveOccurred())
 		watch := func(variables ...string) *gbytes.Buffer {
 			GinkgoHelper()
-			cmd := exec.Command(binary, "status", "--watch", "--kubeconfig", t.hub.KubeconfigPath)
+			cmd := exec.Command(holdfastBinary, "status", "--watch", "--kubeconfig", t.hub.KubeconfigPath)
 			cmd.Env = append(append(cmd.Environ(), "TERM=xterm", "NO_COLOR="), variables...)
 			terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: rows, Cols: columns})
 			Expect(err).NotTo(HaveOccurred())

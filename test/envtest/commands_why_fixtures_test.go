@@ -26,8 +26,6 @@ const commandPoll = 500 * time.Millisecond
 // awaitWhy runs `holdfast why` in the tenant's app namespace until it ends with that code and says those things.
 func (t *tenant) awaitWhy(args []string, code int, texts ...string) {
 	GinkgoHelper()
-	// The build must not count against the time for polls.
-	Expect(holdfastBinary()).Error().NotTo(HaveOccurred())
 	Eventually(func(g Gomega) {
 		session := launchCommand(t.hub, nil, append([]string{"why", "-n", t.app}, args...)...).Wait(timeout)
 		g.Expect(string(session.Out.Contents()) + string(session.Err.Contents())).To(containing(texts...))

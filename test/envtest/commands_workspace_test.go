@@ -46,9 +46,7 @@ func saveKubeconfig(config *clientcmdapi.Config) string {
 
 func (u *terminal) run(args ...string) *gexec.Session {
 	GinkgoHelper()
-	binary, err := holdfastBinary()
-	Expect(err).NotTo(HaveOccurred())
-	cmd := exec.Command(binary, args...)
+	cmd := exec.Command(holdfastBinary, args...)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+strings.Join(u.kubeconfigs, string(filepath.ListSeparator)))
 	return launch(cmd)
 }

@@ -82,6 +82,7 @@ func setAt(o *unstructured.Unstructured, value any, path ...string) {
 // installOn puts a CRD on a cluster until the spec ends.
 func installOn(ctx context.Context, cluster *envtest.Cluster, crd *apiextensionsv1.CustomResourceDefinition) {
 	GinkgoHelper()
+	expectUnshared(cluster)
 	Expect(cluster.Client.Create(ctx, crd)).To(Succeed())
 	DeferCleanup(func(ctx SpecContext) error { return client.IgnoreNotFound(cluster.Client.Delete(ctx, crd)) })
 }

@@ -201,7 +201,7 @@ var _ = Describe("A target's APIs", Label("discovery"), func() {
 			}
 		})
 
-		It("can be two hundred CRDs, whose import stalls neither syncing nor the heartbeat", func(ctx SpecContext) {
+		It("can be two hundred CRDs, whose import stalls neither syncing nor the heartbeat", load, func(ctx SpecContext) {
 			t := newTenantOn(ctx, own.Hub)
 			east := t.join(ctx, "east", older)
 			settings, kind := t.configMap("settings"), newDatabases()

@@ -19,10 +19,9 @@ import (
 var _ = Describe("An enrolled agent", Label("enrol"), func() {
 	It("syncs under its manifest's role, which the condition's commands bring up to date", func(ctx SpecContext) {
 		t, kind := newTenant(ctx), newDatabases()
-		edge := t.newSite("edge", env.Targets[0]).newEnrolDesk()
+		edge := t.newSite("edge", ownTarget(ctx, envtest.Workloads)).newEnrolDesk()
 		outputOf(edge.sync("-o first.yaml --syncer-image=example.com/holdfast:v1 && kubectl --context edge apply -f first.yaml"))
 		name := edge.removeLater("first.yaml")
-		edge.letListCustomResources(ctx, name)
 		t.edit(ctx, edge.target, func() { withGrace(time.Hour)(edge.target) })
 		old := edge.runPod(ctx, name)
 		Eventually(edge.status(ctx)).Should(And(beReady(), haveTrue(v1alpha1.ConditionSyncerAuthorized), HaveField("Status.Capacity", Not(BeEmpty()))))

@@ -13,8 +13,6 @@ import (
 	"github.com/onsi/gomega/gexec"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -32,9 +30,7 @@ type enrolDesk struct {
 func (s *site) newEnrolDesk() *enrolDesk {
 	GinkgoHelper()
 	d := &enrolDesk{site: s, dir: GinkgoT().TempDir(), bin: GinkgoT().TempDir()}
-	binary, err := holdfastBinary()
-	Expect(err).NotTo(HaveOccurred())
-	Expect(os.Symlink(binary, filepath.Join(d.bin, "holdfast"))).To(Succeed())
+	Expect(os.Symlink(holdfastBinary, filepath.Join(d.bin, "holdfast"))).To(Succeed())
 	config := clientcmdapi.NewConfig()
 	for name, from := range map[string]*clientcmdapi.Config{"hub": loadKubeconfig(s.hub.KubeconfigPath), "edge": s.ownKubeconfig()} {
 		current := from.Contexts[from.CurrentContext]
@@ -109,21 +105,6 @@ func (d *enrolDesk) runPod(ctx context.Context, name string) *gexec.Session {
 		"--kubeconfig=kubeconfig", "--server="+string(secret.Data["server"]), "--ca-file=ca.crt", "--token-file=token")...)
 	cmd.Dir = dir
 	return launch(cmd)
-}
-
-// letListCustomResources gives an agent what it needs to see past the CRDs that other specs have left.
-func (d *enrolDesk) letListCustomResources(ctx context.Context, name string) {
-	GinkgoHelper()
-	var crds apiextensionsv1.CustomResourceDefinitionList
-	Expect(d.cluster.Client.List(ctx, &crds)).To(Succeed())
-	role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: uniqueName("custom")}}
-	for _, crd := range crds.Items {
-		role.Rules = append(role.Rules, rbacv1.PolicyRule{Verbs: []string{"list"}, APIGroups: []string{crd.Spec.Group}, Resources: []string{crd.Spec.Names.Plural}})
-	}
-	d.createThere(ctx, role, &rbacv1.ClusterRoleBinding{
-		ObjectMeta: metav1.ObjectMeta{Name: role.Name}, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
-		Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: name, Name: name}},
-	})
 }
 
 // secretThere polls an agent's Secret on the cluster.

@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -48,7 +49,11 @@ const (
 type Options struct {
 	// Hub is what the hub is started as. The default is a ControlPlaneHub.
 	Hub HubKind
-	// Targets has an entry for each target cluster.
+	// Borrowed has the Dir of each running target that is to be shared with another
+	// environment, which may be in another process. They must all be of one environment.
+	// They come first in Environment.Targets, and only their owner can stop them or their controllers.
+	Borrowed []string
+	// Targets has an entry for each target cluster to start.
 	Targets  []Controllers
 	Operator OperatorOptions
 	// AssetsDir holds the programs. The default is $KUBEBUILDER_ASSETS, then PATH.
@@ -77,8 +82,10 @@ type Environment struct {
 	webhookAddress string
 	kubeletAddress string
 	agentAddress   string
-	running        *runningOperator
-	replicas       replicaSet
+	// nextTarget numbers the targets. A removed one leaves its folder behind, so no number is used twice.
+	nextTarget int
+	running    *runningOperator
+	replicas   replicaSet
 
 	mu      sync.Mutex
 	crashes []error
@@ -106,6 +113,14 @@ func (e *Environment) open(options Options) (err error) {
 		}
 	}
 	e.dir = cmp.Or(options.Dir, e.tempDir)
+	for _, dir := range options.Borrowed {
+		target, err := borrowCluster(dir, options.AssetsDir)
+		if err != nil {
+			return err
+		}
+		e.Targets, e.adminToken = append(e.Targets, target), target.Config.BearerToken
+	}
+	e.nextTarget = len(e.Targets)
 	hub, err := e.openCluster("hub", localhub.RoleHub, controllersOf(options.Hub), options.AssetsDir)
 	if err != nil {
 		return err
@@ -143,7 +158,8 @@ func (e *Environment) openCluster(name string, role localhub.Role, controllers C
 }
 
 func (e *Environment) openTarget(controllers Controllers, assetsDir string) (*Cluster, error) {
-	target, err := e.openCluster(fmt.Sprintf("target-%d", len(e.Targets)), localhub.RoleTarget, controllers, assetsDir)
+	target, err := e.openCluster(fmt.Sprintf("target-%d", e.nextTarget), localhub.RoleTarget, controllers, assetsDir)
+	e.nextTarget++
 	if err == nil {
 		e.Targets = append(e.Targets, target)
 	}
@@ -160,6 +176,12 @@ func (e *Environment) AddTarget(ctx context.Context, controllers Controllers, as
 	return target, target.local.Start(ctx)
 }
 
+// RemoveTarget stops a target and its links, and takes it out of Targets.
+func (e *Environment) RemoveTarget(target *Cluster) {
+	target.close()
+	e.Targets = slices.DeleteFunc(slices.Clone(e.Targets), func(c *Cluster) bool { return c == target })
+}
+
 func (e *Environment) start(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -169,7 +191,9 @@ func (e *Environment) start(ctx context.Context) error {
 		return e.StartOperator(ctx)
 	})
 	for _, target := range e.Targets {
-		group.Go(func() error { return target.local.Start(ctx) })
+		if !target.borrowed {
+			group.Go(func() error { return target.local.Start(ctx) })
+		}
 	}
 	return group.Wait()
 }

@@ -101,7 +101,7 @@ func (p gatedPod) playKubelet(ctx context.Context, turns <-chan struct{}) error 
 	}
 }
 
-var _ = DescribeTable("A readiness gate that is set on the hub while the target's status keeps changing is never lost", Label("gate"),
+var _ = DescribeTable("A readiness gate that is set on the hub while the target's status keeps changing is never lost", Label("gate"), load,
 	func(specCtx SpecContext, bornOn func(*site) *envtest.Cluster) {
 		t := newTenant(specCtx)
 		east := t.join(specCtx, "east", env.Targets[0])

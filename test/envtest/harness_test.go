@@ -50,10 +50,9 @@ var _ = Describe("The harness", Label("harness"), func() {
 	})
 
 	It("rolls nothing out while a target's controllers are stopped", func(ctx SpecContext) {
-		target := env.Targets[1]
+		target := ownTarget(ctx, envtest.Workloads)
 		namespace := "--namespace=" + scratchNamespace(ctx, target)
 		target.StopControllers()
-		DeferCleanup(target.StartControllers)
 		Expect(target.Kubectl(ctx, "create", "deployment", "web", "--image=web", namespace)).Error().NotTo(HaveOccurred())
 		Consistently(target.Kubectl).WithArguments(ctx, "get", "replicasets", "-o=name", namespace).Should(BeEmpty())
 		Expect(target.StartControllers(ctx)).To(Succeed())

@@ -98,7 +98,7 @@ var _ = Describe("The budget of mirrors", Label("mirror"), func() {
 		Expect(east.deletes()).To(BeEmpty())
 	})
 
-	It("holds 5,000 Pods that never rest to the hub's writes, and lets a Deployment and another target past them", Label("load"), func(ctx SpecContext) {
+	It("holds 5,000 Pods that never rest to the hub's writes, and lets a Deployment and another target past them", load, func(ctx SpecContext) {
 		const pods, perSecond = 5000, 30
 		restartForSpec(ctx, func(o *envtest.OperatorOptions) { o.UpsyncWritesPerSecond = perSecond })
 		t, other := newTenant(ctx), newTenant(ctx)

@@ -21,6 +21,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
 	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
+	"github.com/holdfast-dev/holdfast/internal/kube/timing"
 	"github.com/holdfast-dev/holdfast/internal/local/child"
 	"github.com/holdfast-dev/holdfast/internal/local/install"
 	"github.com/holdfast-dev/holdfast/internal/local/localhub"
@@ -32,6 +33,12 @@ const (
 	operatorStartTimeout = 2 * time.Minute
 	operatorStopTimeout  = 45 * time.Second
 )
+
+// Timings are the operator's waits that no flag sets.
+type Timings = timing.Timings
+
+// DefaultTimings returns the timings that users get, for a test to shorten.
+func DefaultTimings() Timings { return timing.Default() }
 
 // OperatorOptions configure the operator.
 type OperatorOptions struct {
@@ -56,6 +63,8 @@ type OperatorOptions struct {
 	Binary string
 	// NoAgents starts it without --agent-url.
 	NoAgents bool
+	// Timings replace the default ones, unless they are zero or the operator runs as a child.
+	Timings Timings
 }
 
 // runningOperator is one run of the operator, in this process or as a child.
@@ -159,6 +168,7 @@ func (e *Environment) runInProcess(run *runningOperator, token string) {
 		HubKind:       e.Operator.HubKind,
 		HubID:         e.Operator.HubID,
 		WithdrawDelay: e.Operator.WithdrawDelay,
+		Timings:       e.Operator.Timings,
 		InCluster:     hubtoken.Options{HubURL: e.Operator.HubURL, Renewal: e.Operator.HubTokenRenewal},
 		Upsync: mirrors.Options{
 			Allow:      strings.FieldsFunc(e.Operator.UpsyncAllow, func(r rune) bool { return r == ',' }),

@@ -12,6 +12,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/local/install"
 	"github.com/holdfast-dev/holdfast/internal/operator"
 	"github.com/holdfast-dev/holdfast/internal/serve/admission"
+	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
 var _ = Describe("The operator", Label("operator"), func() {
@@ -33,11 +34,11 @@ var _ = Describe("The operator", Label("operator"), func() {
 	})
 
 	It("refuses a hub without its CRDs, and a control plane that runs workload controllers", func(ctx SpecContext) {
-		cluster, options := env.Targets[1], options
+		cluster, options := ownTarget(ctx, envtest.Workloads), options
 		options.HubKind = workspace.ControlPlaneHub
 		Expect(operator.Run(ctx, cluster.Config, options)).To(MatchError(ContainSubstring("does not have Holdfast's CRDs")))
 		Expect(install.Apply(ctx, cluster.Config)).To(Succeed())
-		// Another spec may just have restarted the controllers.
+		// The controllers have only just started.
 		witness := (&tenant{app: metav1.NamespacePublic}).deployment(uniqueName("witness"))
 		Expect(cluster.Client.Create(ctx, witness)).To(Succeed())
 		Eventually(func() (*appsv1.Deployment, error) { return witness, refresh(ctx, cluster.Client, witness) }).

@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"context"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -46,8 +47,21 @@ func inject(link *envtest.Link, match envtest.Match, fault envtest.Fault) *envte
 // ownHub starts a hub and an operator for specs that would ruin the shared ones. They still use the shared targets.
 func ownHub(ctx context.Context) *envtest.Environment {
 	GinkgoHelper()
-	own, err := envtest.Start(ctx, envtest.Options{Operator: envtest.OperatorOptions{WithdrawDelay: withdrawDelay}, Log: GinkgoWriter})
+	return startEnvironment(ctx, envtest.Options{})
+}
+
+// ownTarget starts a target for a spec that would disturb others on a shared one, as by
+// stopping its controllers or installing a CRD. It is stopped when the spec ends.
+func ownTarget(ctx context.Context, controllers envtest.Controllers) *envtest.Cluster {
+	GinkgoHelper()
+	target, err := env.AddTarget(ctx, controllers, "")
 	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(own.Stop)
-	return own
+	DeferCleanup(env.RemoveTarget, target)
+	return target
+}
+
+// expectUnshared fails a spec that is about to change a whole cluster under the other processes.
+func expectUnshared(cluster *envtest.Cluster) {
+	GinkgoHelper()
+	Expect(slices.Contains(env.Targets[:sharedTargets], cluster)).To(BeFalse(), "%s is shared: use env.Targets[2] or an ownTarget", cluster.Name)
 }

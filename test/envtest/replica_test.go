@@ -33,9 +33,7 @@ func newCrew(ctx context.Context, size int) *crew {
 	GinkgoHelper()
 	c := &crew{Environment: ownHub(ctx), replicas: map[string]*envtest.Replica{}}
 	Expect(c.StopOperator()).To(Succeed())
-	var err error
-	c.Operator.Binary, err = holdfastBinary()
-	Expect(err).NotTo(HaveOccurred())
+	c.Operator.Binary = holdfastBinary
 	for range size {
 		c.hire(ctx)
 	}

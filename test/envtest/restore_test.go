@@ -31,7 +31,7 @@ func manifestOf(ctx context.Context, t *tenant, o client.Object) client.Object {
 	return saved
 }
 
-var _ = Describe("A hub that loses its past", Label("restore"), Ordered, ContinueOnFailure, func() {
+var _ = Describe("A hub that loses its past", Label("restore"), startFirst, Ordered, ContinueOnFailure, func() {
 	var own *envtest.Environment
 	var t *tenant
 	var east *site

@@ -12,6 +12,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
 // schemas polls the names of the tenant's APIResourceSchemas.
@@ -45,10 +46,10 @@ var _ = Describe("Schemas", Label("schema"), func() {
 	var kind databases
 	BeforeEach(func(ctx SpecContext) { t, kind = newTenant(ctx), newDatabases() })
 	// offering joins a target that has the CRD with that spec.
-	offering := func(ctx context.Context, t *tenant, name string, cluster int, spec string) *site {
+	offering := func(ctx context.Context, t *tenant, name string, cluster *envtest.Cluster, spec string) *site {
 		GinkgoHelper()
-		installOn(ctx, env.Targets[cluster], kind.crd(spec))
-		return t.join(ctx, name, env.Targets[cluster], withGrace(time.Hour))
+		installOn(ctx, cluster, kind.crd(spec))
+		return t.join(ctx, name, cluster, withGrace(time.Hour))
 	}
 
 	It("are Pending until the target answers, and then stored once for equal targets and listed by the export", func(ctx SpecContext) {
@@ -70,14 +71,14 @@ var _ = Describe("Schemas", Label("schema"), func() {
 
 	It("accept a looser target, name the field of a stricter one, and place only on those that accept", func(ctx SpecContext) {
 		t.allowGroups(ctx, "*")
-		first := offering(ctx, t, "first", 0, sizeSchema)
+		first := offering(ctx, t, "first", ownTarget(ctx, envtest.NoControllers), sizeSchema)
 		t.exportResources(ctx, kind.resource())
 		// Without a pin, the export would move to the schema that all of them accept.
 		export, pinned := t.export(), first.schemaOf(ctx, kind.resource())
 		t.edit(ctx, export, func() { export.Spec.Resources[len(export.Spec.Resources)-1].Schema = pinned })
 
-		looser := offering(ctx, t, "looser", 1, wider)
-		stricter := offering(ctx, t, "stricter", 2, `{required: [size], properties: {size: {type: integer, maximum: 10}, replicas: {type: integer}}}`)
+		looser := offering(ctx, t, "looser", ownTarget(ctx, envtest.NoControllers), wider)
+		stricter := offering(ctx, t, "stricter", env.Targets[2], `{required: [size], properties: {size: {type: integer, maximum: 10}, replicas: {type: integer}}}`)
 		Eventually(looser.status(ctx)).Should(sendIn(kind.resource(), "v1"))
 		Eventually(stricter.status(ctx)).Should(haveResource(kind.resource(), v1alpha1.ResourceIncompatible, "spec.size", "requires"))
 		t.place(ctx, onAll, func(p *v1alpha1.Placement) { p.Spec.APIExports = []v1alpha1.APIExportReference{{Export: "kubernetes"}} })
@@ -86,7 +87,7 @@ var _ = Describe("Schemas", Label("schema"), func() {
 
 	It("move on once every healthy target accepts, follow a pin, and are collected when unused", func(ctx SpecContext) {
 		t.allowGroups(ctx, kind.group)
-		east, west := offering(ctx, t, "east", 1, sizeSchema), offering(ctx, t, "west", 2, sizeSchema)
+		east, west := offering(ctx, t, "east", ownTarget(ctx, envtest.NoControllers), sizeSchema), offering(ctx, t, "west", env.Targets[2], sizeSchema)
 		t.exportResources(ctx, kind.resource())
 		export, old := t.export(), east.schemaOf(ctx, kind.resource())
 		upgrade := func(s *site) string {
@@ -118,7 +119,7 @@ var _ = Describe("Schemas", Label("schema"), func() {
 	})
 
 	It("are published only where the workspace allows, and never over a CRD that someone else installed", func(ctx SpecContext) {
-		east := offering(ctx, t, "east", 2, wider)
+		east := offering(ctx, t, "east", env.Targets[2], wider)
 		t.exportResources(ctx, kind.resource())
 		t.place(ctx)
 		Eventually(t.read(ctx, t.export())).Should(beUnready(v1alpha1.ReasonNotPublished, "publishAPIGroups", kind.group))
@@ -137,11 +138,12 @@ var _ = Describe("Schemas", Label("schema"), func() {
 
 	It("that conflict between two workspaces are reported, and neither loses an object", func(ctx SpecContext) {
 		other := newTenant(ctx)
+		clusters := []*envtest.Cluster{ownTarget(ctx, envtest.NoControllers), env.Targets[2]}
 		var checks []func()
 		for i, tenant := range []*tenant{t, other} {
 			spec := []string{sizeSchema, `{properties: {size: {type: integer, maximum: 5}, replicas: {type: integer}}}`}[i]
 			tenant.allowGroups(ctx, kind.group)
-			s := offering(ctx, tenant, "east", i+1, spec)
+			s := offering(ctx, tenant, "east", clusters[i], spec)
 			tenant.exportResources(ctx, kind.resource())
 			tenant.place(ctx)
 			db := kind.object(tenant.app, "orders")

@@ -12,8 +12,8 @@ import (
 
 var _ = Describe("Status", Label("status"), func() {
 	DescribeTable("keeps `rollout status` waiting until the target has really finished", func(ctx SpecContext, targetAhead bool) {
-		t := newTenant(ctx)
-		east := t.join(ctx, "east", env.Targets[1])
+		cluster, t := ownTarget(ctx, envtest.Workloads), newTenant(ctx)
+		east := t.join(ctx, "east", cluster)
 		web := t.deployment("web")
 		t.create(ctx, web)
 		raiseGeneration := func(d *appsv1.Deployment, cluster *envtest.Cluster) {
@@ -36,7 +36,6 @@ var _ = Describe("Status", Label("status"), func() {
 		Expect(there.Generation).NotTo(Equal(web.Generation))
 
 		east.cluster.StopControllers()
-		DeferCleanup(east.cluster.StartControllers)
 		t.edit(ctx, web, func() { web.Spec.Template.Spec.Containers[0].Image = "image:2" })
 		Eventually(east.copyOf(ctx, web)).Should(haveImage("image:2"))
 		Expect(rollout(quietPeriod.String())).Error().To(MatchError(ContainSubstring("timed out")))

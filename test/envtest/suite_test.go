@@ -1,11 +1,15 @@
 package envtest_test
 
 import (
+	"context"
+	"encoding/json"
 	"testing"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
+	"golang.org/x/sync/errgroup"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -24,9 +28,30 @@ const (
 	withdrawDelay = 2 * time.Second
 )
 
-// env is shared by all specs. Its first two targets run workloads; the third
-// only finishes deletions.
+// startFirst marks the longest containers. Each runs in one process, and begun late would keep the others waiting.
+const startFirst = SpecPriority(1)
+
+// load marks specs that are about volume, and would starve their neighbours. `make test-load` runs them.
+var load = Label("load")
+
+// sharedTargets is how many of env's targets all processes of the suite use at once.
+const sharedTargets = 2
+
+// env serves the specs of one process, which run one at a time, so a spec may restart its operator.
+//
+// Its first two targets run workloads, and are shared with the other processes: a spec may change
+// only its own namespaces there. The third only finishes deletions, and belongs to this process.
+// A spec that needs more takes an ownTarget.
 var env *envtest.Environment
+
+// holdfastBinary is the program, for the specs that run it.
+var holdfastBinary string
+
+// shared is what the first process prepares for the others.
+type shared struct {
+	Binary     string
+	TargetDirs []string
+}
 
 func TestHoldfast(t *testing.T) {
 	RegisterFailHandler(Fail)
@@ -41,13 +66,48 @@ func TestHoldfast(t *testing.T) {
 	RunSpecs(t, "Holdfast")
 }
 
-var _ = BeforeSuite(func(ctx SpecContext) {
-	var err error
-	env, err = envtest.Start(ctx, envtest.Options{
-		Targets:  []envtest.Controllers{envtest.Workloads, envtest.Workloads, envtest.Housekeeping},
-		Operator: envtest.OperatorOptions{WithdrawDelay: withdrawDelay},
-		Log:      GinkgoWriter,
+// Ginkgo has the first process clean up last, so what the others borrow outlasts them.
+var _ = SynchronizedBeforeSuite(func(ctx SpecContext) []byte {
+	var building errgroup.Group
+	var common shared
+	building.Go(func() (err error) {
+		// Without C, it shares the Makefile's build cache. Debug information would nearly double the work of linking.
+		common.Binary, err = gexec.BuildWithEnvironment("github.com/holdfast-dev/holdfast", []string{"CGO_ENABLED=0"}, "-ldflags=-s -w")
+		return err
 	})
+	DeferCleanup(gexec.CleanupBuildArtifacts)
+	env = startEnvironment(ctx, envtest.Options{Targets: []envtest.Controllers{envtest.Workloads, envtest.Workloads, envtest.Housekeeping}})
+	Expect(building.Wait()).To(Succeed())
+
+	for _, target := range env.Targets[:sharedTargets] {
+		common.TargetDirs = append(common.TargetDirs, target.Dir())
+	}
+	encoded, err := json.Marshal(common)
 	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(env.Stop)
+	return encoded
+}, func(ctx SpecContext, encoded []byte) {
+	var common shared
+	Expect(json.Unmarshal(encoded, &common)).To(Succeed())
+	holdfastBinary = common.Binary
+	if env == nil {
+		env = startEnvironment(ctx, envtest.Options{Borrowed: common.TargetDirs, Targets: []envtest.Controllers{envtest.Housekeeping}})
+	}
 })
+
+// startEnvironment starts one with the suite's short waits, until the calling node's scope ends.
+func startEnvironment(ctx context.Context, options envtest.Options) *envtest.Environment {
+	GinkgoHelper()
+	options.Log, options.Operator.WithdrawDelay, options.Operator.Timings = GinkgoWriter, withdrawDelay, shortTimings()
+	e, err := envtest.Start(ctx, options)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(e.Stop)
+	return e
+}
+
+// shortTimings shorten only the pauses between attempts. The operator's other waits are
+// allowances for a slow cluster, which a busy machine needs in full.
+func shortTimings() envtest.Timings {
+	t := envtest.DefaultTimings()
+	t.MaxBackOff, t.ImportRetry, t.ReplacementPoll = 2*time.Second, time.Second, 500*time.Millisecond
+	return t
+}

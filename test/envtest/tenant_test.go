@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -49,13 +50,24 @@ func newTenantOn(ctx context.Context, hub *envtest.Hub) *tenant {
 	workspace := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: t.home}}
 	Expect(hub.Client.Create(ctx, workspace)).To(Succeed())
 	Eventually(t.read(ctx, workspace)).Should(beReady())
-	// Left in place, every Placement would be planned again at each event of every later spec.
-	DeferCleanup(func(ctx SpecContext) error {
-		err := hub.Client.DeleteAllOf(ctx, &v1alpha1.Placement{}, client.InNamespace(t.home))
-		return client.IgnoreNotFound(err)
-	})
+	DeferCleanup(t.leave)
 	t.app = t.addNamespace(ctx)
 	return t
+}
+
+// leave removes what the operator would reconcile again at each restart, and at events of every later spec.
+// The namespaces stay: deleting one costs the hub a request for each kind, and an idle one costs nothing.
+func (t *tenant) leave(ctx SpecContext) {
+	Expect(client.IgnoreNotFound(t.hub.Client.DeleteAllOf(ctx, &v1alpha1.Placement{}, client.InNamespace(t.home)))).To(Succeed())
+	// Another hub ends with its specs, and may have lost its webhooks or CRDs by now.
+	if t.hub != env.Hub {
+		return
+	}
+	Expect(t.hub.Client.DeleteAllOf(ctx, &v1alpha1.APIExport{}, client.InNamespace(t.home))).To(Succeed())
+	// The webhook keeps a workspace in which the spec has left a child or a target.
+	if err := t.hub.Client.Delete(ctx, &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: t.home}}); !apierrors.IsForbidden(err) {
+		Expect(client.IgnoreNotFound(err)).To(Succeed())
+	}
 }
 
 func (t *tenant) path() string { return "root:" + t.home }
