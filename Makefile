@@ -2,12 +2,15 @@ SHELL := bash
 .DEFAULT_GOAL := help
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-# Flags for the behaviour suite. Each of its processes runs four clusters. A label filter replaces those below.
-GINKGOFLAGS ?= --procs=2
-RACE := --race
-LABELS :=
-# The specs in which the operator runs inside the test, and its goroutines share the most.
-RACE_LABELS := (agent,connection,kubelet,mirror,sync) && !load
+# Any value gives the tests the race detector, for which every dependency is compiled a second time.
+RACE ?=
+# The packages of `make test-packages`. Those that wait for servers come first, so that the others fill their pauses.
+PACKAGES ?= ./test/... ./...
+# The specs of `make test-envtest`, and Ginkgo's flags. A label filter among the flags replaces LABELS.
+LABELS ?= !load
+GINKGOFLAGS ?=
+# The behaviour suite's processes. Specs mostly wait, so it takes several to keep two cores busy.
+PROCS ?= $(if $(RACE),2,5)
 TRANSPORT_LABELS := sync,namespace,drift,status,job,connection,deletion,heartbeat,failover,withdrawal,waiting,restore
 # Ginkgo's flags for the end-to-end suite.
 E2EFLAGS ?=
@@ -22,6 +25,11 @@ BENCHFLAGS ?=
 
 # Releases are static. All else is built alike, to share their build cache, unless the race detector needs C.
 export CGO_ENABLED := 0
+
+# Processor time is what the checks lack. With 20 GiB, compilers and servers can collect garbage less often.
+ifeq ($(shell echo $$(($$(getconf _PHYS_PAGES) * $$(getconf PAGE_SIZE) > 20 << 30))),1)
+lint vet verify test-packages test-envtest test-e2e chaos: export GOGC ?= 300
+endif
 
 ASSETS := $(CURDIR)/bin/assets
 LDFLAGS = -X github.com/holdfast-dev/holdfast/internal/cli.version=$(VERSION)
@@ -73,26 +81,34 @@ vet: ## Run go vet.
 	go vet -tags e2e ./...
 	go vet -C hack/image ./...
 
-# The behaviour suite runs by itself, since its servers would starve the other
-# packages'. It often waits, so it gains from several processes even on two cores.
-# The race detector makes it much slower, so only part of it has that here.
 # Vetting would read every dependency again, and is left to `make vet`.
+TEST_FLAGS = $(if $(RACE),-race) -vet=off
+TEST_ENV = $(if $(RACE),CGO_ENABLED=1) KUBEBUILDER_ASSETS='$(ASSETS)'
+
+# One after the other, even with -j: the behaviour suite's servers would starve the other packages'.
 .PHONY: test
-test: assets ## Run all tests.
-	@ASSETS_DIR='$(ASSETS)' hack/assets.sh helm
-	CGO_ENABLED=1 KUBEBUILDER_ASSETS='$(ASSETS)' go test -race -vet=off -timeout 20m $$(go list ./... | grep -v /test/envtest)
-	go test -C hack/image ./...
-ifeq ($(findstring label-filter,$(GINKGOFLAGS)),)
-	@$(MAKE) --no-print-directory test-envtest LABELS='$(RACE_LABELS)'
-	@$(MAKE) --no-print-directory test-envtest LABELS='!($(RACE_LABELS))' RACE=
-else
+test: ## Run all tests but the long suites below.
+	@$(MAKE) --no-print-directory test-packages
 	@$(MAKE) --no-print-directory test-envtest
-endif
+
+.PHONY: test-packages
+test-packages: assets ## Run the tests outside the behaviour suite; PACKAGES chooses some.
+	@ASSETS_DIR='$(ASSETS)' hack/assets.sh helm
+	$(TEST_ENV) go test $(TEST_FLAGS) -p 4 -timeout 20m $$(go list $(PACKAGES) | grep -v /test/envtest)
+	go test -C hack/image -vet=off ./...
 
 .PHONY: test-envtest
-test-envtest: assets $(GINKGO) ## Run the behaviour suite alone, with the race detector; GINKGOFLAGS chooses specs.
+test-envtest: assets $(GINKGO) ## Run the behaviour suite alone; LABELS and GINKGOFLAGS choose specs.
 	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
-	$(if $(RACE),CGO_ENABLED=1) KUBEBUILDER_ASSETS='$(ASSETS)' $(GINKGO) $(RACE) --vet=off --timeout=70m $(if $(LABELS),--label-filter='$(LABELS)') $(GINKGOFLAGS) ./test/envtest
+	$(TEST_ENV) $(GINKGO) $(TEST_FLAGS) --procs=$(PROCS) --timeout=70m --label-filter='$(LABELS)' $(GINKGOFLAGS) ./test/envtest
+
+.PHONY: test-load
+test-load: ## Run the behaviour specs that need the machine to themselves.
+	@$(MAKE) --no-print-directory test-envtest LABELS=load PROCS=1
+
+.PHONY: test-race
+test-race: ## Run `make test` and the load specs with the race detector.
+	@$(MAKE) --no-print-directory test RACE=1 LABELS=
 
 .PHONY: test-transports
 test-transports: ## Run the sync and partition specs over each transport.

@@ -22,13 +22,14 @@ jobs:
       with:
         path: bin/assets
         key: assets-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('hack/assets.sh', 'hack/tools/etcd/go.mod', 'hack/tools/kwok/go.mod') }}
-    - run: make test
-    - run: make chaos SIZE=short
-    - run: make lint
-    - run: make vet
-    - run: make verify
+    - run: .ci/run
 
-  race:
+  long:
+    name: ${{ matrix.target }}
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [test-race, test-load, test-transports]
     runs-on: ubuntu-latest
     timeout-minutes: 90
     steps:
@@ -37,7 +38,7 @@ jobs:
       with:
         go-version-file: go.mod
         cache-dependency-path: '**/go.sum'
-    - run: make test-envtest
+    - run: make ${{ matrix.target }}
 
   release:
     runs-on: ubuntu-latest
