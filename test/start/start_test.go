@@ -96,6 +96,8 @@ var _ = Describe("holdfast start", func() {
 		By("leaving no child when it is killed")
 		Eventually(second.Kill()).Should(gexec.Exit())
 		Eventually(data.children).Should(BeEmpty())
+		// A dying process loses its arguments before its sockets.
+		Eventually(data.busyAddresses).Should(BeEmpty())
 
 		By("starting after that, and reporting a child that dies")
 		third := data.start("--demo-targets=0")

@@ -3,6 +3,7 @@ package start_test
 
 import (
 	"encoding/json"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -124,6 +125,28 @@ func (f folder) hubAddress(purpose string) string {
 	var ports map[string]int
 	Expect(json.Unmarshal([]byte(f.read("hub/ports.json")), &ports)).To(Succeed())
 	return "127.0.0.1:" + strconv.Itoa(ports[purpose])
+}
+
+// busyAddresses returns those of the folder's addresses on which something listens.
+func (f folder) busyAddresses() (busy []string) {
+	GinkgoHelper()
+	files, err := filepath.Glob(f.path("targets/*/ports.json"))
+	Expect(err).NotTo(HaveOccurred())
+	for _, file := range append(files, f.path("hub/ports.json")) {
+		var ports map[string]int
+		content, err := os.ReadFile(file)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(json.Unmarshal(content, &ports)).To(Succeed())
+		for _, port := range ports {
+			address := "127.0.0.1:" + strconv.Itoa(port)
+			if listener, err := net.Listen("tcp", address); err != nil {
+				busy = append(busy, address)
+			} else {
+				Expect(listener.Close()).To(Succeed())
+			}
+		}
+	}
+	return busy
 }
 
 // children returns, by process id, the name of each live program that runs from the folder.
