@@ -7,6 +7,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/holdfast-dev/holdfast/internal/kube/joined"
 )
 
 // ErrStale means that a live read has shown the cache to be behind.
@@ -18,13 +20,19 @@ const staleRetry = 100 * time.Millisecond
 // At ends a reconcile that wants to run again at wake, if that is not zero.
 // A conflict is routine, and is retried without being logged.
 func At(wake time.Time, err error) (reconcile.Result, error) {
-	switch {
-	case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || errors.Is(err, ErrStale):
+	switch failure := joined.Without(err, stale); {
+	case failure != nil:
+		return reconcile.Result{}, failure
+	case err != nil:
 		return reconcile.Result{RequeueAfter: staleRetry}, nil
-	case err != nil || wake.IsZero():
-		return reconcile.Result{}, err
+	case wake.IsZero():
+		return reconcile.Result{}, nil
 	}
 	return reconcile.Result{RequeueAfter: max(time.Until(wake), time.Millisecond)}, nil
+}
+
+func stale(err error) bool {
+	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || errors.Is(err, ErrStale)
 }
 
 // OnError ends a reconcile that needs to run again only if it failed.

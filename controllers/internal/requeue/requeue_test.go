@@ -27,6 +27,7 @@ func TestAt(t *testing.T) {
 		"a failure backs off":           {wake: time.Hour, err: failure, logged: true},
 		"a conflict is quietly retried": {wake: time.Hour, err: apierrors.NewConflict(pods, "web", failure), after: staleRetry},
 		"so is an object that exists":   {err: apierrors.NewAlreadyExists(pods, "web"), after: staleRetry},
+		"but not a failure after one":   {err: errors.Join(apierrors.NewConflict(pods, "web", failure), failure), logged: true},
 		"so is a stale cache":           {err: fmt.Errorf("publishing: %w", ErrStale), after: staleRetry},
 	} {
 		t.Run(name, func(t *testing.T) {

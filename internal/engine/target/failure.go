@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
 	"github.com/holdfast-dev/holdfast/internal/hub/replica"
+	"github.com/holdfast-dev/holdfast/internal/kube/joined"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
@@ -22,16 +24,23 @@ type Failure struct {
 }
 
 // FailureOf words an error that is not Transient.
-func FailureOf(err error) Failure { return Failure{Describe(err), unauthorized(err)} }
+func FailureOf(err error) Failure {
+	err = cmp.Or(joined.Without(err, routine), err)
+	return Failure{Describe(err), unauthorized(err)}
+}
 
-// Transient reports whether an error is no failure, and only asks for another attempt.
+// Transient reports whether an error is no failure, and only asks for another attempt. If it is joined, that must hold for each part.
 func (t *Target) Transient(err error) bool {
 	select {
 	case <-t.stopped:
 		return true
 	default:
-		return errors.Is(err, queue.ErrAgain) || errors.Is(err, ErrPaused) || errors.Is(err, replica.ErrFenced) || apierrors.IsConflict(err)
+		return err != nil && joined.Without(err, routine) == nil
 	}
+}
+
+func routine(err error) bool {
+	return errors.Is(err, queue.ErrAgain) || errors.Is(err, ErrPaused) || errors.Is(err, replica.ErrFenced) || apierrors.IsConflict(err)
 }
 
 // NoteFailure counts an object's failure to sync. If it looks like a broken link, a probe is sent at once.
