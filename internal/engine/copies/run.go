@@ -2,12 +2,9 @@ package copies
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"net/http/httptrace"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/refusal"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
@@ -173,7 +171,7 @@ func (r run) create(ctx context.Context, want *translate.Copy) error {
 	var sent atomic.Bool
 	s.notes.Unsent, s.notes.SentAt = "", time.Now()
 	err := r.kind.submit(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }}), s, want, origin)
-	if err == nil || (sent.Load() && !refused(err)) {
+	if err == nil || (sent.Load() && !refusal.NotStored(err)) {
 		return err
 	}
 	// Taking the record back lets the retry survive a restart, or happen elsewhere.
@@ -182,26 +180,6 @@ func (r run) create(ctx context.Context, want *translate.Copy) error {
 		s.notes.Unsent = ""
 	}
 	return err
-}
-
-// refused reports whether an error proves that the target did not store the object.
-func refused(err error) bool {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	if !ok {
-		return false
-	}
-	switch code := status.Status().Code; code {
-	case http.StatusConflict, http.StatusRequestTimeout:
-		// A conflict can be the answer to a retry whose first attempt landed.
-		return false
-	case http.StatusServiceUnavailable:
-		// A proxy may say so after it has passed the request on; an API server does not.
-		return !apierrors.IsUnexpectedServerError(err)
-	case http.StatusInternalServerError:
-		return strings.Contains(err.Error(), "failed calling webhook") || strings.Contains(err.Error(), "failed to create typed patch object")
-	default:
-		return code < http.StatusInternalServerError
-	}
 }
 
 // outlive returns a context that ends grace after ctx does.

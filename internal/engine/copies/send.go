@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/holdfast-dev/holdfast/internal/decide/refusal"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
@@ -126,7 +126,7 @@ func (s *step) update(ctx context.Context, want *translate.Copy) error {
 	case err != nil && sameContent && s.remote.APIs.Pruner(s.kind) == nil && strings.Contains(err.Error(), "field not declared in schema"):
 		// While the target's OpenAPI cannot be read, a field that was dropped for it looks like drift.
 		return nil
-	case apierrors.IsInvalid(err) && immutable.MatchString(err.Error()):
+	case refusal.Immutable(err):
 		return s.replace(ctx, want, origin, err)
 	case err != nil || !wasOrphan:
 		return err
@@ -174,24 +174,21 @@ func (s *step) warnOnce(warning string) {
 	s.notes.Warned = warning
 }
 
-// immutable matches the ways in which Kubernetes says that only a new object can have a value.
-var immutable = regexp.MustCompile(`is immutable|may not change|Forbidden: updates to`)
-
 // replace deletes a copy that cannot take its original's change, so that the next step makes a new one.
-func (s *step) replace(ctx context.Context, want *translate.Copy, origin translate.Origin, refusal error) error {
+func (s *step) replace(ctx context.Context, want *translate.Copy, origin translate.Origin, refused error) error {
 	facts := retention.Facts{
 		UID: s.existing.GetUID(), Copy: retention.CopyImmutable,
 		Restored: s.restored(), Stateful: origin.Stateful || s.origin.Stateful, RunOnce: s.kind.RunOnce,
 	}
 	if retention.Forecast(facts).Action() != retention.Delete || s.isOrphan() {
-		return fmt.Errorf("the copy is kept as it is, since it holds state, runs once, or is older than the hub's memory of it: %w", refusal)
+		return fmt.Errorf("the copy is kept as it is, since it holds state, runs once, or is older than the hub's memory of it: %w", refused)
 	}
 
 	// The old copy goes only for a new one that the hub still wants and the target would take.
 	fresh := want.Manifest(origin, nil)
 	fresh.SetResourceVersion("")
 	if err := s.remote.Writer.DryRunCreate(ctx, s.kind.GroupVersionResource, fresh); !apierrors.IsAlreadyExists(err) {
-		return errors.Join(refusal, err)
+		return errors.Join(refused, err)
 	}
 	live, err := s.hub.Originals.GetLive(ctx, s.kind, s.binding.Namespace, s.name)
 	if err != nil {
