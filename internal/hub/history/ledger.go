@@ -15,7 +15,6 @@ package history
 import (
 	"fmt"
 	"maps"
-	"slices"
 )
 
 // maxRuns bounds the ledger. Only a run that makes a copy takes a place in it.
@@ -24,9 +23,13 @@ const maxRuns = 500
 // Stamp is a point in the hub's history.
 type Stamp struct {
 	// Run is when the run began, in microseconds since 1970.
-	Run   int64
+	Run int64
+	// Count rises within a run. It is at least the microseconds from the start of the run to the making of the stamp.
 	Count int64
 }
+
+// time is about when the stamp was made, in microseconds since 1970.
+func (s Stamp) time() int64 { return s.Run + s.Count }
 
 // String returns the form that a copy carries.
 func (s Stamp) String() string { return fmt.Sprintf("%d.%d", s.Run, s.Count) }
@@ -41,15 +44,18 @@ func parseStamp(text string) (Stamp, bool) {
 type Ledger struct {
 	// Counts holds how far each run has counted.
 	Counts map[int64]int64 `json:"counts,omitempty"`
-	// Forgotten is the newest run that was dropped for room. All up to it count as covered.
+	// Forgotten is the time of the newest stamp that was dropped for room. All up to it count as covered.
+	// To cover a dropped run as a whole would not do: it may still be making copies.
 	Forgotten int64 `json:"forgotten,omitempty"`
 }
 
 // Covers reports whether the hub remembers the point that a copy is stamped with.
 func (l Ledger) Covers(stamp string) bool {
 	s, ok := parseStamp(stamp)
-	return ok && (s.Run <= l.Forgotten || s.Count <= l.Counts[s.Run])
+	return ok && l.covers(s)
 }
+
+func (l Ledger) covers(s Stamp) bool { return s.time() <= l.Forgotten || s.Count <= l.Counts[s.Run] }
 
 // With returns a ledger that also covers s.
 func (l Ledger) With(s Stamp) Ledger {
@@ -58,10 +64,15 @@ func (l Ledger) With(s Stamp) Ledger {
 	counts[s.Run] = max(counts[s.Run], s.Count)
 	l.Counts = counts
 	if len(counts) > maxRuns {
-		oldest := slices.Min(slices.Collect(maps.Keys(counts)))
-		delete(counts, oldest)
-		// A run can be older than those already dropped if the clock was set back.
-		l.Forgotten = max(l.Forgotten, oldest)
+		idlest := s
+		for run, count := range counts {
+			if last := (Stamp{run, count}); last.time() < idlest.time() {
+				idlest = last
+			}
+		}
+		// A stamp can be older than those already dropped if the clock was set back.
+		l.Forgotten = max(l.Forgotten, Stamp{idlest.Run, counts[idlest.Run]}.time())
+		delete(counts, idlest.Run)
 	}
 	return l
 }

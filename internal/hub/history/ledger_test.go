@@ -3,6 +3,8 @@ package history
 import (
 	"encoding/json"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestCovers(t *testing.T) {
@@ -24,7 +26,8 @@ func TestCovers(t *testing.T) {
 		{"a count after the backup", "20.4", false},
 		{"a run that a restore lost, although a later one is known", "30.1", false},
 		{"a run after the backup", "50.1", false},
-		{"a run dropped for room", "10.99", true},
+		{"a stamp dropped for room", "8.2", true},
+		{"a later stamp of a run that was dropped", "8.3", false},
 		{"no stamp", "", false},
 		{"no count", "20", false},
 		{"a count of zero", "30.0", false},
@@ -47,6 +50,35 @@ func TestWithLeavesTheOldLedger(t *testing.T) {
 	if !old.With(Stamp{1, 2}).Covers("1.2") || old.Covers("1.2") {
 		t.Errorf("only the new ledger should cover the stamp; the old one is %v", old)
 	}
+}
+
+func TestABackupCoversNoLaterStampOfARunThatWasDropped(t *testing.T) {
+	backup := Ledger{}.With(Stamp{1000, 5})
+	for run := range int64(maxRuns) {
+		backup = backup.With(Stamp{2000 + run, 1})
+	}
+	if _, kept := backup.Counts[1000]; kept || !backup.Covers("1000.5") {
+		t.Errorf("the first run should be dropped, and its stamp still covered")
+	}
+	later := Stamp{1000, 9000}
+	if backup.Covers(later.String()) || !backup.With(later).Covers(later.String()) {
+		t.Errorf("%s should be covered only once it is recorded", later)
+	}
+}
+
+func TestAStampCountsTheTimeOfItsRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		recorder := NewRecorder(nil)
+		time.Sleep(time.Hour)
+		stamp, _ := parseStamp(recorder.Stamp())
+		if stamp.time() != time.Now().UnixMicro() {
+			t.Errorf("%s is not of this moment", stamp)
+		}
+		time.Sleep(time.Hour)
+		if again := recorder.Stamp(); again != stamp.String() {
+			t.Errorf("got %s and %s with no Sync between them", stamp, again)
+		}
+	})
 }
 
 func TestAFullLedgerLosesNoStamp(t *testing.T) {

@@ -46,8 +46,8 @@ type Recorder struct {
 	mu sync.Mutex
 	// known is the ledger as it was last read or written.
 	known Ledger
-	// next is the stamp that Stamp returns until the next Sync. issued is the highest count
-	// that Stamp has returned, and recorded the highest that is known to be in the ledger.
+	// next is the stamp that Stamp returns until the next Sync; its first use sets its count.
+	// issued is the highest count that Stamp has returned, and recorded the highest that is known to be in the ledger.
 	next             Stamp
 	issued, recorded int64
 }
@@ -68,7 +68,10 @@ func (r *Recorder) Read() <-chan struct{} { return r.read }
 func (r *Recorder) Stamp() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.issued = r.next.Count
+	if r.issued < r.next.Count {
+		r.next.Count = max(r.next.Count, time.Now().UnixMicro()-r.next.Run)
+		r.issued = r.next.Count
+	}
 	r.requestSync()
 	return r.next.String()
 }
@@ -157,10 +160,10 @@ func (r *Recorder) extend(ctx context.Context, recorded int64, due Stamp) (Ledge
 		// A ledger that cannot be read covers nothing, which keeps every copy.
 		ledger = Ledger{}
 	}
-	switch count := ledger.Counts[due.Run]; {
-	case due.Run <= ledger.Forgotten || count >= due.Count:
+	switch {
+	case ledger.covers(due):
 		return ledger, nil
-	case count < recorded:
+	case !ledger.covers(Stamp{due.Run, recorded}):
 		return Ledger{}, ErrBehind
 	}
 
