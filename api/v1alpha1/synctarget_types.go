@@ -56,7 +56,7 @@ const (
 	HeartbeatPending HeartbeatState = "Pending"
 	// HeartbeatHealthy is a target that answers.
 	HeartbeatHealthy HeartbeatState = "Healthy"
-	// HeartbeatLost is a target that has been silent for its timeout.
+	// HeartbeatLost is a target that has been silent, or has refused Holdfast, for its timeout.
 	HeartbeatLost HeartbeatState = "Lost"
 	// HeartbeatExpired is a lost target whose grace period has run out.
 	HeartbeatExpired HeartbeatState = "Expired"

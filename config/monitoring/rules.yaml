@@ -18,8 +18,8 @@ spec:
       for: 2m
       labels: {severity: warning}
       annotations:
-        summary: "Target {{ $labels.workspace }}:{{ $labels.target }} does not answer."
-        description: "Its workloads are untouched. `holdfast status` shows the cause and the grace period that is left."
+        summary: "Target {{ $labels.workspace }}:{{ $labels.target }} does not answer, or refuses Holdfast."
+        description: "Its workloads are untouched. `holdfast status` shows the cause and any grace period that is left."
     - alert: HoldfastTargetExpired
       expr: max by (workspace, target) (holdfast_target_heartbeat{state="Expired"})
       labels: {severity: critical}

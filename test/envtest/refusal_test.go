@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
@@ -55,6 +56,26 @@ var _ = Describe("A target's refusal", Label("refusal"), func() {
 		t.edit(ctx, web, func() { web.Spec.Template.Spec.Containers[0].Image = "image:2" })
 		Eventually(east.assignment(ctx)).Should(haveFailure("web", "a release is immutable"))
 		check()
+	})
+
+	It("is not silence, so the target never expires", func(ctx SpecContext) {
+		web := t.deployment("web")
+		t.create(ctx, web)
+		t.place(ctx)
+		check := east.untouched(ctx, web)
+		t.join(ctx, "west", env.Targets[1])
+		t.edit(ctx, east.target, func() { withGrace(0)(east.target) })
+
+		inject(east.link, envtest.Match{}, envtest.FailWith(http.StatusUnauthorized))
+		// Without a grace period, a silent target goes from Healthy straight to Expired.
+		Eventually(east.status(ctx)).Should(haveCondition(v1alpha1.ConditionHeartbeatHealthy, string(v1alpha1.HeartbeatLost), "refuses Holdfast"))
+		Expect(east.target).To(And(beUnready(v1alpha1.ReasonUnauthorized), HaveField("Status.GraceDeadline", BeNil())))
+		Expect(t.assignments(ctx)()).To(ConsistOf(HaveField("Spec.Withdrawal", BeNil())))
+		check()
+
+		By("falling silent after that")
+		east.link.Cut()
+		Eventually(east.status(ctx)).Should(haveHeartbeat(v1alpha1.HeartbeatExpired))
 	})
 
 	It("runs a Pod whose create met a conflict over its quota", func(ctx SpecContext) {

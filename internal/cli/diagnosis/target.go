@@ -149,7 +149,9 @@ func (s *Snapshot) grace(t *v1alpha1.SyncTarget) string {
 		return "It was lost together with most others, so only a drain moves anything: look at the hub's side first."
 	case t.Spec.EvictionPolicy == v1alpha1.EvictNever:
 		return "Its evictionPolicy is Never, so only a drain moves anything."
-	case deadline != nil && deadline.After(s.Now):
+	case deadline == nil:
+		return "It is alive, so only a drain moves anything."
+	case deadline.After(s.Now):
 		return fmt.Sprintf("Placements that can move do so in %s, when its grace period ends.", duration.HumanDuration(deadline.Sub(s.Now)))
 	}
 	return "Its grace period is over."

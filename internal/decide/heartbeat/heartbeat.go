@@ -20,6 +20,8 @@ type Observation struct {
 	Awake time.Time
 	// LastAnswer is when the right cluster last answered this runner, or zero.
 	LastAnswer time.Time
+	// LastRefusal is when the target last answered a probe with 401 or 403, or zero.
+	LastRefusal time.Time
 }
 
 // Frozen reports whether the operator's process seems to have been stopped, as by a suspended machine. A runner shows four
@@ -33,6 +35,8 @@ type Record struct {
 	State v1alpha1.HeartbeatState
 	// LostAt is when a Lost or Expired target's timeout ran out.
 	LostAt time.Time
+	// Refusing is true for a Lost target that refuses Holdfast. It is alive, so its grace period does not run.
+	Refusing bool
 }
 
 // Recorded reads a target's record.
@@ -40,6 +44,7 @@ func Recorded(target *v1alpha1.SyncTarget) Record {
 	r := Record{State: target.HeartbeatState()}
 	if r.Silent() {
 		r.LostAt = meta.FindStatusCondition(target.Status.Conditions, v1alpha1.ConditionHeartbeatHealthy).LastTransitionTime.Time
+		r.Refusing = r.State == v1alpha1.HeartbeatLost && target.Status.GraceDeadline == nil
 	}
 	return r
 }
@@ -64,10 +69,16 @@ func Next(target *v1alpha1.SyncTarget, seen Observation, now time.Time) (Record,
 		// The process was frozen, and its runner has not yet had the chance to probe.
 		return record, now.Add(timeout / 4)
 	}
+	var refusingUntil time.Time
+	if !seen.LastRefusal.IsZero() {
+		refusingUntil = CeilSecond(seen.LastRefusal.Add(timeout))
+	}
 	if now.Before(lostAt) {
 		switch {
 		case !seen.LastAnswer.IsZero() && !seen.LastAnswer.Before(seen.Since):
 			record = Record{State: v1alpha1.HeartbeatHealthy}
+		case record.Silent() && now.Before(refusingUntil):
+			record.State, record.Refusing = v1alpha1.HeartbeatLost, true
 		case record.State == v1alpha1.HeartbeatExpired && now.Before(record.deadline(target)):
 			// The grace period has been lengthened.
 			record.State = v1alpha1.HeartbeatLost
@@ -82,6 +93,16 @@ func Next(target *v1alpha1.SyncTarget, seen Observation, now time.Time) (Record,
 		record.LostAt = lostAt
 	case record.State == v1alpha1.HeartbeatPending:
 		return record, time.Time{}
+	}
+	if now.Before(refusingUntil) {
+		return Record{State: v1alpha1.HeartbeatLost, LostAt: record.LostAt, Refusing: true}, refusingUntil
+	}
+	// Silence begins where the refusals end, even if those were heard by an earlier runner.
+	if record.Refusing {
+		record.LostAt = lostAt
+	}
+	if refusingUntil.After(record.LostAt) {
+		record.LostAt = refusingUntil
 	}
 	if deadline := record.deadline(target); now.Before(deadline) {
 		return Record{State: v1alpha1.HeartbeatLost, LostAt: record.LostAt}, deadline
@@ -117,6 +138,9 @@ func (r Record) Write(target *v1alpha1.SyncTarget) {
 	case v1alpha1.HeartbeatLost:
 		c.Message = fmt.Sprintf("The target has stopped answering. Its copies keep running, and nothing moves before %s.",
 			deadline.UTC().Format(time.RFC3339))
+		if r.Refusing {
+			c.Message = "The target answers, and refuses Holdfast. Its copies keep running, and only a drain moves them."
+		}
 	case v1alpha1.HeartbeatExpired:
 		c.Message = "The grace period has run out. Its copies keep running; placements that can move fail over."
 		if target.Spec.EvictionPolicy == v1alpha1.EvictNever {
@@ -129,6 +153,8 @@ func (r Record) Write(target *v1alpha1.SyncTarget) {
 	if r.Silent() {
 		// SetStatusCondition would keep the time of an earlier loss.
 		meta.FindStatusCondition(target.Status.Conditions, c.Type).LastTransitionTime = c.LastTransitionTime
-		target.Status.GraceDeadline = new(metav1.NewTime(deadline))
+		if !r.Refusing {
+			target.Status.GraceDeadline = new(metav1.NewTime(deadline))
+		}
 	}
 }

@@ -23,8 +23,13 @@ var (
 	healthy = Record{State: v1alpha1.HeartbeatHealthy}
 )
 
-func lost(since float64) Record    { return Record{v1alpha1.HeartbeatLost, at(since)} }
-func expired(since float64) Record { return Record{v1alpha1.HeartbeatExpired, at(since)} }
+func lost(since float64) Record { return Record{State: v1alpha1.HeartbeatLost, LostAt: at(since)} }
+func refusing(since float64) Record {
+	return Record{State: v1alpha1.HeartbeatLost, LostAt: at(since), Refusing: true}
+}
+func expired(since float64) Record {
+	return Record{State: v1alpha1.HeartbeatExpired, LostAt: at(since)}
+}
 
 func withRecord(r Record) *v1alpha1.SyncTarget {
 	target := &v1alpha1.SyncTarget{}
@@ -63,10 +68,22 @@ func TestNext(t *testing.T) {
 		{"a restart does not renew the grace period", lost(50), "", Observation{Since: at(100)}, 200, lost(50), at(650)},
 		{"nor revive an expired target", expired(50), "", Observation{Since: at(9000)}, 9001, expired(50), at(9040)},
 
-		{"a frozen process loses no target", healthy, "", Observation{at(0), at(10), at(10)}, 9000, healthy, at(9010)},
-		{"and expires none", lost(50), "", Observation{at(0), at(60), at(10)}, 9000, lost(50), at(9010)},
+		{"a frozen process loses no target", healthy, "", Observation{Since: at(0), Awake: at(10), LastAnswer: at(10)}, 9000, healthy, at(9010)},
+		{"and expires none", lost(50), "", Observation{Since: at(0), Awake: at(60), LastAnswer: at(10)}, 9000, lost(50), at(9010)},
 		{"once thawed it waits a full timeout", healthy, "", Observation{Since: at(9000), LastAnswer: at(10)}, 9039, healthy, at(9040)},
 		{"and takes no old answer for a new one", lost(50), "", Observation{Since: at(9000), LastAnswer: at(10)}, 9001, lost(50), at(9040)},
+
+		{"a refusal is no answer", healthy, "", Observation{Since: at(0), LastAnswer: at(10), LastRefusal: at(45)}, 50, refusing(50), at(85)},
+		{"and no silence", refusing(50), "", Observation{Since: at(0), LastAnswer: at(10), LastRefusal: at(9000)}, 9001, refusing(50), at(9040)},
+		{"even without a grace period", healthy, "0s", Observation{Since: at(0), LastAnswer: at(10), LastRefusal: at(45)}, 50, refusing(50), at(85)},
+		{"the grace period starts when the refusals end", refusing(50), "", Observation{Since: at(0), LastAnswer: at(10), LastRefusal: at(9000)}, 9040, lost(9040), at(9640)},
+		{"and then runs out", lost(9040), "", Observation{Since: at(0), LastAnswer: at(10), LastRefusal: at(9000)}, 9640, expired(9040), never},
+		{"a restart expires no refusing target", refusing(50), "", Observation{Since: at(9000)}, 9001, refusing(50), at(9040)},
+		{"nor does silence right after one", refusing(50), "", Observation{Since: at(9000)}, 9040, lost(9040), at(9640)},
+		{"an expired target that refuses is alive", expired(50), "", Observation{Since: at(0), LastAnswer: at(10), LastRefusal: at(9000)}, 9000, refusing(50), at(9040)},
+		{"which shows at once after a restart", expired(50), "", Observation{Since: at(9000), LastRefusal: at(9001)}, 9001, refusing(50), at(9040)},
+		{"new credentials end the refusal", refusing(50), "", Observation{Since: at(0), LastAnswer: at(99), LastRefusal: at(98)}, 99, healthy, at(139)},
+		{"one that has only ever refused is pending", pending, "", Observation{Since: at(0), LastRefusal: at(99)}, 99, pending, never},
 
 		{"a shortened grace period", lost(50), "1m", Observation{Since: at(0), LastAnswer: at(10)}, 110, expired(50), never},
 		{"a lengthened grace period", expired(50), "1h", Observation{Since: at(0), LastAnswer: at(10)}, 700, lost(50), at(3650)},
@@ -118,6 +135,7 @@ func TestWrite(t *testing.T) {
 			spec:   v1alpha1.SyncTargetSpec{Heartbeat: v1alpha1.Heartbeat{GracePeriod: &metav1.Duration{Duration: 1500 * time.Millisecond}}},
 			status: metav1.ConditionFalse, says: "before 2030-01-01T00:00:52Z", deadline: at(52),
 		},
+		{name: "refusing", record: refusing(50), status: metav1.ConditionFalse, says: "refuses Holdfast"},
 		{name: "expired", record: expired(50), status: metav1.ConditionFalse, says: "fail over", deadline: at(650)},
 		{
 			name: "expired, never to be evicted", record: expired(50), spec: v1alpha1.SyncTargetSpec{EvictionPolicy: v1alpha1.EvictNever},

@@ -7,6 +7,8 @@ import (
 	"net/http/httptrace"
 	"sync"
 	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 const probesPerTimeout = 4
@@ -59,6 +61,9 @@ func (t *Target) probeOnce(ctx context.Context, timeout time.Duration, done func
 
 	latest := false
 	back := t.gate.update(func(s *State) {
+		if apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) {
+			s.LastRefusal = time.Now()
+		}
 		if latest = began.After(s.probedAt); latest {
 			s.Answered, s.Err, s.probedAt, s.answeredAt = id, err, began, time.Now()
 		}
