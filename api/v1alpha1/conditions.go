@@ -70,11 +70,12 @@ const (
 
 // Reasons of a Placement.
 const (
-	ReasonInvalidSelector  = "InvalidSelector"
-	ReasonNotEnoughTargets = "NotEnoughTargets"
-	ReasonCannotMove       = "CannotMove"
-	ReasonMoving           = "Moving"
-	ReasonTargetNotReady   = "TargetNotReady"
+	ReasonInvalidSelector   = "InvalidSelector"
+	ReasonNotEnoughTargets  = "NotEnoughTargets"
+	ReasonAssignmentRefused = "AssignmentRefused"
+	ReasonCannotMove        = "CannotMove"
+	ReasonMoving            = "Moving"
+	ReasonTargetNotReady    = "TargetNotReady"
 )
 
 // ReasonOutcomeUnknown fails a Job or a Pod whose copy may have run and is missing.
