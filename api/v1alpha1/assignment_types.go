@@ -81,6 +81,10 @@ type Tombstone struct {
 	// LeaveRunning is true for a Pod that the hub deleted by itself. Its copy becomes an orphan.
 	// +optional
 	LeaveRunning bool `json:"leaveRunning,omitempty"`
+
+	// OrphanDependents is true if the user deleted with the orphan policy. What the copy owns on the target then stays.
+	// +optional
+	OrphanDependents bool `json:"orphanDependents,omitempty"`
 }
 
 // The fields of an Assignment that a field selector can name.

@@ -122,7 +122,9 @@ func (r *NamespaceReconciler) heldObjects(ns *corev1.Namespace) []heldObject {
 			}}
 			// A Pod runs on one target only, so PodReconciler writes its tombstone, into that target's Assignment.
 			if !h.unneeded && !translate.HeldByOthers(o) && kind != translate.Pods {
-				h.tombstone = tombstone(kind.Ref(), o)
+				if h.tombstone = tombstone(kind.Ref(), o); h.tombstone != nil {
+					h.tombstone.OrphanDependents = r.Originals.OrphansDependents(o.GetUID(), o)
+				}
 			}
 			held = append(held, h)
 		}

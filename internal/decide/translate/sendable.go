@@ -74,6 +74,12 @@ func checkBoolAnnotations(original *Object) error {
 	return nil
 }
 
+// OrphansDependents reports whether an original, which may be nil, is being deleted with the orphan policy.
+// That shows only until the hub's garbage collector has done its part.
+func OrphansDependents(original *Object) bool {
+	return original != nil && original.GetDeletionTimestamp() != nil && slices.Contains(original.GetFinalizers(), metav1.FinalizerOrphanDependents)
+}
+
 // HeldByOthers reports whether a deleted original still has a finalizer that
 // its copy must wait for. The garbage collector's do not count.
 func HeldByOthers(original *Object) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
@@ -59,7 +60,7 @@ func (s *step) judge(ctx context.Context, cached retention.Original) (binding.Pr
 	facts, err := s.liveFacts(ctx, cached)
 	switch verdict := retention.Decide(facts); verdict.Action() {
 	case retention.Delete:
-		return binding.Leaving, s.remote.Writer.DeleteWithin(ctx, verdict, s.kind.GroupVersionResource, s.existing, s.handler.grace(s))
+		return binding.Leaving, s.remote.Writer.DeleteOn(ctx, verdict, s.kind.GroupVersionResource, s.existing, s.terms())
 	case retention.Orphan:
 		if err := s.wroteMark(s.remote.Writer.MarkOrphan(ctx, s.kind, s.existing, verdict.Reason())); err != nil {
 			return binding.Leaving, err
@@ -67,6 +68,15 @@ func (s *step) judge(ctx context.Context, cached retention.Original) (binding.Pr
 		return s.leftAlone(), nil
 	default:
 		return binding.Leaving, cmp.Or(err, queue.ErrAgain)
+	}
+}
+
+// terms returns how the user asked for the original's deletion, as far as that was seen.
+func (s *step) terms() target.Terms {
+	tombstone := binding.TombstoneOf(s.Assignment, s.origin.UID)
+	return target.Terms{
+		GraceSeconds:     s.handler.grace(s),
+		OrphanDependents: (tombstone != nil && tombstone.OrphanDependents) || s.hub.Originals.OrphansDependents(s.origin.UID, s.original),
 	}
 }
 

@@ -93,6 +93,6 @@ func (m *mirrorSource) DeletePod(ctx context.Context, namespace string, facts re
 	if verdict.Action() != retention.Delete {
 		return false, nil
 	}
-	err = m.writer.DeleteWithin(ctx, verdict, mirror.Pods.GroupVersionResource, pod, grace)
+	err = m.writer.DeleteOn(ctx, verdict, mirror.Pods.GroupVersionResource, pod, target.Terms{GraceSeconds: grace})
 	return err == nil, err
 }

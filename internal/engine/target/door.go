@@ -30,14 +30,20 @@ type objectVersion struct {
 	resourceVersion string
 }
 
-// Delete is DeleteWithin for an object that keeps its own grace period.
-func (w *Writer) Delete(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object) error {
-	return w.DeleteWithin(ctx, verdict, resource, o, nil)
+// Terms are how a user asked for a deletion. The zero value takes the object's dependents too, and keeps its own grace period.
+type Terms struct {
+	GraceSeconds     *int64
+	OrphanDependents bool
 }
 
-// DeleteWithin is the one door: nothing else in Holdfast deletes anything on a target. It takes a
+// Delete is DeleteOn the usual terms.
+func (w *Writer) Delete(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object) error {
+	return w.DeleteOn(ctx, verdict, resource, o, Terms{})
+}
+
+// DeleteOn is the one door: nothing else in Holdfast deletes anything on a target. It takes a
 // verdict on this very object, and deletes exactly the version of it that the verdict was reached on.
-func (w *Writer) DeleteWithin(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object, graceSeconds *int64) error {
+func (w *Writer) DeleteOn(ctx context.Context, verdict retention.Verdict, resource schema.GroupVersionResource, o *translate.Object, terms Terms) error {
 	what := describeObject(o)
 	if err := checkDelete(w.target.Owner, w.tenancy, verdict, resource, o); err != nil {
 		return fmt.Errorf("refusing to delete %s: %w", what, err)
@@ -46,12 +52,15 @@ func (w *Writer) DeleteWithin(ctx context.Context, verdict retention.Verdict, re
 	if _, done := w.deleted.Load(deleted); done {
 		return nil
 	}
+	policy := metav1.DeletePropagationBackground // By default a Job's pods would be left behind.
+	if terms.OrphanDependents {
+		policy = metav1.DeletePropagationOrphan
+	}
 	_, err := w.write(func(c *clients) (*translate.Object, error) {
 		return nil, c.writeObjects.Resource(resource).Namespace(o.GetNamespace()).Delete(ctx, o.GetName(), metav1.DeleteOptions{
-			GracePeriodSeconds: graceSeconds,
+			GracePeriodSeconds: terms.GraceSeconds,
 			Preconditions:      &metav1.Preconditions{UID: new(o.GetUID()), ResourceVersion: new(o.GetResourceVersion())},
-			// By default a Job's pods would be left behind.
-			PropagationPolicy: new(metav1.DeletePropagationBackground),
+			PropagationPolicy:  &policy,
 		})
 	})
 	if apierrors.IsNotFound(err) {

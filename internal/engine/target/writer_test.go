@@ -47,7 +47,7 @@ func TestAPauseStopsEveryWrite(t *testing.T) {
 		"MarkOrphan":   func(w *Writer) error { return failure(w.MarkOrphan(ctx, kind, o, retention.Brake)) },
 		"UnmarkOrphan": func(w *Writer) error { return failure(w.UnmarkOrphan(ctx, kind, o)) },
 		"Delete":       func(w *Writer) error { return w.Delete(ctx, verdict, resource, o) },
-		"DeleteWithin": func(w *Writer) error { return w.DeleteWithin(ctx, verdict, resource, o, new(int64(0))) },
+		"DeleteOn":     func(w *Writer) error { return w.DeleteOn(ctx, verdict, resource, o, Terms{OrphanDependents: true}) },
 	}
 	for method := range reflect.TypeFor[*Writer]().Methods() {
 		if method.Name == "Ready" || method.Name == "Retry" {

@@ -150,6 +150,10 @@ spec:
                       description: Name is the name of what was deleted.
                       maxLength: 253
                       type: string
+                    orphanDependents:
+                      description: OrphanDependents is true if the user deleted with
+                        the orphan policy. What the copy owns on the target then stays.
+                      type: boolean
                     resource:
                       description: Resource is the lower-case plural, such as "deployments".
                       maxLength: 63
