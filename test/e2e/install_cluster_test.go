@@ -62,6 +62,7 @@ var _ = Describe("Installing in an ordinary cluster", Label("install"), Ordered,
 		By("enrolling the target, whose agent runs beside it since its pods are simulated")
 		manifest := filepath.Join(GinkgoT().TempDir(), "agent.yaml")
 		hub.holdfast("workload", "sync", "edge", "--agent-namespace=agent", "-o", manifest)
+		simulated.kubectl("create", "namespace", "agent")
 		simulated.kubectl("apply", "--filename="+manifest)
 		agent := simulated.in("agent")
 		secret := agent.kubectl("get", "secrets", "--output=jsonpath={.items[0].metadata.name}")

@@ -72,6 +72,9 @@ func (e *agentEnrolment) prepare(ctx context.Context) (err error) {
 	if m.Owner = (translate.Owner{HubID: e.hub.tree.HubID(), Workspace: e.hub.workspace.Spec.Path, Target: e.request.name}); m.Owner.HubID == "" {
 		return errors.New("the hub has no id yet: check that its operator is running")
 	}
+	if m.InAnothersNamespace() && m.Namespace != e.hub.existing.Annotations[agentNamespaceAnnotation] {
+		return fmt.Errorf("namespace %s is another agent's own, and is deleted with that agent's manifest: give another --agent-namespace", m.Namespace)
+	}
 	if from := e.movesFrom(); from != "" && e.token.token == "" {
 		return fmt.Errorf("the agent's token is in namespace %s, and cannot follow it to %s: add --rotate-token", from, m.NamespaceName())
 	}
@@ -175,6 +178,10 @@ func (e *agentEnrolment) report(target *v1alpha1.SyncTarget) {
 	}
 	if from := e.movesFrom(); from != "" {
 		e.out.Say("The manifest takes the rights of the agent in namespace %s away. Delete its Deployment, Secret and ServiceAccount, all named %s.", from, m.Name())
+	}
+	if !m.OwnsNamespace() {
+		e.out.Say("The manifest leaves out namespace %s, so that deleting the agent deletes nothing else. If the target lacks it, first run there:\n"+
+			"  kubectl create namespace %[1]s", m.Namespace)
 	}
 	if !isStream(e.request.agent.output) {
 		e.out.Say("Wrote the manifest, with image %s. On the target, run:\n  kubectl apply -f %s", m.Image, display.ShellWord(e.request.agent.output))

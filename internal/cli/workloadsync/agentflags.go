@@ -63,7 +63,7 @@ func (f *agentFlags) add(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.output, "output-file", "o", "", "File to write the agent's manifest to, or - for standard output")
 	flags.BoolVar(&f.rotate, "rotate-token", false, "Make a new token for the agent; the old one works until the new one has connected")
 	flags.String("syncer-image", "", "Image of the agent, whose entrypoint is holdfast (default: as last given, else "+f.defaultImage+")")
-	flags.String("agent-namespace", "", "Namespace of the target in which the agent runs (default: as last given, else one of its own)")
+	flags.String("agent-namespace", "", "Namespace of the target in which the agent runs, which must exist there (default: as last given, else one of its own)")
 	flags.Int32("replicas", 1, "Number of the agent's pods; a rerun keeps the number last given")
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -57,11 +58,22 @@ func (a Agent) Name() string {
 // NamespaceName returns the namespace that the agent runs in.
 func (a Agent) NamespaceName() string { return cmp.Or(a.Namespace, a.Name()) }
 
+// OwnsNamespace reports whether the agent's namespace is one of its own, which comes and goes with its manifest.
+func (a Agent) OwnsNamespace() bool { return a.NamespaceName() == a.Name() }
+
+// agentName matches what Name returns.
+var agentName = regexp.MustCompile(`^holdfast-agent-.+-[0-9a-f]{8}$`)
+
+// InAnothersNamespace reports whether the agent would be deleted with the manifest of another, in whose own namespace it runs.
+func (a Agent) InAnothersNamespace() bool {
+	return !a.OwnsNamespace() && agentName.MatchString(a.Namespace)
+}
+
 // Objects returns the manifest's objects, in the order in which they can be created.
 func (a Agent) Objects() []Object {
 	var objects []Object
-	// Kubernetes' own namespaces are left out, or `kubectl delete -f` of the manifest would delete them.
-	if a.Namespace != metav1.NamespaceDefault && !strings.HasPrefix(a.Namespace, "kube-") {
+	// `kubectl delete -f` deletes all that a manifest names, and a namespace that the user chose may hold other things.
+	if a.OwnsNamespace() {
 		objects = append(objects, a.namespace())
 	}
 	objects = append(objects, a.serviceAccount(), a.clusterRole(), a.clusterRoleBinding())
@@ -75,6 +87,9 @@ func (a Agent) Objects() []Object {
 func (a Agent) YAML() ([]byte, error) {
 	var manifest bytes.Buffer
 	fmt.Fprintf(&manifest, "# The Holdfast agent of SyncTarget %s in workspace %s.\n", a.Owner.Target, a.Owner.Workspace)
+	if !a.OwnsNamespace() {
+		fmt.Fprintf(&manifest, "# It needs the namespace %s, which is not in this file.\n", a.Namespace)
+	}
 	if a.Token == "" {
 		fmt.Fprintf(&manifest, "# It needs the Secret %s/%s, which is not in this file.\n", a.NamespaceName(), a.Name())
 	} else {
@@ -108,12 +123,8 @@ func (a Agent) meta(namespace string) metav1.ObjectMeta {
 }
 
 func (a Agent) namespace() *corev1.Namespace {
-	namespace := &corev1.Namespace{TypeMeta: typeMeta(corev1.SchemeGroupVersion, "Namespace"), ObjectMeta: metav1.ObjectMeta{Name: a.NamespaceName()}}
-	// A namespace that the user chose gets no labels: it may have other pods, and a Pod Security level of its own.
-	if namespace.Name == a.Name() {
-		namespace.Labels = a.labels()
-		namespace.Labels["pod-security.kubernetes.io/enforce"] = string(v1alpha1.PodSecurityRestricted)
-	}
+	namespace := &corev1.Namespace{TypeMeta: typeMeta(corev1.SchemeGroupVersion, "Namespace"), ObjectMeta: a.meta("")}
+	namespace.Labels["pod-security.kubernetes.io/enforce"] = string(v1alpha1.PodSecurityRestricted)
 	return namespace
 }
 

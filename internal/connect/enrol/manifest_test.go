@@ -32,13 +32,25 @@ func TestNamesAreValidAndDistinct(t *testing.T) {
 	}
 }
 
-func TestOnlyItsOwnNamespaceIsLabelled(t *testing.T) {
+func TestOnlyItsOwnNamespaceIsInTheManifest(t *testing.T) {
 	g, agent := NewWithT(t), edge()
-	g.Expect(agent.Objects()[0].GetLabels()).To(HaveKeyWithValue("pod-security.kubernetes.io/enforce", "restricted"))
-	agent.Namespace = "shared"
-	g.Expect(agent.Objects()[0]).To(And(HaveField("Name", "shared"), HaveField("Labels", BeEmpty())))
-	agent.Namespace = "kube-system"
-	g.Expect(agent.Objects()).NotTo(ContainElement(HaveField("Kind", "Namespace")))
+	for _, agent.Namespace = range []string{"", agent.Name()} {
+		g.Expect(agent.Objects()[0]).To(And(HaveField("Kind", "Namespace"), HaveField("Name", agent.Name()),
+			HaveField("Labels", HaveKeyWithValue("pod-security.kubernetes.io/enforce", "restricted"))))
+	}
+	for _, agent.Namespace = range []string{"shared", "default", "kube-system"} {
+		g.Expect(agent.Objects()).NotTo(ContainElement(HaveField("Kind", "Namespace")))
+		g.Expect(agent.YAML()).To(ContainSubstring("needs the namespace " + agent.Namespace))
+	}
+}
+
+func TestAnothersNamespaceIsRecognised(t *testing.T) {
+	g, agent, other := NewWithT(t), edge(), edge()
+	other.Owner.Target = "other"
+	for namespace, want := range map[string]bool{"": false, agent.Name(): false, "holdfast-agents": false, "holdfast-agent-shared": false, other.Name(): true} {
+		agent.Namespace = namespace
+		g.Expect(agent.InAnothersNamespace()).To(Equal(want), namespace)
+	}
 }
 
 func TestOnlyANewSecretReplacesThePods(t *testing.T) {
