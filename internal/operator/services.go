@@ -48,7 +48,7 @@ func (o *operator) addServices(ctx context.Context, mgr manager.Manager, hub hub
 	if err != nil {
 		return services{}, err
 	}
-	tokens, err := hubtoken.New(o.InCluster, o.clientset, objects)
+	tokens, err := hubtoken.New(o.InCluster, o.Namespace, o.clientset, objects)
 	if err != nil {
 		return services{}, err
 	}

@@ -100,44 +100,84 @@ func (i *Issuer) checkAccount(ctx context.Context, a *v1alpha1.Assignment, accou
 	case "false":
 		return fmt.Errorf(`ServiceAccount %s has the annotation %s: "false", so no token of it is sent; remove that, or use another account`, account.Name, v1alpha1.SendAnnotation)
 	}
-	guarded, err := i.guardedSecrets(ctx, a, account.Namespace)
-	if err != nil {
+	secret, found, err := i.readableCredentials(ctx, a, account)
+	if !found {
 		return err
 	}
-	for _, secret := range guarded {
-		if reads, err := i.Tokens.MayRead(ctx, account, secret); err != nil {
-			return err
-		} else if reads {
-			what := "Secret " + secret.String()
-			if secret.Name == "" {
-				what = "the Secrets of " + cmp.Or(secret.Namespace, "every namespace")
-			}
-			return fmt.Errorf(`ServiceAccount %s may read %s, and so targets' credentials, so no token of it is sent; take that right away, or give the account the annotation %s: "true"`,
-				account.Name, what, v1alpha1.SendAnnotation)
-		}
+	what := "Secret " + secret.String()
+	if secret.Name == "" {
+		what = "the Secrets of " + cmp.Or(secret.Namespace, "every namespace")
 	}
-	return nil
+	return fmt.Errorf(`ServiceAccount %s may read %s, and so targets' credentials, so no token of it is sent; take that right away, or give the account the annotation %s: "true"`,
+		account.Name, what, v1alpha1.SendAnnotation)
 }
 
-// guardedSecrets returns what an account of a namespace must not be able to read: the kubeconfigs beside it, and the Secrets
-// of the whole hub, of its workspace's home and of the target's. An empty name means all. To ask about every workspace would not scale.
-func (i *Issuer) guardedSecrets(ctx context.Context, a *v1alpha1.Assignment, namespace string) ([]types.NamespacedName, error) {
-	guarded := []types.NamespacedName{{}}
-	for _, home := range slices.Compact([]string{namespace, a.Namespace, i.Target.SyncTarget().Namespace}) {
-		var targets v1alpha1.SyncTargetList
-		if err := i.Cache.List(ctx, &targets, client.InNamespace(home), client.UnsafeDisableDeepCopy); err != nil {
-			return nil, fmt.Errorf("listing SyncTargets: %w", err)
-		}
-		for n := range targets.Items {
-			if ref := targets.Items[n].Spec.Connection.KubeconfigSecretRef; ref != nil && home == namespace {
-				guarded = append(guarded, types.NamespacedName{Namespace: home, Name: ref.Name})
-			} else if ref != nil {
-				guarded = append(guarded, types.NamespacedName{Namespace: home})
-			}
+// readableCredentials returns a Secret that opens a target, and that an account may read. An empty name or namespace means all.
+//
+// RoleBindings tell of every namespace at no cost. The hub itself is asked only about those nearby, which
+// adds ClusterRoleBindings, authorizers other than RBAC, and a binding that the watch has yet to deliver.
+func (i *Issuer) readableCredentials(ctx context.Context, a *v1alpha1.Assignment, account *corev1.ServiceAccount) (types.NamespacedName, bool, error) {
+	nearby, err := i.nearbyCredentials(ctx, a, account.Namespace)
+	if err != nil {
+		return types.NamespacedName{}, false, err
+	}
+	for _, secret := range nearby {
+		if reads, err := i.Tokens.MayRead(ctx, account, secret); reads || err != nil {
+			return secret, reads, err
 		}
 	}
-	slices.SortFunc(guarded, func(a, b types.NamespacedName) int {
+	bound, err := i.Tokens.BoundSecrets(ctx, account)
+	if err != nil {
+		return types.NamespacedName{}, false, err
+	}
+	for _, secret := range sorted(bound) {
+		kubeconfigs, err := i.kubeconfigsIn(ctx, secret.Namespace)
+		if err != nil {
+			return secret, false, err
+		}
+		if secret.Namespace == i.Tokens.OperatorNamespace || slices.Contains(kubeconfigs, secret) || (secret.Name == "" && len(kubeconfigs) > 0) {
+			return secret, true, nil
+		}
+	}
+	return types.NamespacedName{}, false, nil
+}
+
+// nearbyCredentials returns the kubeconfigs in an account's namespace, and the Secrets of
+// the whole hub, and of its workspace's home and the target's if those hold a kubeconfig.
+func (i *Issuer) nearbyCredentials(ctx context.Context, a *v1alpha1.Assignment, namespace string) ([]types.NamespacedName, error) {
+	nearby := []types.NamespacedName{{}}
+	for _, home := range slices.Compact([]string{namespace, a.Namespace, i.Target.SyncTarget().Namespace}) {
+		switch kubeconfigs, err := i.kubeconfigsIn(ctx, home); {
+		case err != nil:
+			return nil, err
+		case home == namespace:
+			nearby = append(nearby, kubeconfigs...)
+		case len(kubeconfigs) > 0:
+			nearby = append(nearby, types.NamespacedName{Namespace: home})
+		}
+	}
+	return sorted(nearby), nil
+}
+
+// kubeconfigsIn returns the Secrets that the SyncTargets of a namespace name.
+func (i *Issuer) kubeconfigsIn(ctx context.Context, namespace string) ([]types.NamespacedName, error) {
+	var targets v1alpha1.SyncTargetList
+	if err := i.Cache.List(ctx, &targets, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing SyncTargets: %w", err)
+	}
+	var secrets []types.NamespacedName
+	for n := range targets.Items {
+		if ref := targets.Items[n].Spec.Connection.KubeconfigSecretRef; ref != nil {
+			secrets = append(secrets, types.NamespacedName{Namespace: namespace, Name: ref.Name})
+		}
+	}
+	return secrets, nil
+}
+
+// sorted also drops duplicates. With a fixed order, a refusal names the same Secret each time.
+func sorted(secrets []types.NamespacedName) []types.NamespacedName {
+	slices.SortFunc(secrets, func(a, b types.NamespacedName) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	return slices.Compact(guarded), nil
+	return slices.Compact(secrets)
 }

@@ -18,8 +18,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apiserver/pkg/authentication/serviceaccount"
-	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 
@@ -31,26 +29,32 @@ import (
 // +kubebuilder:rbac:groups="",resources=serviceaccounts/token,verbs=create
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=create
 
-// Issuer issues tokens, and watches the ServiceAccounts that they are for.
+// Issuer issues tokens, and watches the ServiceAccounts that they are for, and those accounts' rights.
 type Issuer struct {
 	// Address is zero if pods get no in-cluster config. The issuer then watches nothing.
 	Address translate.HubAddress
 	Renewal time.Duration
+	// OperatorNamespace holds the key of the authority that agents trust.
+	OperatorNamespace string
 
 	hub      kubernetes.Interface
 	accounts *watchcache.Cache
+	rights   *rights
 
 	mu        sync.Mutex
 	listeners map[*func(namespace string)]bool
 }
 
 // New returns an issuer that knows no ServiceAccount until it is started.
-func New(options Options, hub kubernetes.Interface, objects dynamic.Interface) (*Issuer, error) {
+func New(options Options, operatorNamespace string, hub kubernetes.Interface, objects dynamic.Interface) (*Issuer, error) {
 	address, err := options.address()
 	if err != nil {
 		return nil, err
 	}
-	i := &Issuer{Address: address, Renewal: cmp.Or(options.Renewal, DefaultRenewal), hub: hub, listeners: map[*func(string)]bool{}}
+	i := &Issuer{
+		Address: address, Renewal: cmp.Or(options.Renewal, DefaultRenewal), OperatorNamespace: operatorNamespace,
+		hub: hub, rights: newRights(objects), listeners: map[*func(string)]bool{},
+	}
 	i.accounts = watchcache.New(objects.Resource(corev1.SchemeGroupVersion.WithResource("serviceaccounts")), watchcache.Options{
 		Trim:     func(o *unstructured.Unstructured) { o.SetManagedFields(nil) },
 		OnChange: i.accountChanged,
@@ -61,11 +65,16 @@ func New(options Options, hub kubernetes.Interface, objects dynamic.Interface) (
 // Enabled reports whether pods get in-cluster config.
 func (i *Issuer) Enabled() bool { return i.Address != translate.HubAddress{} }
 
-// Start watches ServiceAccounts until ctx ends.
+// Start watches ServiceAccounts and roles until ctx ends.
 func (i *Issuer) Start(ctx context.Context) error {
-	if i.Enabled() {
-		i.accounts.Run(ctx)
+	if !i.Enabled() {
+		return nil
 	}
+	var watches sync.WaitGroup
+	for _, cache := range append(i.rights.caches(), i.accounts) {
+		watches.Go(func() { cache.Run(ctx) })
+	}
+	watches.Wait()
 	return nil
 }
 
@@ -149,13 +158,19 @@ func (i *Issuer) Issue(ctx context.Context, grant translate.Grant, anchor *trans
 	return answer.Status.Token, time.Duration(*cmp.Or(answer.Spec.ExpirationSeconds, request.Spec.ExpirationSeconds)) * time.Second, nil
 }
 
+// BoundSecrets returns the Secrets, in any namespace, that RoleBindings let a ServiceAccount read.
+// An empty name means all of a namespace. It sends no request.
+func (i *Issuer) BoundSecrets(ctx context.Context, account *corev1.ServiceAccount) ([]types.NamespacedName, error) {
+	return i.rights.secretsOf(ctx, account)
+}
+
 // MayRead reports whether a ServiceAccount has any way to read a Secret. An empty name or namespace means all.
 func (i *Issuer) MayRead(ctx context.Context, account *corev1.ServiceAccount, secret types.NamespacedName) (bool, error) {
-	for _, verb := range []string{"get", "list", "watch"} {
+	for _, verb := range readVerbs {
 		review, err := i.hub.AuthorizationV1().SubjectAccessReviews().Create(ctx, &authorizationv1.SubjectAccessReview{
 			Spec: authorizationv1.SubjectAccessReviewSpec{
-				User:               serviceaccount.MakeUsername(account.Namespace, account.Name),
-				Groups:             append(serviceaccount.MakeGroupNames(account.Namespace), user.AllAuthenticated),
+				User:               userOf(account),
+				Groups:             groupsOf(account),
 				ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: secret.Namespace, Verb: verb, Resource: "secrets", Name: secret.Name},
 			},
 		}, metav1.CreateOptions{})
