@@ -2,6 +2,8 @@
 
 # Flags for `make run`.
 ARGS ?=
+# Flags for `holdfast uninstall`, in `make uninstall` and `make undeploy`.
+UNINSTALL_ARGS ?=
 KUBECTL ?= '$(ASSETS)/kubectl'
 HOLDFAST ?= go run .
 INSTALLER ?= $(DIST)/install.yaml
@@ -34,13 +36,14 @@ deploy: build-installer ## Run the operator in that hub, from the image IMG.
 
 .PHONY: undeploy
 undeploy: kubectl ## Remove the operator, all that `uninstall` does, and the namespace.
+	$(HOLDFAST) uninstall --check $(UNINSTALL_ARGS)
 	$(KUBECTL) delete -k config/manager --ignore-not-found --cascade=foreground
 	@$(MAKE) --no-print-directory uninstall
 	$(KUBECTL) delete -k config/default --ignore-not-found
 
 .PHONY: uninstall
 uninstall: kubectl ## Remove finalizers, webhooks, RBAC, and the CRDs with their objects. Copies keep running.
-	$(HOLDFAST) uninstall
+	$(HOLDFAST) uninstall $(UNINSTALL_ARGS)
 	@$(KUBECTL) get workspace root 2>/dev/null \
 		--output='jsonpath=To adopt the copies later, give the operator --hub-id={.metadata.annotations.workload\.kcp\.io/hub-id}{"\n"}' || true
 	$(KUBECTL) delete -k config/crd --ignore-not-found

@@ -77,8 +77,15 @@ var _ = Describe("Installing in an ordinary cluster", Label("install"), Ordered,
 		r.upgrade()
 		w.expectUndisturbed(2)
 
+		By("refusing to uninstall while the workload would run twice")
+		stopped := finish(r.command("helm", "uninstall", "holdfast", "--wait", "--timeout="+commandTimeout.String()))
+		Expect(stopped).To(gexec.Exit(1))
+		Expect(r.kubectl("logs", "job/holdfast-uninstall-check")).To(ContainSubstring("--allow-running-twice"))
+		w.expectUndisturbed(3)
+
 		By("uninstalling")
-		running := w.copies.containers()
+		w.app.kubectl("scale", "deployment/web", "--replicas=0")
+		Eventually(w.app.poll("get", "pods", "--output=name")).Should(BeEmpty())
 		Expect(finalizers()).To(ContainSubstring(v1alpha1.SyncFinalizer))
 		r.helm("uninstall", "holdfast")
 		expectNoTrace()
@@ -86,7 +93,6 @@ var _ = Describe("Installing in an ordinary cluster", Label("install"), Ordered,
 		Expect(refused).To(gexec.Exit(1))
 		Expect(string(refused.Err.Contents())).To(ContainSubstring("does not call the webhooks"))
 		Expect(hub.kubectl("get", "synctargets,placements", "--output=name")).To(And(ContainSubstring("synctarget"), ContainSubstring("placement")))
-		Consistently(w.copies.containers).Should(Equal(running))
 
 		hub.kubectl("delete", "namespace", w.app.namespace, "--wait=false")
 		makeTarget("uninstall")
@@ -112,7 +118,7 @@ var _ = Describe("Installing in an ordinary cluster", Label("install"), Ordered,
 
 		By("undeploying")
 		running := w.copies.containers()
-		Expect(makeTarget("undeploy")).To(MatchRegexp(`--hub-id=\w`))
+		Expect(makeTarget("undeploy", "UNINSTALL_ARGS=--allow-running-twice")).To(MatchRegexp(`--hub-id=\w`))
 		expectNoTrace()
 		Expect(hub.kubectl("get", "customresourcedefinitions,namespaces", "--output=name")).NotTo(Or(ContainSubstring(v1alpha1.GroupName), ContainSubstring("holdfast-system")))
 		Consistently(w.copies.containers).Should(Equal(running))

@@ -306,7 +306,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 		Eventually(func() (string, error) { return own.Hub.Kubectl(ctx, "get", "pv", "-o", "name") }).Should(ContainSubstring("holdfast-volume-"))
 		Expect(own.StopOperator()).To(Succeed())
 		east.link.ForgetRequests()
-		Expect(outputOf(launchCommand(own.Hub, nil, "uninstall"))).To(containing(
+		Expect(outputOf(launchCommand(own.Hub, nil, "uninstall", "--allow-running-twice"))).To(containing(
 			"Deleted ValidatingAdmissionPolicy holdfast-nodes", "Deleted Node "+east.virtualNode().Name, "on the hub's own Nodes"))
 
 		Expect(own.Hub.Kubectl(ctx, "get", "nodes,pv,storageclasses,validatingadmissionpolicies,validatingadmissionpolicybindings,mutatingwebhookconfigurations", "-o", "name")).

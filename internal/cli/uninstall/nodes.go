@@ -39,34 +39,39 @@ func (u *uninstaller) removeNodes(ctx context.Context) error {
 func (u *uninstaller) removePods(ctx context.Context, hubsOwn map[string]bool) error {
 	var errs []error
 	deleted, remade := 0, 0
-	for next, more := "", true; more; more = next != "" {
-		var page corev1.PodList
-		if err := u.hub.List(ctx, &page, client.Limit(pageSize), client.Continue(next)); err != nil {
-			errs = append(errs, fmt.Errorf("listing Pods: %w", err))
-			break
+	err := u.eachPod(ctx, func(pod *corev1.Pod) {
+		diverted := pod.Spec.SchedulerName == translate.SchedulerName && metav1.GetControllerOfNoCopy(pod) != nil
+		bound := translate.MayBeVirtual(pod.Spec.NodeName) && !hubsOwn[pod.Spec.NodeName]
+		if !bound && (pod.Spec.NodeName != "" || !diverted) {
+			return
 		}
-		for i := range page.Items {
-			pod := &page.Items[i]
-			diverted := pod.Spec.SchedulerName == translate.SchedulerName && metav1.GetControllerOfNoCopy(pod) != nil
-			bound := translate.MayBeVirtual(pod.Spec.NodeName) && !hubsOwn[pod.Spec.NodeName]
-			if !bound && (pod.Spec.NodeName != "" || !diverted) {
-				continue
-			}
-			// No kubelet runs this Pod, so with a grace period it would stay Terminating for ever.
-			if err := u.hub.Delete(ctx, pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID}); client.IgnoreNotFound(err) != nil {
-				errs = append(errs, fmt.Errorf("deleting Pod %s: %w", client.ObjectKeyFromObject(pod), err))
-			} else if deleted++; diverted {
-				remade++
-			}
+		// No kubelet runs this Pod, so with a grace period it would stay Terminating for ever.
+		if err := u.hub.Delete(ctx, pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID}); client.IgnoreNotFound(err) != nil {
+			errs = append(errs, fmt.Errorf("deleting Pod %s: %w", client.ObjectKeyFromObject(pod), err))
+		} else if deleted++; diverted {
+			remade++
 		}
-		next = page.Continue
-	}
+	})
 	if deleted > 0 {
 		u.changed = true
 		u.out.Say("Deleted %d Pod(s) that were bound to a virtual Node, or waiting for one.", deleted)
 	}
 	if remade > 0 {
-		u.out.Say("The controllers of %d of them may now make new ones on the hub's own Nodes, beside the copies.", remade)
+		u.out.Say("The controllers of %d of them may now make new ones on the hub's own Nodes.", remade)
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, err)...)
+}
+
+func (u *uninstaller) eachPod(ctx context.Context, visit func(*corev1.Pod)) error {
+	for next, more := "", true; more; more = next != "" {
+		var page corev1.PodList
+		if err := u.hub.List(ctx, &page, client.Limit(pageSize), client.Continue(next)); err != nil {
+			return fmt.Errorf("listing Pods: %w", err)
+		}
+		for i := range page.Items {
+			visit(&page.Items[i])
+		}
+		next = page.Continue
+	}
+	return nil
 }

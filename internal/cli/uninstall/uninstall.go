@@ -27,6 +27,8 @@ import (
 
 var namespaceKind = corev1.SchemeGroupVersion.WithKind("Namespace")
 
+const allowTwiceFlag = "allow-running-twice"
+
 // NewCommand returns `uninstall`.
 func NewCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -38,10 +40,13 @@ Pods that are bound to them, mirrors and inert volumes. Stop the operator first.
 No target is touched, so every copy keeps running. The CRDs and your other
 objects stay.
 
-On a cluster hub, controllers then make new Pods on the hub's own Nodes.`,
+On a cluster hub, controllers then make new Pods on the hub's own Nodes. While
+that would run a workload twice, the command refuses, and removes nothing.`,
 		Args: cobra.NoArgs,
 	}
 	s := session.New(cmd)
+	check := cmd.Flags().Bool("check", false, "Only check that no workload would run twice; the operator may be running")
+	allowTwice := cmd.Flags().Bool(allowTwiceFlag, false, "Uninstall even if workloads then run both on a cluster hub's own Nodes and on targets")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		config, err := s.Config()
 		if err != nil {
@@ -58,7 +63,19 @@ On a cluster hub, controllers then make new Pods on the hub's own Nodes.`,
 			return fmt.Errorf("making a client for the hub: %w", err)
 		}
 		u := &uninstaller{hub: hub, discovery: kinds, out: s.Printer()}
-		return u.run(cmd.Context())
+		// This comes before the test for an operator, since the way out needs one that runs.
+		if !*allowTwice {
+			if err := u.requireNothingRunsTwice(cmd.Context()); err != nil {
+				return err
+			}
+		}
+		switch {
+		case !*check:
+			return u.run(cmd.Context())
+		case !*allowTwice:
+			u.out.Say("No workload would run twice.")
+		}
+		return nil
 	}
 	return cmd
 }
