@@ -20,12 +20,14 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 )
 
 // hub answers the webhooks' questions with live reads.
 type hub struct {
 	client            client.Client
 	operatorNamespace string
+	reach             kubeconfig.Reach
 }
 
 func (h hub) tree(ctx context.Context) (workspace.Tree, error) {

@@ -91,7 +91,7 @@ func reviewKubeconfig(ctx context.Context, r *review, namespace string, referenc
 	}
 	if !found {
 		r.warn(at, "namespace %q has no Secret %q yet; the target waits for it", namespace, reference.Name)
-	} else if _, err := kubeconfig.FromSecret(&secret, reference.Key); err != nil {
+	} else if _, err := kubeconfig.FromSecret(&secret, reference.Key, r.hub.reach); err != nil {
 		r.refuse(field.Invalid(at, reference.Name, err.Error()))
 	}
 	return nil

@@ -12,13 +12,15 @@ package webhooks
 import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 )
 
 // Register serves every webhook of config/webhook/manifests.yaml on server.
 // The client must not be cached, since a Workspace created a moment ago has to
 // count. operatorUser is the only user that may write Assignments and mirrors.
-func Register(server webhook.Server, live client.Client, operatorNamespace, operatorUser string) {
-	h := hub{client: live, operatorNamespace: operatorNamespace}
+func Register(server webhook.Server, live client.Client, operatorNamespace, operatorUser string, reach kubeconfig.Reach) {
+	h := hub{client: live, operatorNamespace: operatorNamespace, reach: reach}
 	const mutate, validate = "/mutate-workload-kcp-io-v1alpha1-", "/validate-workload-kcp-io-v1alpha1-"
 
 	server.Register(mutate+"workspace", defaulting(defaultWorkspace))

@@ -24,6 +24,7 @@ type Connector struct {
 	Originals *originals.Store
 	Agents    *gateway.Gateway
 	Runners   *runner.Pool
+	Reach     kubeconfig.Reach
 }
 
 // connection returns how to reach a target. It has no Config if there is no way at all.
@@ -62,7 +63,7 @@ func (c Connector) connection(tree workspace.Tree, target *v1alpha1.SyncTarget, 
 		conn.Config, conn.Revision = running.Connection().Config, revision
 		return conn, runner.Problem{}
 	}
-	config, err := kubeconfig.FromSecret(secret, ref.Key)
+	config, err := kubeconfig.FromSecret(secret, ref.Key, c.Reach)
 	if err != nil {
 		return blocked(v1alpha1.ReasonInvalidKubeconfig, "Secret %s cannot be used: %v.", ref.Name, err)
 	}

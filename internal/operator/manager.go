@@ -71,7 +71,7 @@ func (o *operator) runOnce(parent context.Context) error {
 		return err
 	}
 	webhooks := o.Webhooks
-	webhooks.HubPolicy = hub.kind.Policy()
+	webhooks.HubPolicy, webhooks.Reach = hub.kind.Policy(), *o.Reach
 	if err := admission.Setup(ctx, mgr, o.Namespace, webhooks); err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/hub/replica"
+	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 	"github.com/holdfast-dev/holdfast/internal/kube/redact"
 )
 
@@ -89,6 +90,9 @@ func (o *operator) keepRunning(ctx context.Context) error {
 func newOperator(hub *rest.Config, opts Options) (*operator, error) {
 	if opts.WithdrawDelay < 0 {
 		return nil, fmt.Errorf("the withdraw delay must not be negative, and is %s", opts.WithdrawDelay)
+	}
+	if opts.Reach == nil {
+		opts.Reach = new(kubeconfig.ReachOf(hub.Host))
 	}
 	o := &operator{
 		Options: opts, config: rest.CopyConfig(hub), scheme: runtime.NewScheme(),

@@ -8,6 +8,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
 	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
+	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 	"github.com/holdfast-dev/holdfast/internal/kube/timing"
 	"github.com/holdfast-dev/holdfast/internal/serve/admission"
 	"github.com/holdfast-dev/holdfast/internal/serve/kubelet"
@@ -47,6 +48,8 @@ type Options struct {
 	Kubelet kubelet.Options
 	// Agents says where agents connect.
 	Agents gateway.Options
+	// Reach says where targets' kubeconfigs may lead. Nil goes by the address at which the operator reaches the hub.
+	Reach *kubeconfig.Reach
 	// Timings are for tests to shorten. The zero value means timing.Default.
 	Timings timing.Timings
 

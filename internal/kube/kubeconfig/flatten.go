@@ -44,7 +44,8 @@ func Flatten(path, context string) (Flat, error) {
 	if flat.Data, err = clientcmd.Write(*file); err != nil {
 		return Flat{}, fmt.Errorf("encoding it: %w", err)
 	}
-	flat.Config, err = clientConfig(flat.Data)
+	// Only the operator knows whether it dials loopback.
+	flat.Config, _, err = Reach{Loopback: true}.clientConfig(flat.Data)
 	return flat, err
 }
 

@@ -70,7 +70,7 @@ func TestFlattened(t *testing.T) {
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(flat.Context).To(Equal("east"))
 			g.Expect(string(flat.Data)).NotTo(MatchRegexp("plugin|proxied|pki/|namespace:"))
-			g.Expect(kubeconfig.FromSecret(secret(map[string]string{"kubeconfig": string(flat.Data)}), "")).To(And(
+			g.Expect(kubeconfig.FromSecret(secret(map[string]string{"kubeconfig": string(flat.Data)}), "", kubeconfig.Reach{Loopback: true})).To(And(
 				HaveField("BearerToken", "fresh"), HaveField("CAData", HavePrefix("-----BEGIN")), HaveField("KeyData", HavePrefix("-----BEGIN"))))
 		})
 	}

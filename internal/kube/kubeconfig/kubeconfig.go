@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -29,16 +30,18 @@ const maxListedKeys = 10
 // FromSecret returns the client configuration of the kubeconfig under key. An
 // empty key means "kubeconfig", else "value", which is Cluster API's. It reads
 // no file, runs no program and opens no connection, and refuses a kubeconfig
-// that would make a client do the first two, or use a proxy.
-func FromSecret(secret *corev1.Secret, key string) (*rest.Config, error) {
+// that would make a client do the first two, or use a proxy, or whose server is out of reach.
+// A server's name is checked whenever a client connects.
+func FromSecret(secret *corev1.Secret, key string, reach Reach) (*rest.Config, error) {
 	key, err := findKey(secret, key)
 	if err != nil {
 		return nil, fmt.Errorf("the Secret %q has %w", secret.Name, err)
 	}
-	config, err := clientConfig(secret.Data[key])
+	config, server, err := reach.clientConfig(secret.Data[key])
 	if err != nil {
 		return nil, fmt.Errorf("the kubeconfig in key %q of Secret %q is refused: %w", key, secret.Name, err)
 	}
+	reach.confine(config, server)
 	return config, nil
 }
 
@@ -62,7 +65,20 @@ func findKey(secret *corev1.Secret, key string) (string, error) {
 	return "", fmt.Errorf(`no key "%s"; %s`, strings.Join(wanted, `" or "`), present)
 }
 
-func clientConfig(data []byte) (*rest.Config, error) {
+func (r Reach) clientConfig(data []byte) (*rest.Config, *url.URL, error) {
+	config, err := load(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The scheme of a server that has none depends on the rest of the configuration.
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, nil, errNotHTTPS
+	}
+	return config, server, r.checkServer(server)
+}
+
+func load(data []byte) (*rest.Config, error) {
 	file, err := parse(data)
 	if err != nil {
 		return nil, err
@@ -107,6 +123,8 @@ func parse(data []byte) (*clientcmdapi.Config, error) {
 	}
 	return nil, errors.New("it is not a kubeconfig in YAML or JSON")
 }
+
+var errNotHTTPS = errors.New("its server is not an https:// address")
 
 var errRedacted = errors.New(`its credentials are redacted; save it with "kubectl config view --minify --flatten"`)
 
@@ -180,8 +198,8 @@ func checkCluster(cluster *clientcmdapi.Cluster) error {
 		return errors.New("its cluster has no server")
 	}
 	server, _, err := rest.DefaultServerUrlFor(&rest.Config{Host: cluster.Server})
-	if err != nil || server.Hostname() == "" || (server.Scheme != "https" && server.Scheme != "http") {
-		return errors.New("its server is not an https:// address")
+	if err != nil || server.Hostname() == "" {
+		return errNotHTTPS
 	}
 	if server.User != nil {
 		return errors.New("its server's address holds credentials, which would show in error messages; move them to its user")

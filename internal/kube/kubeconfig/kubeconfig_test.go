@@ -72,7 +72,7 @@ func TestAccepted(t *testing.T) {
 		"client certificate": withUser("client-certificate-data: " + encode(string(certificate)) + "\n    client-key-data: " + encode(string(key))),
 	} {
 		t.Run(name, func(t *testing.T) {
-			config, err := kubeconfig.FromSecret(secret(map[string]string{"kubeconfig": data}), "")
+			config, err := kubeconfig.FromSecret(secret(map[string]string{"kubeconfig": data}), "", kubeconfig.Reach{Loopback: true})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -117,7 +117,7 @@ func TestRefused(t *testing.T) {
 		"token and password": {withUser("username: hush\n    password: hush"), "conflict"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := kubeconfig.FromSecret(secret(map[string]string{"value": tc.data}), "")
+			_, err := kubeconfig.FromSecret(secret(map[string]string{"value": tc.data}), "", kubeconfig.Reach{Loopback: true})
 			if err == nil || !strings.Contains(err.Error(), tc.want) || !strings.Contains(err.Error(), `key "value" of Secret "east"`) {
 				t.Fatalf("got %v, want %q with the key and the Secret", err, tc.want)
 			}
@@ -140,7 +140,7 @@ func TestKeys(t *testing.T) {
 		"no keys":                 {want: "it is empty"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := kubeconfig.FromSecret(secret(tc.data), tc.key)
+			_, err := kubeconfig.FromSecret(secret(tc.data), tc.key, kubeconfig.Reach{Loopback: true})
 			if tc.want == "" && err != nil {
 				t.Fatal(err)
 			}

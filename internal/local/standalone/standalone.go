@@ -232,6 +232,7 @@ func (s *stack) startOperator(ctx context.Context) error {
 		return err
 	}
 	config.BearerToken = token
+	s.Operator.Reach = reachOf(s.hub.URL(), s.targets)
 
 	ready := make(chan struct{})
 	s.Operator.OnReady = func() { close(ready) }

@@ -57,7 +57,7 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 		// HTTP/2 would let any caller tie the server up with reset streams.
 		c.NextProtos = []string{"http/1.1"}
 	}}})
-	webhooks.Register(server, live, namespace, self.Status.UserInfo.Username)
+	webhooks.Register(server, live, namespace, self.Status.UserInfo.Username, opts.Reach)
 	webhooks.RegisterClusterHub(server)
 	if err := errors.Join(mgr.Add(server), mgr.Add(registrar), mgr.AddReadyzCheck("webhooks", server.StartedChecker())); err != nil {
 		return fmt.Errorf("adding the webhooks to the manager: %w", err)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 )
 
 // ConfigurationName is the name of both the ValidatingWebhookConfiguration and
@@ -42,6 +43,8 @@ type Options struct {
 	CertificateSecret string
 	// HubPolicy decides which webhooks and policies the hub gets. It has no flag here: the operator settles it.
 	HubPolicy workspace.HubPolicy
+	// Reach says where targets' kubeconfigs may lead. The operator settles that too.
+	Reach kubeconfig.Reach
 }
 
 // AddFlags binds the options to flags.
