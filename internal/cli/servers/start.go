@@ -68,6 +68,7 @@ empty to go back to its default.`,
 			options.Given = cmd.Flags().Changed
 			options.OnStarting = func(inherited []string) { printStarting(out, options.Folder, inherited) }
 			options.OnReady = func(hub *localhub.Cluster, targets []string) { printReady(out, options.Folder, hub, targets) }
+			options.OnNotice = func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), message) }
 			options.OnStopping = func() { fmt.Fprintf(out, "Stopping. The data stays in %s.\n", options.Folder) }
 			return standalone.Run(cmd.Context(), options)
 		},
@@ -90,6 +91,7 @@ func addStartFlags(flags *pflag.FlagSet, options *standalone.Options) {
 	flags.IntVar(&options.DemoTargets, "demo-targets", 0, "Number of target clusters with simulated nodes to run (default: those that the data folder has)")
 	flags.StringVar(&options.ExternalHostname, "external-hostname", "", "Name or IP address by which other machines reach the hub, which then listens on every interface")
 	flags.StringVar(&options.Assets.Dir, "assets-dir", "", "Folder with etcd, kube-apiserver and the rest (default: $KUBEBUILDER_ASSETS, assets/ beside this binary, PATH)")
+	flags.StringVar((*string)(&options.EtcdQuota), "etcd-quota", "", "Size, up to 8Gi, past which an etcd in the data folder takes no writes (default: the last one given, or 2Gi)")
 	etcd := &options.ExternalEtcd
 	flags.StringSliceVar(&etcd.Servers, "etcd-servers", nil, "URLs of an etcd to keep the hub's objects in, in place of one in the data folder")
 	flags.StringVar(&etcd.CAFile, "etcd-cafile", "", "Certificate authority that verifies --etcd-servers")
@@ -120,6 +122,11 @@ func validateStart(options standalone.Options) error {
 		return fmt.Errorf("--kubelet-advertise-address is %q: it must be one IP address, without a port", options.KubeletIP)
 	case options.Secrets.Credentials != "" && len(options.ExternalEtcd.Servers) == 0:
 		return errors.New("--credentials-secret needs --etcd-servers: a hub with its own etcd keeps its credentials beside it")
+	case options.EtcdQuota != "" && len(options.ExternalEtcd.Servers) > 0:
+		return errors.New("--etcd-quota does not go with --etcd-servers: an external etcd has its own")
+	}
+	if _, err := options.EtcdQuota.Bytes(); err != nil {
+		return err
 	}
 	return validateEtcd(options.ExternalEtcd)
 }

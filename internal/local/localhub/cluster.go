@@ -71,6 +71,8 @@ type Config struct {
 	Log *os.File
 	// ExternalEtcd, if it has servers, is used in place of an etcd child.
 	ExternalEtcd ExternalEtcd
+	// EtcdQuota is the size in bytes past which an etcd child takes no writes. Zero means 2 GiB.
+	EtcdQuota int64
 	// AdminToken is the token that a new cluster's administrator gets. Empty means a random one.
 	AdminToken string
 	// OnExit, if set, is told of a program that ended without being asked to.
@@ -85,6 +87,9 @@ type Cluster struct {
 
 	ports                       *portFile
 	apiPort, etcdPort, peerPort int
+
+	// etcdSpace is as the last start of etcd left it.
+	etcdSpace etcdSpace
 
 	// servers and controllers are the running programs, in the order of their start.
 	servers, controllers []*program

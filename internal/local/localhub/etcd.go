@@ -1,16 +1,15 @@
 package localhub
 
 import (
+	"cmp"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"os/exec"
-	"strings"
+	"strconv"
 )
 
 // ExternalEtcd is an etcd that someone else runs.
@@ -35,12 +34,35 @@ func (c *Cluster) memberArgs(dataDir string) []string {
 	}
 }
 
+// startEtcd starts etcd, and sees to it that it takes writes, however full it was left.
 func (c *Cluster) startEtcd(ctx context.Context) error {
+	upkeep := &etcdUpkeep{cluster: c, space: etcdSpace{quota: cmp.Or(c.config.EtcdQuota, defaultEtcdQuota)}}
+	if err := c.runEtcd(ctx, upkeep.space.quota); err != nil {
+		return err
+	}
+	// A hub can serve without this round, on the larger quota. KeepEtcd tries again, and reports a failure.
+	_ = upkeep.round(ctx)
+	if quota := upkeep.space.quotaToStart(upkeep.status); quota > upkeep.space.quota {
+		upkeep.space.quota = quota
+		stopAll(&c.servers)
+		if err := c.runEtcd(ctx, quota); err != nil {
+			return err
+		}
+	}
+	c.etcdSpace = upkeep.space
+	if !upkeep.status.alarmed {
+		return nil
+	}
+	return c.await(ctx, "etcd", c.disarmEtcd)
+}
+
+func (c *Cluster) runEtcd(ctx context.Context, quota int64) error {
 	args := append(c.memberArgs(c.path("etcd")),
 		"--listen-client-urls="+c.etcdURL(),
 		"--advertise-client-urls="+c.etcdURL(),
 		"--listen-peer-urls="+c.peerURL(),
 		"--watch-progress-notify-interval=5s",
+		"--quota-backend-bytes="+strconv.FormatInt(quota, 10),
 		"--log-level=warn",
 	)
 	// Any local user can dial loopback, so both ports ask for a certificate.
@@ -59,35 +81,15 @@ func (c *Cluster) startEtcd(ctx context.Context) error {
 		return err
 	}
 	return c.await(ctx, "etcd", func(ctx context.Context) error {
-		return c.askEtcd(ctx, "/v3/maintenance/status", func(io.Reader) error { return nil })
+		_, err := c.etcdStatus(ctx)
+		return err
 	})
-}
-
-// askEtcd calls a method that takes no arguments through etcd's HTTP gateway.
-func (c *Cluster) askEtcd(ctx context.Context, path string, read func(io.Reader) error) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.etcdURL()+path, strings.NewReader("{}"))
-	if err != nil {
-		return err
-	}
-	client := http.Client{Transport: &http.Transport{
-		TLSClientConfig:   &tls.Config{RootCAs: c.etcdCA.pool(), Certificates: []tls.Certificate{c.etcd}},
-		DisableKeepAlives: true,
-	}}
-	response, err := client.Do(request)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("etcd answered %s", response.Status)
-	}
-	return read(response.Body)
 }
 
 // Snapshot writes to path what `etcdctl snapshot save` would, while the cluster runs.
 func (c *Cluster) Snapshot(ctx context.Context, path string) error {
 	var snapshot []byte
-	err := c.askEtcd(ctx, "/v3/maintenance/snapshot", func(body io.Reader) error {
+	err := c.askEtcd(ctx, "/v3/maintenance/snapshot", struct{}{}, func(body io.Reader) error {
 		for decoder := json.NewDecoder(body); ; {
 			var message struct {
 				Result struct{ Blob []byte }

@@ -54,6 +54,7 @@ func (s *stack) openDemoTarget(name string) (*demoTarget, error) {
 		Assets:      s.Assets,
 		Role:        localhub.RoleTarget,
 		Controllers: localhub.Workloads,
+		EtcdQuota:   s.etcdQuota,
 		Log:         s.Log,
 		OnExit:      s.fail,
 	})

@@ -15,13 +15,14 @@ import (
 
 const keptFile = "flags.json"
 
-// The flags that a data folder keeps. Pods, agents and kubeconfigs hold these addresses, so one
-// that fell back to its default would cut them off, and roll out every workload.
+// The flags that a data folder keeps. Pods, agents and kubeconfigs hold the addresses, so one
+// that fell back to its default would cut them off, and roll out every workload. The data may have outgrown the default quota.
 const (
 	hostnameFlag  = "external-hostname"
 	hubURLFlag    = "hub-url"
 	agentURLFlag  = "agent-url"
 	agentBindFlag = "agent-bind-address"
+	quotaFlag     = "etcd-quota"
 )
 
 // keptFlags has the values of kept flags, by name. It holds what the user gave and never
@@ -35,6 +36,7 @@ func (o *Options) keptFields() map[string]*string {
 		hubURLFlag:    &o.Operator.InCluster.HubURL,
 		agentURLFlag:  &o.Operator.Agents.URL,
 		agentBindFlag: &o.Operator.Agents.BindAddress,
+		quotaFlag:     (*string)(&o.EtcdQuota),
 	}
 }
 

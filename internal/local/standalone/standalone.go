@@ -26,6 +26,8 @@ type Options struct {
 	DemoTargets      int
 	ExternalHostname string
 	ExternalEtcd     localhub.ExternalEtcd
+	// EtcdQuota is that of each etcd in the folder.
+	EtcdQuota Quota
 	// HubPort is the API server's, unless it is 0.
 	HubPort int
 	// KubeletIP is where the operator serves logs and exec. Empty means loopback.
@@ -45,6 +47,8 @@ type Options struct {
 	OnStarting func(inherited []string)
 	OnReady    func(hub *localhub.Cluster, demoTargets []string)
 	OnStopping func()
+	// OnNotice is told when an etcd runs short of space, and when that is over.
+	OnNotice func(message string)
 }
 
 // stack is everything that one Run starts.
@@ -56,13 +60,15 @@ type stack struct {
 	// inherited are the flags that the folder supplied, and toKeep those that it keeps if this start succeeds.
 	inherited []string
 	toKeep    keptFlags
+	// etcdQuota is EtcdQuota in bytes.
+	etcdQuota int64
 	// newCredentials names the credentials that this start made because their Secret lacked them.
 	newCredentials []string
 	// operatorLog says where the operator's log goes.
 	operatorLog string
 	// fail ends the run with an error.
 	fail context.CancelCauseFunc
-	// background waits for the goroutines of the operator, followSwitch and offerKubeconfig.
+	// background waits for the goroutines of the operator, keepEtcds, followSwitch and offerKubeconfig.
 	background sync.WaitGroup
 }
 
@@ -130,6 +136,9 @@ func (s *stack) open(ctx context.Context) (err error) {
 		return err
 	}
 	s.inherited, s.toKeep = s.inherit(kept)
+	if s.etcdQuota, err = s.EtcdQuota.Bytes(); err != nil {
+		return err
+	}
 	if s.Secrets.Credentials == "" {
 		err = s.openHub()
 	} else {
@@ -166,6 +175,7 @@ func (s *stack) openHub() (err error) {
 		APIPort:          s.HubPort,
 		KubeletIP:        s.KubeletIP,
 		ExternalEtcd:     s.ExternalEtcd,
+		EtcdQuota:        s.etcdQuota,
 		LeaderElect:      s.Operator.LeaderElect && s.Secrets.Credentials != "",
 		Log:              s.Log,
 		OnExit:           s.fail,
@@ -187,6 +197,7 @@ func (s *stack) start(ctx context.Context) error {
 	if err := servers.Wait(); err != nil {
 		return err
 	}
+	s.keepEtcds(ctx)
 	if err := s.offerKubeconfig(ctx); err != nil {
 		return err
 	}
