@@ -7,12 +7,17 @@ func (a *Assignment) Committed() bool {
 	return a.Spec.Withdrawal != nil && a.Spec.Withdrawal.Committed
 }
 
-// Move returns how far the Assignment's Pods have left it, or "".
+// Move returns how far the Assignment's namespace has gone over to another target, or "".
 func (a *Assignment) Move() MovePhase {
 	if a.Spec.Withdrawal == nil {
 		return ""
 	}
 	return a.Spec.Withdrawal.Move
+}
+
+// FailingOver reports whether a cluster hub has begun to replace the Pods of a target that expired. If that has returned since, it is surplus.
+func (a *Assignment) FailingOver() bool {
+	return a.Move() == MoveEvicting && !a.Spec.Standby && (a.Spec.Withdrawal.Reason == WithdrawalExpired || a.Spec.Withdrawal.Reason == WithdrawalSurplus)
 }
 
 // NamespaceTombstone returns the record that the hub namespace was deleted, or nil.

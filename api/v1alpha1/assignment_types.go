@@ -25,15 +25,15 @@ const (
 	WithdrawalExpired WithdrawalReason = "Expired"
 )
 
-// MovePhase is how far the Pods of a cluster hub's namespace have left a target.
+// MovePhase is how far a namespace has gone over to its new target.
 // +kubebuilder:validation:Enum=HandedOver;Evicting
 type MovePhase string
 
 // The phases of a move.
 const (
-	// MoveHandedOver means that new Pods go to the replacement, and old ones may be evicted.
+	// MoveHandedOver means that new Jobs and Pods start on the new target, and the old one's CronJobs are suspended.
 	MoveHandedOver MovePhase = "HandedOver"
-	// MoveEvicting means that the first old Pod is being evicted, or has been. The move can no longer be called off.
+	// MoveEvicting means that a cluster hub has begun to replace the Pods on the old target.
 	MoveEvicting MovePhase = "Evicting"
 )
 
@@ -42,20 +42,29 @@ type Withdrawal struct {
 	// Reason is why the namespace leaves.
 	Reason WithdrawalReason `json:"reason"`
 
-	// RequestedAt starts the withdraw delay.
+	// RequestedAt starts the withdraw delay. It is set again when nothing is awaited any more.
 	RequestedAt metav1.Time `json:"requestedAt"`
 
-	// Replaced is true if the namespace must be available elsewhere first.
+	// Replaced is true if the namespace must serve elsewhere first.
 	// +optional
 	Replaced bool `json:"replaced,omitempty"`
+
+	// Awaited says what keeps the withdraw delay from starting.
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	Awaited string `json:"awaited,omitempty"`
 
 	// LeaveRunning is true if the Assignment ends with every copy left in place.
 	// +optional
 	LeaveRunning bool `json:"leaveRunning,omitempty"`
 
-	// Move is set on a cluster hub while Pods are replaced, which comes before the commit.
+	// Move is set once the namespace serves elsewhere, which comes before the commit.
 	// +optional
 	Move MovePhase `json:"move,omitempty"`
+
+	// MissingPods is how many ready Pods a cluster hub's namespace lacked at the handover. The move does not wait for those.
+	// +optional
+	MissingPods int32 `json:"missingPods,omitempty"`
 
 	// Committed is true once the withdrawal can no longer be called off. Until
 	// then the namespace is synced as before.
@@ -63,8 +72,8 @@ type Withdrawal struct {
 	Committed bool `json:"committed,omitempty"`
 }
 
-// Tombstone records that a user deleted a stateful original, a Pod, or the
-// namespace itself, until the target has followed.
+// Tombstone records that a user deleted a stateful original, a Pod, or the namespace
+// itself, or told an original to stay on the hub, until the target has followed.
 type Tombstone struct {
 	GroupResource `json:",inline"`
 
@@ -78,13 +87,21 @@ type Tombstone struct {
 	// DeletedAt starts the wait of the hub object for the target.
 	DeletedAt metav1.Time `json:"deletedAt"`
 
-	// LeaveRunning is true for a Pod that the hub deleted by itself. Its copy becomes an orphan.
+	// LeaveRunning is true if no user asked for the copy to go, so that it becomes an orphan.
 	// +optional
 	LeaveRunning bool `json:"leaveRunning,omitempty"`
 
 	// OrphanDependents is true if the user deleted with the orphan policy. What the copy owns on the target then stays.
 	// +optional
 	OrphanDependents bool `json:"orphanDependents,omitempty"`
+
+	// GraceSeconds is the grace period that a Pod was deleted with.
+	// +optional
+	GraceSeconds *int64 `json:"graceSeconds,omitempty"`
+
+	// Evicted is true for a Pod that was evicted. Its copy goes only when the target's disruption budgets allow.
+	// +optional
+	Evicted bool `json:"evicted,omitempty"`
 }
 
 // The fields of an Assignment that a field selector can name.
@@ -109,6 +126,15 @@ type AssignmentSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="targetRef is immutable"
 	TargetRef TargetReference `json:"targetRef"`
 
+	// Tenant is the path of the workspace that the namespace belongs to. No other gets its namespace on the target.
+	// +kubebuilder:validation:MaxLength=512
+	// +optional
+	Tenant string `json:"tenant,omitempty"`
+
+	// NamespaceUID is the hub namespace's UID, by which it keeps its copies when it changes workspace.
+	// +optional
+	NamespaceUID types.UID `json:"namespaceUID,omitempty"`
+
 	// Placements names the Placements that put the namespace there.
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=1000
@@ -122,9 +148,19 @@ type AssignmentSpec struct {
 	Primary bool `json:"primary,omitempty"`
 
 	// Standby marks the new side of a move that can still be called off. Its
-	// CronJobs stay suspended.
+	// CronJobs stay suspended until it is the primary.
 	// +optional
 	Standby bool `json:"standby,omitempty"`
+
+	// StartAt gives the new side of a move the replicas that autoscalers had set on the old side.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	StartAt []Scale `json:"startAt,omitempty"`
+
+	// Frozen is true while the authors of its Placements may not bind the target. No copy is made or changed; deletions still follow.
+	// +optional
+	Frozen bool `json:"frozen,omitempty"`
 
 	// Withdrawal is set while the namespace is leaving the target.
 	// +optional
@@ -152,7 +188,7 @@ const (
 	AssignmentAvailable AssignmentState = "Available"
 	// AssignmentFailing means that status.failures names what does not work.
 	AssignmentFailing AssignmentState = "Failing"
-	// AssignmentPaused means that changes wait for a paused target.
+	// AssignmentPaused means that changes wait for a paused target, or for the right to bind it.
 	AssignmentPaused AssignmentState = "Paused"
 	// AssignmentUnreachable means that the target does not answer. Its copies stay.
 	AssignmentUnreachable AssignmentState = "Unreachable"
@@ -250,6 +286,14 @@ type AssignmentStatus struct {
 	// volume claim of its own, in the namespace.
 	// +optional
 	HoldsState bool `json:"holdsState,omitempty"`
+
+	// Serving says what serves on the target. It is absent until the target has been read, and keeps its last value while that is lost.
+	// +optional
+	Serving *Serving `json:"serving,omitempty"`
+
+	// BoundClaims lists the claims whose copies have had a volume.
+	// +optional
+	BoundClaims *BoundClaims `json:"boundClaims,omitempty"`
 
 	// Tombstones answers those of the spec.
 	// +listType=map

@@ -74,6 +74,8 @@ const (
 	ReasonNotEnoughTargets  = "NotEnoughTargets"
 	ReasonAssignmentRefused = "AssignmentRefused"
 	ReasonCannotMove        = "CannotMove"
+	ReasonNothingSelected   = "NothingSelected"
+	ReasonBindRevoked       = "BindRevoked"
 	ReasonMoving            = "Moving"
 	ReasonTargetNotReady    = "TargetNotReady"
 )

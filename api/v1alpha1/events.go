@@ -4,7 +4,7 @@ package v1alpha1
 const (
 	// ReasonWithdrawalRequested means that its namespace is to leave the target, which can still be called off.
 	ReasonWithdrawalRequested = "WithdrawalRequested"
-	// ReasonHandedOver means that the target gets no new Pods of its namespace, and those there are to be replaced.
+	// ReasonHandedOver means that the target starts no new Jobs or Pods of its namespace, which serves elsewhere.
 	ReasonHandedOver = "HandedOver"
 	// ReasonWithdrawalCommitted means that its namespace leaves the target for certain.
 	ReasonWithdrawalCommitted = "WithdrawalCommitted"

@@ -33,12 +33,20 @@ const (
 	// counts as stateful.
 	StatefulAnnotation = GroupName + "/stateful"
 
+	// StateAnnotation on a namespace lists, as "WORKSPACE/NAME" with commas between, the targets that
+	// hold its state. The operator keeps it. Remove a target from it to give up the state there.
+	StateAnnotation = GroupName + "/state-on"
+
+	// AuthorAnnotation on a Placement says, in JSON, who last changed its spec. The webhook sets it.
+	AuthorAnnotation = GroupName + "/author"
+
 	// RunOnAnnotation on a Job or a Pod records, before its copy is made, the one
 	// target that may run it.
 	RunOnAnnotation = GroupName + "/run-on"
 
 	// PruneAnnotation on a SyncTarget asks for the orphans in its status sample
-	// to be deleted. Its value is the digest of the sample that the user saw.
+	// to be deleted. Its value is the digest of the sample that the user saw,
+	// followed by "/NAMESPACE" if they saw only that hub namespace's part of it.
 	PruneAnnotation = GroupName + "/prune"
 
 	// KubeconfigForAnnotation on a Secret names the SyncTarget that
@@ -77,6 +85,19 @@ const (
 
 	// OrphanAnnotation on a copy says why it is no longer managed.
 	OrphanAnnotation = GroupName + "/orphan"
+)
+
+// StopsWarning begins the admission warning for a write that takes a namespace off its last target.
+const StopsWarning = "this stops the workloads of "
+
+// The Secret in which a target lists, for a workspace that is its guest, that workspace's orphans. It takes PruneAnnotation too.
+const (
+	// OrphansSecretType is its type.
+	OrphansSecretType = GroupName + "/orphans"
+	// OrphansTargetKey holds the target, as "WORKSPACE/NAME".
+	OrphansTargetKey = "target"
+	// OrphansListKey holds an Orphans, in JSON.
+	OrphansListKey = "orphans"
 )
 
 // BindVerb is the RBAC verb that lets a user of one workspace use a Workspace,

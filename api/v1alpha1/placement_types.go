@@ -108,6 +108,10 @@ type PlacementStatus struct {
 	// +optional
 	Namespaces int32 `json:"namespaces"`
 
+	// LastSelector is the latest spec.namespaceSelector that selected a namespace. Another that selects none withdraws nothing.
+	// +optional
+	LastSelector string `json:"lastSelector,omitempty"`
+
 	// Chosen is the number of chosen targets.
 	// +optional
 	Chosen int32 `json:"chosen"`

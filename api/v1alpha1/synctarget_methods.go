@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -49,6 +50,26 @@ func (t *SyncTarget) Accepts(resources ...GroupResource) bool {
 			return r.GroupResource == need && r.State == ResourceAccepted
 		})
 	})
+}
+
+// In returns those of the sample that came from one hub namespace, or with "" all.
+func (o Orphans) In(namespace string) Orphans {
+	if namespace == "" {
+		return o
+	}
+	sample := slices.DeleteFunc(slices.Clone(o.Sample), func(orphan Orphan) bool { return orphan.HubNamespace != namespace })
+	return Orphans{Count: int32(len(sample)), Sample: sample}
+}
+
+// PruneRequest returns the value of PruneAnnotation that asks for the orphans of In to be deleted.
+func (o Orphans) PruneRequest(namespace string) string {
+	return strings.TrimSuffix(o.In(namespace).Digest()+"/"+namespace, "/")
+}
+
+// Requested returns the orphans that a value of PruneAnnotation asks for. It returns false if they are not those that the user saw.
+func (o Orphans) Requested(request string) ([]Orphan, bool) {
+	_, namespace, _ := strings.Cut(request, "/")
+	return o.In(namespace).Sample, request == o.PruneRequest(namespace)
 }
 
 // Digest identifies the orphans of the sample, for PruneAnnotation.

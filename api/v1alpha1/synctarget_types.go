@@ -244,6 +244,10 @@ type Orphan struct {
 	// Namespace is the copy's namespace on the target.
 	Namespace string `json:"namespace"`
 
+	// HubNamespace is the hub namespace that it came from.
+	// +optional
+	HubNamespace string `json:"hubNamespace,omitempty"`
+
 	// Name is the name of the copy.
 	Name string `json:"name"`
 
@@ -272,6 +276,21 @@ type Orphans struct {
 	// +kubebuilder:validation:MaxItems=1000
 	// +optional
 	Namespaces []string `json:"namespaces,omitempty"`
+
+	// State lists those of them that hold state here. One that has no record of its state, as on a rebuilt hub, takes it from this.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	State []OrphanedState `json:"state,omitempty"`
+}
+
+// OrphanedState is a hub namespace that has left state on a target.
+type OrphanedState struct {
+	// Namespace is its name on the hub.
+	Namespace string `json:"namespace"`
+
+	// Tenant is the path of the workspace that may adopt the state.
+	Tenant string `json:"tenant"`
 }
 
 // TargetOwner is the operator replica that runs a target.

@@ -305,6 +305,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastSelector:
+                description: LastSelector is the latest spec.namespaceSelector that
+                  selected a namespace. Another that selects none withdraws nothing.
+                type: string
               namespaces:
                 description: Namespaces is the number of selected namespaces.
                 format: int32

@@ -428,6 +428,10 @@ spec:
                             group.
                           maxLength: 253
                           type: string
+                        hubNamespace:
+                          description: HubNamespace is the hub namespace that it came
+                            from.
+                          type: string
                         name:
                           description: Name is the name of the copy.
                           type: string
@@ -454,6 +458,28 @@ spec:
                       - uid
                       type: object
                     maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  state:
+                    description: State lists those of them that hold state here. One
+                      that has no record of its state, as on a rebuilt hub, takes
+                      it from this.
+                    items:
+                      description: OrphanedState is a hub namespace that has left
+                        state on a target.
+                      properties:
+                        namespace:
+                          description: Namespace is its name on the hub.
+                          type: string
+                        tenant:
+                          description: Tenant is the path of the workspace that may
+                            adopt the state.
+                          type: string
+                      required:
+                      - namespace
+                      - tenant
+                      type: object
+                    maxItems: 1000
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object

@@ -76,6 +76,11 @@ spec:
           spec:
             description: Spec is what is wanted.
             properties:
+              frozen:
+                description: Frozen is true while the authors of its Placements may
+                  not bind the target. No copy is made or changed; deletions still
+                  follow.
+                type: boolean
               namespace:
                 description: Namespace is the hub namespace.
                 maxLength: 63
@@ -84,6 +89,10 @@ spec:
                 x-kubernetes-validations:
                 - message: namespace is immutable
                   rule: self == oldSelf
+              namespaceUID:
+                description: NamespaceUID is the hub namespace's UID, by which it
+                  keeps its copies when it changes workspace.
+                type: string
               placements:
                 description: Placements names the Placements that put the namespace
                   there.
@@ -101,8 +110,40 @@ spec:
               standby:
                 description: |-
                   Standby marks the new side of a move that can still be called off. Its
-                  CronJobs stay suspended.
+                  CronJobs stay suspended until it is the primary.
                 type: boolean
+              startAt:
+                description: StartAt gives the new side of a move the replicas that
+                  autoscalers had set on the old side.
+                items:
+                  description: Scale is a workload's number of replicas.
+                  properties:
+                    group:
+                      default: ""
+                      description: Group is the API group, empty for the core group.
+                      maxLength: 253
+                      type: string
+                    name:
+                      description: Name is the name of the original.
+                      maxLength: 253
+                      type: string
+                    replicas:
+                      description: Replicas is that number.
+                      format: int32
+                      type: integer
+                    resource:
+                      description: Resource is the lower-case plural, such as "deployments".
+                      maxLength: 63
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - name
+                  - replicas
+                  - resource
+                  type: object
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: atomic
               targetRef:
                 description: TargetRef is the target.
                 properties:
@@ -124,27 +165,41 @@ spec:
                 x-kubernetes-validations:
                 - message: targetRef is immutable
                   rule: self == oldSelf
+              tenant:
+                description: Tenant is the path of the workspace that the namespace
+                  belongs to. No other gets its namespace on the target.
+                maxLength: 512
+                type: string
               tombstones:
                 description: Tombstones lists the deletions that the target has yet
                   to follow.
                 items:
                   description: |-
-                    Tombstone records that a user deleted a stateful original, a Pod, or the
-                    namespace itself, until the target has followed.
+                    Tombstone records that a user deleted a stateful original, a Pod, or the namespace
+                    itself, or told an original to stay on the hub, until the target has followed.
                   properties:
                     deletedAt:
                       description: DeletedAt starts the wait of the hub object for
                         the target.
                       format: date-time
                       type: string
+                    evicted:
+                      description: Evicted is true for a Pod that was evicted. Its
+                        copy goes only when the target's disruption budgets allow.
+                      type: boolean
+                    graceSeconds:
+                      description: GraceSeconds is the grace period that a Pod was
+                        deleted with.
+                      format: int64
+                      type: integer
                     group:
                       default: ""
                       description: Group is the API group, empty for the core group.
                       maxLength: 253
                       type: string
                     leaveRunning:
-                      description: LeaveRunning is true for a Pod that the hub deleted
-                        by itself. Its copy becomes an orphan.
+                      description: LeaveRunning is true if no user asked for the copy
+                        to go, so that it becomes an orphan.
                       type: boolean
                     name:
                       description: Name is the name of what was deleted.
@@ -177,6 +232,10 @@ spec:
                 description: Withdrawal is set while the namespace is leaving the
                   target.
                 properties:
+                  awaited:
+                    description: Awaited says what keeps the withdraw delay from starting.
+                    maxLength: 2048
+                    type: string
                   committed:
                     description: |-
                       Committed is true once the withdrawal can no longer be called off. Until
@@ -186,8 +245,14 @@ spec:
                     description: LeaveRunning is true if the Assignment ends with
                       every copy left in place.
                     type: boolean
+                  missingPods:
+                    description: MissingPods is how many ready Pods a cluster hub's
+                      namespace lacked at the handover. The move does not wait for
+                      those.
+                    format: int32
+                    type: integer
                   move:
-                    description: Move is set on a cluster hub while Pods are replaced,
+                    description: Move is set once the namespace serves elsewhere,
                       which comes before the commit.
                     enum:
                     - HandedOver
@@ -204,11 +269,12 @@ spec:
                     - Expired
                     type: string
                   replaced:
-                    description: Replaced is true if the namespace must be available
-                      elsewhere first.
+                    description: Replaced is true if the namespace must serve elsewhere
+                      first.
                     type: boolean
                   requestedAt:
-                    description: RequestedAt starts the withdraw delay.
+                    description: RequestedAt starts the withdraw delay. It is set
+                      again when nothing is awaited any more.
                     format: date-time
                     type: string
                 required:
@@ -229,6 +295,29 @@ spec:
               observedGeneration: -1
             description: Status is what the operator has observed.
             properties:
+              boundClaims:
+                description: BoundClaims lists the claims whose copies have had a
+                  volume.
+                properties:
+                  cluster:
+                    description: Cluster is the one that had them. Another, after
+                      `workload reset`, starts with none.
+                    type: string
+                  originals:
+                    description: Originals holds the UID of each claim on the hub.
+                    items:
+                      description: |-
+                        UID is a type that holds unique ID values, including UUIDs.  Because we
+                        don't ONLY use UUIDs, this is an alias to string.  Being a type captures
+                        intent and helps make sure that UIDs and names do not get conflated.
+                      type: string
+                    maxItems: 5000
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - cluster
+                - originals
+                type: object
               conditions:
                 description: Conditions include Ready, whose message says what is
                   wrong while it is false.
@@ -343,6 +432,126 @@ spec:
                   that are not current.
                 format: int32
                 type: integer
+              serving:
+                description: Serving says what serves on the target. It is absent
+                  until the target has been read, and keeps its last value while that
+                  is lost.
+                properties:
+                  autoscaled:
+                    description: Autoscaled lists the workloads whose replicas an
+                      autoscaler on the target sets.
+                    items:
+                      description: Scale is a workload's number of replicas.
+                      properties:
+                        group:
+                          default: ""
+                          description: Group is the API group, empty for the core
+                            group.
+                          maxLength: 253
+                          type: string
+                        name:
+                          description: Name is the name of the original.
+                          maxLength: 253
+                          type: string
+                        replicas:
+                          description: Replicas is that number.
+                          format: int32
+                          type: integer
+                        resource:
+                          description: Resource is the lower-case plural, such as
+                            "deployments".
+                          maxLength: 63
+                          pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      - replicas
+                      - resource
+                      type: object
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  handedOver:
+                    description: HandedOver is true once the runner has seen the handover
+                      of a move. Only then does it fill in Running.
+                    type: boolean
+                  running:
+                    description: Running lists the first Jobs and Pods that have not
+                      finished, and the CronJobs that run a Job or may start one.
+                    items:
+                      description: ObjectName names an object of an Assignment's namespace.
+                      properties:
+                        group:
+                          default: ""
+                          description: Group is the API group, empty for the core
+                            group.
+                          maxLength: 253
+                          type: string
+                        name:
+                          description: Name is the name of the original.
+                          maxLength: 253
+                          type: string
+                        resource:
+                          description: Resource is the lower-case plural, such as
+                            "deployments".
+                          maxLength: 63
+                          pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      - resource
+                      type: object
+                    maxItems: 10
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  shortfalls:
+                    description: |-
+                      Shortfalls lists the workloads that lack ready pods, the load balancers and
+                      Ingresses that lack an address, and the objects that the target refuses.
+                    items:
+                      description: Shortfall is an object that does not serve in full
+                        on a target.
+                      properties:
+                        createdAt:
+                          description: CreatedAt is when the original was created.
+                            It cannot have served on a target that was lost before
+                            that.
+                          format: date-time
+                          type: string
+                        group:
+                          default: ""
+                          description: Group is the API group, empty for the core
+                            group.
+                          maxLength: 253
+                          type: string
+                        name:
+                          description: Name is the name of the original.
+                          maxLength: 253
+                          type: string
+                        ready:
+                          description: Ready is the number of a workload's ready pods.
+                            Any other object has 1 if an older version of it serves.
+                          format: int32
+                          type: integer
+                        resource:
+                          description: Resource is the lower-case plural, such as
+                            "deployments".
+                          maxLength: 63
+                          pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - createdAt
+                      - name
+                      - resource
+                      type: object
+                    maxItems: 200
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  unknown:
+                    description: Unknown is true while some objects have yet to be
+                      applied, or there are more shortfalls than fit the list.
+                    type: boolean
+                type: object
               state:
                 description: State sums the Assignment up.
                 enum:
