@@ -12,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
@@ -22,7 +21,7 @@ import (
 const ClusterHubSuffix = ".cluster." + v1alpha1.GroupName
 
 // RegisterClusterHub serves the webhooks that keep a cluster's own scheduler and providers from a workspace's objects.
-func RegisterClusterHub(server webhook.Server) {
+func RegisterClusterHub(server Server) {
 	server.Register("/mutate--v1-pod", defaulting(func(_, pod *corev1.Pod) { translate.Divert(pod) }))
 	server.Register("/mutate--v1-persistentvolumeclaim", defaulting(defaultClaim))
 	server.Register("/mutate--v1-service", defaulting(defaultService))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -21,6 +22,11 @@ import (
 // difference that a round trip through Go makes, such as "10m0s" for "10m",
 // which GitOps tools then report as drift. This one patches the defaults alone.
 func defaulting[T any](setDefaults func(old, object *T)) *admission.Webhook {
+	return defaultingFor(func(_ authenticationv1.UserInfo, old, object *T) { setDefaults(old, object) })
+}
+
+// defaultingFor is defaulting for a function that needs to know who asks.
+func defaultingFor[T any](setDefaults func(user authenticationv1.UserInfo, old, object *T)) *admission.Webhook {
 	return &admission.Webhook{Handler: admission.HandlerFunc(func(_ context.Context, req admission.Request) admission.Response {
 		old, object, err := decodeBoth[T](req)
 		if err != nil {
@@ -32,7 +38,7 @@ func defaulting[T any](setDefaults func(old, object *T)) *admission.Webhook {
 		if err != nil {
 			return admission.Errored(http.StatusInternalServerError, err)
 		}
-		setDefaults(old, object)
+		setDefaults(req.UserInfo, old, object)
 		after, err := json.Marshal(object)
 		if err != nil {
 			return admission.Errored(http.StatusInternalServerError, err)

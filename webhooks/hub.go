@@ -20,6 +20,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/hub/access"
 	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 )
 
@@ -60,18 +61,5 @@ func (h hub) list(ctx context.Context, kind schema.GroupVersionKind, opts ...cli
 }
 
 func (h hub) allows(ctx context.Context, user authenticationv1.UserInfo, action authorizationv1.ResourceAttributes) (bool, error) {
-	access := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-		ResourceAttributes: &action,
-		User:               user.Username,
-		UID:                user.UID,
-		Groups:             user.Groups,
-		Extra:              map[string]authorizationv1.ExtraValue{},
-	}}
-	for key, values := range user.Extra {
-		access.Spec.Extra[key] = authorizationv1.ExtraValue(values)
-	}
-	if err := h.client.Create(ctx, access); err != nil {
-		return false, fmt.Errorf("asking whether user %q may %s %s: %w", user.Username, action.Verb, action.Resource, err)
-	}
-	return access.Status.Allowed, nil
+	return access.Allows(ctx, h.client, user, action)
 }

@@ -39,3 +39,12 @@ func guardMirrors(operator string) *admission.Webhook {
 		return admission.Allowed("")
 	})}
 }
+
+// +kubebuilder:webhook:name=finished-mirror.workload.kcp.io,path=/keep-finished-mirror,mutating=false,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=pods,verbs=delete,patch=`{"objectSelector":{"matchExpressions":[{"key":"workload.kcp.io/mirror","operator":"Exists"}]},"matchConditions":[{"name":"collected-when-finished","expression":"request.userInfo.username == 'system:serviceaccount:kube-system:pod-garbage-collector' && !has(oldObject.metadata.deletionTimestamp) && oldObject.?status.?phase.orValue('') in ['Succeeded', 'Failed']"}]}`
+
+// keepFinishedMirrors refuses the hub's pod garbage collector. It leaves no sign on a finished Pod, so that the deletion would pass for a user's.
+func keepFinishedMirrors() *admission.Webhook {
+	return &admission.Webhook{Handler: admission.HandlerFunc(func(context.Context, admission.Request) admission.Response {
+		return admission.Denied("this Pod is a mirror, and goes when its target collects the real one")
+	})}
+}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/hub/access"
 )
 
 const reservedNamespace = "kube-* namespaces and the operator's own never belong to a workspace"
@@ -36,7 +37,7 @@ func reviewNamespace(ctx context.Context, r *review, old, namespace *corev1.Name
 	}
 	if old != nil {
 		if was := old.Labels[v1alpha1.WorkspaceLabel]; was != name && r.tree.ByName(was) != nil {
-			if _, err := r.require(ctx, labelPath, "taking a namespace out of a workspace", bind("workspaces", "", was)); err != nil {
+			if _, err := r.require(ctx, labelPath, "taking a namespace out of a workspace", access.Bind("workspaces", "", was)); err != nil {
 				return err
 			}
 		}
@@ -49,7 +50,7 @@ func reviewNamespace(ctx context.Context, r *review, old, namespace *corev1.Name
 	case old != nil && r.tree.HubPolicy().HasNodes && old.Labels[v1alpha1.WorkspaceLabel] == "":
 		r.warn(labelPath, "new Pods of this namespace no longer run on the hub's own Nodes: they wait until a Placement gives it a target")
 	}
-	_, err := r.require(ctx, labelPath, "putting a namespace in a workspace", bind("workspaces", "", name))
+	_, err := r.require(ctx, labelPath, "putting a namespace in a workspace", access.Bind("workspaces", "", name))
 	return err
 }
 
@@ -74,7 +75,7 @@ func reviewUnknownWorkspace(ctx context.Context, r *review, old *corev1.Namespac
 		hint = fmt.Sprintf("; did you mean %q?", near)
 	}
 	if old == nil {
-		allowed, err := r.hub.allows(ctx, r.user, bind("workspaces", "", name))
+		allowed, err := r.hub.allows(ctx, r.user, access.Bind("workspaces", "", name))
 		if err != nil {
 			return err
 		}

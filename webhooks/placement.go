@@ -1,11 +1,12 @@
 package webhooks
 
-// +kubebuilder:webhook:name=placement.workload.kcp.io,path=/mutate-workload-kcp-io-v1alpha1-placement,mutating=true,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=placements,verbs=create;update,patch=`{"matchConditions":[{"name":"spec-changes","expression":"request.operation != 'UPDATE' || object.?spec != oldObject.?spec"}]}`
-// +kubebuilder:webhook:name=placement.workload.kcp.io,path=/validate-workload-kcp-io-v1alpha1-placement,mutating=false,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=placements,verbs=create;update,patch=`{"matchConditions":[{"name":"spec-changes","expression":"request.operation != 'UPDATE' || object.?spec != oldObject.?spec"}]}`
+// +kubebuilder:webhook:name=placement.workload.kcp.io,path=/mutate-workload-kcp-io-v1alpha1-placement,mutating=true,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=placements,verbs=create;update,patch=`{"matchConditions":[{"name":"spec-or-author-changes","expression":"request.operation != 'UPDATE' || object.?spec != oldObject.?spec || object.metadata.?annotations[?'workload.kcp.io/author'] != oldObject.metadata.?annotations[?'workload.kcp.io/author']"}]}`
+// +kubebuilder:webhook:name=placement.workload.kcp.io,path=/validate-workload-kcp-io-v1alpha1-placement,mutating=false,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=placements,verbs=create;update,patch=`{"matchConditions":[{"name":"spec-or-author-changes","expression":"request.operation != 'UPDATE' || object.?spec != oldObject.?spec || object.metadata.?annotations[?'workload.kcp.io/author'] != oldObject.metadata.?annotations[?'workload.kcp.io/author']"}]}`
 
 import (
 	"context"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -13,9 +14,14 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/hub/access"
 )
 
-func defaultPlacement(old, placement *v1alpha1.Placement) {
+// defaultPlacement also records its author, if it uses another workspace's targets. Whoever writes that record gets their own name in it.
+func defaultPlacement(user authenticationv1.UserInfo, old, placement *v1alpha1.Placement) {
+	if delete(placement.Annotations, v1alpha1.AuthorAnnotation); placement.Spec.LocationWorkspace != "" {
+		access.SetAuthor(placement, user)
+	}
 	scheduling := &placement.Spec.Scheduling
 	switch {
 	case scheduling.Type == v1alpha1.SchedulingCount && scheduling.Count == nil:
@@ -66,22 +72,18 @@ func validateSelectors(was, spec v1alpha1.PlacementSpec) field.ErrorList {
 	return errs
 }
 
-// reviewLocation checks a change in which targets a Placement may use. It asks
+// reviewLocation checks that the user may use a Placement's targets, whatever they change. It asks
 // for all of a workspace's targets, since a selector can come to match any.
 func reviewLocation(ctx context.Context, r *review, home string, was, spec v1alpha1.PlacementSpec) error {
 	at := specPath.Child("locationWorkspace")
-	if spec.LocationWorkspace != was.LocationWorkspace {
-		if r.refuse(r.tree.CheckReference(at, spec.LocationWorkspace)) {
-			return nil
-		}
-	} else if equality.Semantic.DeepEqual(was.LocationSelectors, spec.LocationSelectors) {
+	if spec.LocationWorkspace != was.LocationWorkspace && r.refuse(r.tree.CheckReference(at, spec.LocationWorkspace)) {
 		return nil
 	}
 	location := r.tree.Resolve(home, spec.LocationWorkspace)
 	if location == nil || location.Spec.Namespace == home {
 		return nil
 	}
-	_, err := r.require(ctx, at, "using another workspace's targets", bind("synctargets", location.Spec.Namespace, ""))
+	_, err := r.require(ctx, at, "using another workspace's targets", access.Bind("synctargets", location.Spec.Namespace, ""))
 	return err
 }
 

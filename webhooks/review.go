@@ -15,6 +15,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/hub/access"
 )
 
 var specPath = field.NewPath("spec")
@@ -60,10 +61,6 @@ func (r *review) require(ctx context.Context, at *field.Path, purpose string, ac
 	}
 	r.refuse(field.Forbidden(at, fmt.Sprintf("%s needs the verb %q on %s, which user %q does not have", purpose, action.Verb, object, r.user.Username)))
 	return false, nil
-}
-
-func bind(resource, namespace, name string) authorizationv1.ResourceAttributes {
-	return authorizationv1.ResourceAttributes{Verb: v1alpha1.BindVerb, Group: v1alpha1.GroupName, Resource: resource, Namespace: namespace, Name: name}
 }
 
 func getSecrets(namespace, name string) authorizationv1.ResourceAttributes {
@@ -114,7 +111,7 @@ func (r *review) checkExport(ctx context.Context, at *field.Path, home string, r
 	builtIn := reference.Export == v1alpha1.KubernetesExportName
 	free := owner.Spec.Namespace == home || (builtIn && owner.Spec.Path == v1alpha1.ComputePath)
 	if !free {
-		allowed, err := r.require(ctx, at, "using another workspace's export", bind("apiexports", owner.Spec.Namespace, reference.Export))
+		allowed, err := r.require(ctx, at, "using another workspace's export", access.Bind("apiexports", owner.Spec.Namespace, reference.Export))
 		if !allowed {
 			return err
 		}

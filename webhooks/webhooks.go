@@ -1,7 +1,7 @@
 // Package webhooks defaults and validates Holdfast's kinds, and guards the
 // label that puts a namespace in a workspace.
 //
-// Every webhook fails closed. Its match conditions leave out the requests that it
+// A webhook that guards a right fails closed. Its match conditions leave out the requests that it
 // would not check, so that these work while the operator is down. No match condition
 // tests the user's name, because an operator that is run by hand has its user's name.
 package webhooks
@@ -10,22 +10,28 @@ package webhooks
 // +kubebuilder:webhookconfiguration:mutating=false,name=holdfast
 
 import (
+	"net/http"
+
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 )
 
+// Server is where the webhooks are served.
+type Server interface {
+	Register(path string, hook http.Handler)
+}
+
 // Register serves every webhook of config/webhook/manifests.yaml on server.
 // The client must not be cached, since a Workspace created a moment ago has to
 // count. operatorUser is the only user that may write Assignments and mirrors.
-func Register(server webhook.Server, live client.Client, operatorNamespace, operatorUser string, reach kubeconfig.Reach) {
+func Register(server Server, live client.Client, operatorNamespace, operatorUser string, reach kubeconfig.Reach) {
 	h := hub{client: live, operatorNamespace: operatorNamespace, reach: reach}
 	const mutate, validate = "/mutate-workload-kcp-io-v1alpha1-", "/validate-workload-kcp-io-v1alpha1-"
 
 	server.Register(mutate+"workspace", defaulting(defaultWorkspace))
 	server.Register(mutate+"synctarget", defaulting(defaultSyncTarget))
-	server.Register(mutate+"placement", defaulting(defaultPlacement))
+	server.Register(mutate+"placement", defaultingFor(defaultPlacement))
 
 	server.Register(validate+"workspace", validating(h, reviewWorkspace))
 	server.Register(validate+"synctarget", validating(h, reviewSyncTarget))
@@ -35,4 +41,8 @@ func Register(server webhook.Server, live client.Client, operatorNamespace, oper
 	server.Register(validate+"assignment", onlyUser(operatorUser))
 	server.Register("/validate--v1-namespace", validating(h, reviewNamespace))
 	server.Register("/validate-mirror", guardMirrors(operatorUser))
+	server.Register("/keep-finished-mirror", keepFinishedMirrors())
+	server.Register("/validate-eviction", guardEvictions(h))
+	server.Register("/warn-placement", warning(h, warnOfPlacement))
+	server.Register("/warn-namespace", warning(h, warnOfNamespace))
 }

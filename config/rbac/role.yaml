@@ -228,6 +228,13 @@ metadata:
 rules:
 - apiGroups:
   - ""
+  resources:
+  - configmaps
+  verbs:
+  - create
+  - delete
+- apiGroups:
+  - ""
   resourceNames:
   - holdfast-agent-endpoint
   resources:
@@ -256,7 +263,6 @@ rules:
 - apiGroups:
   - ""
   resources:
-  - configmaps
   - secrets
   verbs:
   - create

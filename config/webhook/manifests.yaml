@@ -32,8 +32,9 @@ webhooks:
       path: /mutate-workload-kcp-io-v1alpha1-placement
   failurePolicy: Fail
   matchConditions:
-  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec
-    name: spec-changes
+  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec ||
+      object.metadata.?annotations[?'workload.kcp.io/author'] != oldObject.metadata.?annotations[?'workload.kcp.io/author']
+    name: spec-or-author-changes
   name: placement.workload.kcp.io
   rules:
   - apiGroups:
@@ -221,6 +222,53 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /validate-eviction
+  failurePolicy: Ignore
+  name: eviction.workload.kcp.io
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    resources:
+    - pods/eviction
+  sideEffects: NoneOnDryRun
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /keep-finished-mirror
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username == 'system:serviceaccount:kube-system:pod-garbage-collector'
+      && !has(oldObject.metadata.deletionTimestamp) && oldObject.?status.?phase.orValue('')
+      in ['Succeeded', 'Failed']
+    name: collected-when-finished
+  name: finished-mirror.workload.kcp.io
+  objectSelector:
+    matchExpressions:
+    - key: workload.kcp.io/mirror
+      operator: Exists
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - DELETE
+    resources:
+    - pods
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /validate-mirror
   failurePolicy: Fail
   matchConditions:
@@ -246,6 +294,30 @@ webhooks:
     resources:
     - '*/*'
   sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /warn-namespace
+  failurePolicy: Ignore
+  matchConditions:
+  - expression: '''workload.kcp.io/sync'' in oldObject.metadata.?finalizers.orValue([])
+      && object.metadata.?labels != oldObject.metadata.?labels'
+    name: labels-of-placed-change
+  name: namespace.warning.workload.kcp.io
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - UPDATE
+    resources:
+    - namespaces
+  sideEffects: None
+  timeoutSeconds: 5
 - admissionReviewVersions:
   - v1
   clientConfig:
@@ -282,11 +354,36 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
-      path: /validate-workload-kcp-io-v1alpha1-placement
-  failurePolicy: Fail
+      path: /warn-placement
+  failurePolicy: Ignore
   matchConditions:
   - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec
     name: spec-changes
+  name: placement.warning.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - UPDATE
+    - DELETE
+    resources:
+    - placements
+  sideEffects: None
+  timeoutSeconds: 5
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /validate-workload-kcp-io-v1alpha1-placement
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec ||
+      object.metadata.?annotations[?'workload.kcp.io/author'] != oldObject.metadata.?annotations[?'workload.kcp.io/author']
+    name: spec-or-author-changes
   name: placement.workload.kcp.io
   rules:
   - apiGroups:

@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
+	"github.com/holdfast-dev/holdfast/internal/kube/wording"
 )
 
 // onHubPoll is how often the Pods that run on the hub are looked for again, while there are any. No cache has them.
@@ -62,7 +62,7 @@ func (r *Reconciler) writePodsOnHub(ctx context.Context, a *v1alpha1.Assignment)
 	} else {
 		conditions.Set(&a.Status.Conditions, a.Generation, v1alpha1.ConditionPodsOnHub, metav1.ConditionTrue, v1alpha1.ReasonStartedOnHub,
 			fmt.Sprintf("These Pods started on the hub's own Nodes, and are not copied: %s. Replace them, as `kubectl rollout restart` does, to run them on the target.",
-				schedule.FirstFew(found.names)))
+				wording.FirstFew(found.names)))
 	}
 	return found.due(), nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/internal/requeue"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
+	"github.com/holdfast-dev/holdfast/internal/kube/wording"
 )
 
 // countsInterval spaces out writes that change only counts, so that hub writes do not grow with objects.
@@ -26,6 +27,9 @@ func canWait(before, after v1alpha1.AssignmentStatus) bool {
 
 func onlyCountsDiffer(before, after v1alpha1.AssignmentStatus) bool {
 	after.Synced, after.Ready, after.Failed = before.Synced, before.Ready, before.Failed
+	if was, is := before.Serving, after.Serving; was != nil && is != nil && was.Unknown == is.Unknown && was.HandedOver == is.HandedOver {
+		after.Serving = was
+	}
 	return equality.Semantic.DeepEqual(before, after)
 }
 
@@ -46,10 +50,19 @@ func stateMessage(a *v1alpha1.Assignment, cause string) string {
 		first := a.Status.Failures[0]
 		return fmt.Sprintf("%s/%s: %s", first.GroupResource, first.Name, first.Message)
 	case v1alpha1.AssignmentPaused:
+		if a.Spec.Frozen {
+			return "Changes wait until its Placement may bind the target again."
+		}
 		return "Changes wait for the target to be unpaused."
 	case v1alpha1.AssignmentUnreachable:
 		return strings.TrimSpace("The copies stay as they are until the target is Ready. " + cause)
 	case v1alpha1.AssignmentWithdrawing:
+		if serving := a.Status.Serving; serving != nil && len(serving.Running) > 0 && a.Committed() && a.Spec.Withdrawal.Replaced {
+			return "The namespace leaves the target once these have finished, or are deleted: " + wording.FirstFew(serving.Running) + "."
+		}
+		if a.Committed() && a.Spec.Withdrawal.Replaced {
+			return "The namespace is leaving the target. Its copies go once all that serves there serves elsewhere."
+		}
 		return "The namespace is leaving the target."
 	case v1alpha1.AssignmentWithdrawn:
 		return "Nothing is left to do on the target."
@@ -65,7 +78,7 @@ func writeDeletionWaiting(a *v1alpha1.Assignment, target *v1alpha1.SyncTarget, n
 	for _, t := range a.Spec.Tombstones {
 		what := fmt.Sprintf("The deletion of %s/%s", t.GroupResource, t.Name)
 		switch waits, until := retention.Awaited(t, target, a, now); {
-		case a.TombstoneState(t.UID) == v1alpha1.TombstoneDone:
+		case a.TombstoneState(t.UID) == v1alpha1.TombstoneDone || t.LeaveRunning:
 		case waits && until.IsZero():
 			message = cmp.Or(message, what+" waits for finalizers on the target.")
 		case waits && requeue.Earlier(wake, until).Equal(until):

@@ -49,6 +49,8 @@ type NamespaceReconciler struct {
 	Originals      *originals.Store
 	AwaitOriginals trigger.Gate
 	Removal        removal.Detector
+
+	detachments detachments
 }
 
 // SetupWithManager adds the reconciler to a manager.
@@ -56,6 +58,13 @@ func (r *NamespaceReconciler) SetupWithManager(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).For(&corev1.Namespace{}).WithOptions(trigger.OnLeader(4)).
 		Watches(&v1alpha1.Assignment{}, trigger.AssignedNamespace, builder.WithPredicates(predicate.Funcs{UpdateFunc: affectsDeletions})).
 		WatchesRawSource(trigger.Originals(r.Originals, func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
+			if r.detachments.note(kind, c) || (c.Old != nil && translate.Detached(c.Old) && !translate.Detached(c.Object())) {
+				return []reconcile.Request{trigger.Request("", c.Object().GetNamespace())}
+			}
+			if c.New == nil && kind != translate.Pods && !kind.Stateful(c.Old) && !kind.NeverSent(c.Old) && r.Originals.OrphansDependents(c.Old.GetUID(), c.Old) {
+				r.detachments.noteOrphaning(kind, c.Old)
+				return []reconcile.Request{trigger.Request("", c.Old.GetNamespace())}
+			}
 			if kind == translate.Pods && c.Old != nil && c.New != nil && originals.Held(c.Old) == originals.Held(c.New) && !translate.Detached(c.New) {
 				return nil // A Pod's status changes all the time.
 			}
@@ -80,6 +89,7 @@ func (r *NamespaceReconciler) Reconcile(ctx context.Context, req reconcile.Reque
 	}
 	ns := &corev1.Namespace{}
 	if err := r.Client.Get(ctx, req.NamespacedName, ns); err != nil {
+		r.detachments.take(req.Name)
 		return requeue.OnError(client.IgnoreNotFound(err))
 	}
 	var cached v1alpha1.AssignmentList
@@ -91,6 +101,9 @@ func (r *NamespaceReconciler) Reconcile(ctx context.Context, req reconcile.Reque
 		if err := write.AddFinalizer(ctx, r.Client, ns); err != nil {
 			return requeue.OnError(err)
 		}
+	}
+	if err := r.writeDetachments(ctx, ns.Name, assignments); err != nil {
+		return requeue.OnError(err)
 	}
 
 	held := r.heldObjects(ns)
@@ -134,7 +147,7 @@ func (r *NamespaceReconciler) heldObjects(ns *corev1.Namespace) []heldObject {
 
 // release removes the finalizer from what need not be held any longer. It decides on live reads.
 func (r *NamespaceReconciler) release(ctx context.Context, ns *corev1.Namespace, held []heldObject) (time.Time, error) {
-	if err := r.exemptRemovedKinds(ctx, held); err != nil {
+	if err := r.exemptRemovedKinds(ctx, ns, held); err != nil {
 		return time.Time{}, err
 	}
 	assignments, err := lookup.LiveAssignments(ctx, r.Live, ns.Name)
@@ -165,7 +178,8 @@ func (r *NamespaceReconciler) release(ctx context.Context, ns *corev1.Namespace,
 }
 
 // exemptRemovedKinds takes the tombstone from each deleted original that is going only because its CRD is.
-func (r *NamespaceReconciler) exemptRemovedKinds(ctx context.Context, held []heldObject) error {
+// One that is going because its owner's CRD is gets a tombstone that leaves its copy running.
+func (r *NamespaceReconciler) exemptRemovedKinds(ctx context.Context, ns *corev1.Namespace, held []heldObject) error {
 	going := map[*translate.Kind]bool{}
 	for i := range held {
 		h := &held[i]
@@ -180,6 +194,11 @@ func (r *NamespaceReconciler) exemptRemovedKinds(ctx context.Context, held []hel
 		}
 		if going[h.kind] {
 			h.tombstone, h.unneeded = nil, true
+		} else if ns.DeletionTimestamp == nil {
+			var err error
+			if h.tombstone.LeaveRunning, err = r.Removal.OwnerKindGoing(ctx, h.object); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -188,15 +207,20 @@ func (r *NamespaceReconciler) exemptRemovedKinds(ctx context.Context, held []hel
 // writeTombstones brings the tombstones of each Assignment up to date.
 func (r *NamespaceReconciler) writeTombstones(ctx context.Context, assignments []v1alpha1.Assignment, held []heldObject) error {
 	for i := range assignments {
-		a := &assignments[i]
-		wanted := wantedTombstones(a, held)
-		if equality.Semantic.DeepEqual(wanted, a.Spec.Tombstones) {
-			continue
+		if err := r.setTombstones(ctx, &assignments[i], wantedTombstones(&assignments[i], held)); err != nil {
+			return err
 		}
-		a.Spec.Tombstones = wanted
-		if err := r.Client.Update(ctx, a); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("writing the tombstones of Assignment %s: %w", a.Name, err)
-		}
+	}
+	return nil
+}
+
+func (r *NamespaceReconciler) setTombstones(ctx context.Context, a *v1alpha1.Assignment, wanted []v1alpha1.Tombstone) error {
+	if equality.Semantic.DeepEqual(wanted, a.Spec.Tombstones) {
+		return nil
+	}
+	a.Spec.Tombstones = wanted
+	if err := r.Client.Update(ctx, a); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("writing the tombstones of Assignment %s: %w", a.Name, err)
 	}
 	return nil
 }

@@ -77,6 +77,7 @@ func withPodTombstones(tombstones []v1alpha1.Tombstone, pods []*translate.Object
 			// The wait starts now: a Pod's deletionTimestamp is the end of its grace period, and may be far ahead.
 			wanted = append(wanted, v1alpha1.Tombstone{
 				GroupResource: translate.Pods.Ref(), Name: pod.GetName(), UID: pod.GetUID(), DeletedAt: metav1.NewTime(now), LeaveRunning: translate.Pods.Taken(pod),
+				GraceSeconds: translate.GivenGrace(pod), Evicted: translate.Evicted(pod),
 			})
 		}
 	}

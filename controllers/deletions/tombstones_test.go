@@ -124,6 +124,9 @@ func TestWithPodTombstones(t *testing.T) {
 	type list = []v1alpha1.Tombstone
 	plain, earlier, taken := tombstone("pods", "web"), tombstone("pods", "web"), tombstone("pods", "web")
 	earlier.DeletedAt, taken.LeaveRunning = metav1.NewTime(now.Add(-time.Hour)), true
+	plain.GraceSeconds, taken.GraceSeconds = new(int64(7)), new(int64(7))
+	evicted := plain
+	evicted.Evicted = true
 	for name, tc := range map[string]struct {
 		change    func(*corev1.Pod)
 		has, want list
@@ -133,6 +136,9 @@ func TestWithPodTombstones(t *testing.T) {
 		"no room":                   {has: fullOfOriginals(), want: fullOfOriginals()},
 		"never sent":                {change: func(p *corev1.Pod) { p.Finalizers = nil }},
 		"no longer to be sent":      {change: func(p *corev1.Pod) { p.Annotations = map[string]string{v1alpha1.SendAnnotation: "false"} }},
+		"evicted": {want: list{evicted}, change: func(p *corev1.Pod) {
+			p.Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "EvictionByEvictionAPI"}}
+		}},
 		"deleted by the hub's own controllers": {want: list{taken}, change: func(p *corev1.Pod) {
 			p.Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: "DeletionByPodGC"}}
 		}},
@@ -141,6 +147,7 @@ func TestWithPodTombstones(t *testing.T) {
 			g := NewWithT(t)
 			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
 				Name: "web", UID: "web", Finalizers: []string{v1alpha1.SyncFinalizer}, DeletionTimestamp: new(metav1.NewTime(now.Add(time.Hour))),
+				DeletionGracePeriodSeconds: new(int64(7)),
 			}}
 			if tc.change != nil {
 				tc.change(pod)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -13,37 +14,72 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
 )
 
-// apply makes a plan's writes. It stops at the first failure, since each group of writes relies on the one before.
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=patch
+
+// apply makes a plan's writes. Each group of writes relies on the one before, so it stops at the first
+// failure. A write that the hub refuses, as a quota may, stops only the writes of its own namespace.
 func (r *Reconciler) apply(ctx context.Context, in schedule.Input, plan schedule.Output) error {
+	var refused refusals
+	for _, record := range plan.Records {
+		if err := refused.take(record.Namespace.Name, "the record of its state", r.writeRecord(ctx, record)); err != nil {
+			return err
+		}
+	}
 	for i := range plan.Create {
 		a := &plan.Create[i]
-		if err := r.Client.Create(ctx, a); err != nil {
-			return fmt.Errorf("creating Assignment %s: %w", a.Name, err)
+		if err := refused.take(a.Spec.Namespace, "Assignment "+a.Name, r.Client.Create(ctx, a)); err != nil {
+			return err
 		}
 	}
 	for i := range plan.Update {
-		a := &plan.Update[i]
-		before := &in.Assignments[slices.IndexFunc(in.Assignments, func(o v1alpha1.Assignment) bool { return o.UID == a.UID })]
-		if err := r.Client.Update(ctx, a); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("updating Assignment %s: %w", a.Name, err)
-		}
-		if reason, message := withdrawalEvent(before, a); reason != "" {
-			r.Events.Eventf(a, nil, corev1.EventTypeNormal, reason, "Schedule", "%s", message)
+		if a := &plan.Update[i]; !refused.in(a.Spec.Namespace) {
+			if err := refused.take(a.Spec.Namespace, "Assignment "+a.Name, r.update(ctx, in, a)); err != nil {
+				return err
+			}
 		}
 	}
 	for i := range plan.Placements {
 		p := &plan.Placements[i]
 		before := &in.Placements[slices.IndexFunc(in.Placements, func(o v1alpha1.Placement) bool { return o.UID == p.UID })]
+		refused.report(in, before, p)
 		if err := write.Status(ctx, r.Client, before, p); err != nil {
 			return err
 		}
 	}
 	for i := range plan.End {
-		a := &plan.End[i]
-		if err := r.Client.Delete(ctx, a, client.Preconditions{UID: &a.UID, ResourceVersion: &a.ResourceVersion}); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("ending Assignment %s: %w", a.Name, err)
+		if a := &plan.End[i]; !refused.in(a.Spec.Namespace) {
+			if err := r.Client.Delete(ctx, a, client.Preconditions{UID: &a.UID, ResourceVersion: &a.ResourceVersion}); client.IgnoreNotFound(err) != nil {
+				return fmt.Errorf("ending Assignment %s: %w", a.Name, err)
+			}
 		}
 	}
+	return refused.err()
+}
+
+func (r *Reconciler) writeRecord(ctx context.Context, record schedule.Record) error {
+	ns := record.Namespace.DeepCopy()
+	record.Targets.Write(&ns.ObjectMeta)
+	return client.IgnoreNotFound(r.Client.Patch(ctx, ns, client.MergeFromWithOptions(record.Namespace, client.MergeFromWithOptimisticLock{})))
+}
+
+// update writes an Assignment, and tells of a step in its withdrawal there and in its namespace.
+func (r *Reconciler) update(ctx context.Context, in schedule.Input, a *v1alpha1.Assignment) error {
+	before := &in.Assignments[slices.IndexFunc(in.Assignments, func(o v1alpha1.Assignment) bool { return o.UID == a.UID })]
+	if err := r.Client.Update(ctx, a); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	reason, message := withdrawalEvent(before, a)
+	if reason == "" {
+		return nil
+	}
+	r.Events.Eventf(a, nil, corev1.EventTypeNormal, reason, "Schedule", "%s", message)
+	kind := corev1.EventTypeNormal
+	if w := a.Spec.Withdrawal; w != nil && !w.Replaced && !w.LeaveRunning {
+		kind, message = corev1.EventTypeWarning, message+" No Placement selects it."
+	}
+	// An event goes in its object's namespace. This puts it among the workloads' own.
+	ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Namespace: a.Spec.Namespace, Name: a.Spec.Namespace, UID: a.Spec.NamespaceUID}}
+	r.Events.Eventf(ns, a, kind, reason, "Schedule", "%s", message)
 	return nil
 }
 
@@ -56,7 +92,7 @@ func withdrawalEvent(before, after *v1alpha1.Assignment) (reason, message string
 	case after.Committed() && !before.Committed():
 		return v1alpha1.ReasonWithdrawalCommitted, describe("Namespace %s leaves target %s: %s.", is)
 	case before.Move() == "" && after.Move() != "":
-		return v1alpha1.ReasonHandedOver, describe("Namespace %s gets no new Pods on target %s, and those there are to be replaced: %s.", is)
+		return v1alpha1.ReasonHandedOver, describe("Namespace %s serves elsewhere, and starts no new Jobs or Pods on target %s: %s.", is)
 	case was == nil && is != nil:
 		return v1alpha1.ReasonWithdrawalRequested, describe("Namespace %s is to leave target %s: %s.", is)
 	case was != nil && is == nil:

@@ -9,11 +9,14 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -49,6 +52,7 @@ type Reconciler struct {
 	Events         events.EventRecorder
 	// WithdrawDelay is how long copies stay after their Placement no longer wants them.
 	WithdrawDelay time.Duration
+	Rights        *Rights
 }
 
 // SetupWithManager adds the reconciler to a manager.
@@ -56,6 +60,9 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 	everyHome := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []reconcile.Request { return r.homes(ctx) })
 	return builder.ControllerManagedBy(mgr).Named("placement").WithOptions(trigger.OnLeader(4)).
 		Watches(&v1alpha1.Placement{}, trigger.OwnNamespace).
+		// A namespace that has left a workspace waits there for a Placement of its new one.
+		Watches(&v1alpha1.Placement{}, everyHome, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&v1alpha1.Assignment{}, trigger.Batched(handler.EnqueueRequestsFromMapFunc(r.homesLeaving)), builder.WithPredicates(servingChanged)).
 		Watches(&v1alpha1.Assignment{}, trigger.Batched(handler.EnqueueRequestsFromMapFunc(r.homesSharing)), builder.WithPredicates(trigger.IgnoreCounts)).
 		Watches(&v1alpha1.SyncTarget{}, trigger.Batched(everyHome)).
 		Watches(&v1alpha1.Workspace{}, everyHome).
@@ -65,13 +72,10 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 			if originals.IsState(kind, c.Old) != originals.IsState(kind, c.New) {
 				return r.homes(ctx)
 			}
-			var homes []reconcile.Request
-			if kind == translate.Pods || slices.Contains(replicatedKinds, kind) {
-				for _, a := range r.leaving(ctx, c.Object().GetNamespace()) {
-					homes = append(homes, trigger.Request("", a.Namespace))
-				}
+			if r.Policy.RunsControllers && (kind == translate.Pods || slices.Contains(replicatedKinds, kind)) {
+				return r.homesLeftBy(ctx, c.Object().GetNamespace())
 			}
-			return homes
+			return nil
 		})).
 		Complete(r)
 }
@@ -85,6 +89,33 @@ func (r *Reconciler) homes(ctx context.Context) []reconcile.Request {
 func (r *Reconciler) homesSharing(ctx context.Context, o client.Object) []reconcile.Request {
 	siblings := trigger.Every(ctx, r.Client, &v1alpha1.AssignmentList{}, client.MatchingFields{lookup.ByNamespace: o.(*v1alpha1.Assignment).Spec.Namespace})
 	return homesOf(append(siblings, trigger.Request(o.GetNamespace(), o.GetName())))
+}
+
+// servingChanged passes the updates of an Assignment that the serving gate may be waiting for.
+var servingChanged = predicate.Funcs{
+	CreateFunc: func(event.CreateEvent) bool { return false },
+	DeleteFunc: func(event.DeleteEvent) bool { return false },
+	UpdateFunc: func(e event.UpdateEvent) bool {
+		return !equality.Semantic.DeepEqual(e.ObjectOld.(*v1alpha1.Assignment).Status.Serving, e.ObjectNew.(*v1alpha1.Assignment).Status.Serving)
+	},
+}
+
+func (r *Reconciler) homesLeaving(ctx context.Context, a client.Object) []reconcile.Request {
+	return r.homesLeftBy(ctx, a.(*v1alpha1.Assignment).Spec.Namespace)
+}
+
+// homesLeftBy returns the homes in which a namespace has an Assignment with a withdrawal.
+func (r *Reconciler) homesLeftBy(ctx context.Context, namespace string) (homes []reconcile.Request) {
+	var list v1alpha1.AssignmentList
+	if r.Client.List(ctx, &list, client.MatchingFields{lookup.ByNamespace: namespace}, client.UnsafeDisableDeepCopy) != nil {
+		return nil // If the cache is not filled yet, the events of its filling start a reconcile anyway.
+	}
+	for _, a := range list.Items {
+		if a.Spec.Withdrawal != nil {
+			homes = append(homes, trigger.Request("", a.Namespace))
+		}
+	}
+	return homes
 }
 
 func homesOf(objects []reconcile.Request) []reconcile.Request {
@@ -132,10 +163,10 @@ func (r *Reconciler) plan(ctx context.Context, from client.Reader, read readWork
 	tree, err := r.Workspaces.Tree(ctx, from)
 	// Assignments are read first. One that changes after that fails the plan's
 	// precondition, and a Placement or target made before it cannot be missed.
-	for _, list := range []client.ObjectList{&assignments, &namespaces, &targets, &exports} {
+	for _, list := range []client.ObjectList{&assignments, &namespaces, &targets, &exports, &placements} {
 		err = errors.Join(err, from.List(ctx, list, client.UnsafeDisableDeepCopy))
 	}
-	if err = errors.Join(err, from.List(ctx, &placements, client.InNamespace(home))); err != nil {
+	if err != nil {
 		return schedule.Input{}, schedule.Output{}, fmt.Errorf("reading what to schedule: %w", err)
 	}
 	workloads := &workloadMemo{read: read, known: map[string]schedule.Workloads{}}
@@ -149,17 +180,23 @@ func (r *Reconciler) plan(ctx context.Context, from client.Reader, read readWork
 		},
 		Workloads: func(namespace string) schedule.Workloads { return workloads.get(ctx, namespace) },
 	}
-	if in.Workspace == nil && len(in.Placements) == 0 {
+	own := slices.DeleteFunc(slices.Clone(in.Placements), func(p v1alpha1.Placement) bool { return p.Namespace != home })
+	if in.Workspace == nil && len(own) == 0 {
 		// A Workspace can be deleted right after its last Placement, whose withdrawals must still run their course.
 		in.Workspace = &v1alpha1.Workspace{Spec: v1alpha1.WorkspaceSpec{Namespace: home}}
 	}
 	if in.Workspace != nil {
+		var recheck time.Time
+		if in.Revoked, recheck, err = r.Rights.revoked(ctx, tree, own); err != nil {
+			return in, schedule.Output{}, err
+		}
 		plan := schedule.Plan(in)
+		plan.Wake = requeue.Earlier(plan.Wake, recheck)
 		return in, plan, workloads.err
 	}
 	var notInWorkspace schedule.Output
-	for i := range placements.Items {
-		p := placements.Items[i].DeepCopy()
+	for i := range own {
+		p := own[i].DeepCopy()
 		conditions.SetReady(&p.Status.Conditions, p.Generation, v1alpha1.ReasonWorkspaceNotFound, lookup.NotAHome(home))
 		p.Status.ObservedGeneration = p.Generation
 		notInWorkspace.Placements = append(notInWorkspace.Placements, *p)

@@ -4,43 +4,49 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
 	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
 )
 
-// refusal is a write of an Assignment that the hub has turned down.
+// refusal is a write for a hub namespace that the hub has turned down.
 type refusal struct {
-	assignment *v1alpha1.Assignment
-	err        error
+	namespace string
+	err       error
 }
 
 // refusals are those of one plan.
 type refusals []refusal
 
 // take keeps the error of a write if it is a refusal, and otherwise returns it.
-func (rs *refusals) take(a *v1alpha1.Assignment, doing string, err error) error {
+func (rs *refusals) take(namespace, what string, err error) error {
 	if err == nil {
 		return nil
 	}
-	err = fmt.Errorf("%s Assignment %s: %w", doing, a.Name, err)
+	err = fmt.Errorf("writing %s: %w", what, err)
 	if !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err) {
 		return err
 	}
-	*rs = append(*rs, refusal{a, err})
+	*rs = append(*rs, refusal{namespace, err})
 	return nil
 }
 
 // in reports whether a write for a hub namespace has been refused.
 func (rs refusals) in(namespace string) bool {
-	return slices.ContainsFunc(rs, func(r refusal) bool { return r.assignment.Spec.Namespace == namespace })
+	return slices.ContainsFunc(rs, func(r refusal) bool { return r.namespace == namespace })
 }
 
-// report corrects the planned status of a Placement, if one of its Assignments was refused.
-func (rs refusals) report(before, planned *v1alpha1.Placement) {
-	i := slices.IndexFunc(rs, func(r refusal) bool { return slices.Contains(r.assignment.Spec.Placements, planned.Name) })
+// report corrects the planned status of a Placement, if a write for one of its namespaces was refused.
+func (rs refusals) report(in schedule.Input, before, planned *v1alpha1.Placement) {
+	i := slices.IndexFunc(rs, func(r refusal) bool {
+		return slices.ContainsFunc(in.Namespaces, func(ns corev1.Namespace) bool {
+			return ns.Name == r.namespace && schedule.Selects(in.Tree, planned, &ns)
+		})
+	})
 	if i < 0 {
 		return
 	}
@@ -50,9 +56,8 @@ func (rs refusals) report(before, planned *v1alpha1.Placement) {
 			*ready = *stored
 		}
 	}
-	spec := rs[i].assignment.Spec
 	conditions.SetReady(&planned.Status.Conditions, planned.Generation, v1alpha1.ReasonAssignmentRefused,
-		fmt.Sprintf("The hub refuses what namespace %s needs on target %s, while %.700s. It is tried again.", spec.Namespace, spec.TargetRef, rs[i].err.Error()))
+		fmt.Sprintf("The hub refuses what namespace %s needs, while %.700s. It is tried again.", rs[i].namespace, rs[i].err.Error()))
 }
 
 // err returns the first refusal, so that the plan is tried again.

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
@@ -56,19 +55,4 @@ func (m *workloadMemo) get(ctx context.Context, namespace string) schedule.Workl
 		m.known[namespace], m.err = found, errors.Join(m.err, err)
 	}
 	return found
-}
-
-// leaving returns the cached Assignments of a cluster hub's namespace that have a withdrawal, and so wait on its Pods.
-func (r *Reconciler) leaving(ctx context.Context, namespace string) []v1alpha1.Assignment {
-	var list v1alpha1.AssignmentList
-	if !r.Policy.RunsControllers || r.Client.List(ctx, &list, client.MatchingFields{lookup.ByNamespace: namespace}, client.UnsafeDisableDeepCopy) != nil {
-		return nil // If the cache is not filled yet, the events of its filling start a reconcile anyway.
-	}
-	var leaving []v1alpha1.Assignment
-	for _, a := range list.Items {
-		if a.Spec.Withdrawal != nil {
-			leaving = append(leaving, a)
-		}
-	}
-	return leaving
 }

@@ -32,8 +32,8 @@ import (
 // +kubebuilder:rbac:groups="",resources=pods/eviction,verbs=create
 
 const (
-	// evictionPoll is how often a refused eviction is tried again.
-	evictionPoll = 2 * time.Second
+	// evictionPoll is how often a Pod that has to wait is looked at again.
+	evictionPoll = time.Second
 	// evictionTimeout cuts short the client's own retries, which a budget's Retry-After would spread over minutes.
 	evictionTimeout = 5 * time.Second
 )
@@ -89,24 +89,33 @@ func (r *MoveReconciler) Reconcile(ctx context.Context, req reconcile.Request) (
 	if removing, err := r.Removal.UnderWay(ctx, homes...); removing || err != nil {
 		return requeue.At(wake, err)
 	}
+	if pods, err = lookup.LivePods(ctx, r.Live, req.Name); err != nil {
+		return requeue.OnError(err)
+	}
 	return requeue.At(wake, r.remove(ctx, req.Name, w, pods))
 }
 
 func (r *MoveReconciler) remove(ctx context.Context, namespace string, w *schedule.Whereabouts, pods []schedule.Pod) error {
 	var errs []error
-	// Once a budget has refused a ready Pod, it would refuse that controller's other ready ones too.
-	refused := map[schedule.Controller]bool{}
+	pace := &pace{live: r.Live, namespace: namespace, whereabouts: w, pods: pods, waits: map[schedule.Controller]bool{}}
 	for _, pod := range pods {
 		fate, a := w.Judge(pod)
-		if !fate.Removes() || (pod.Ready && refused[pod.Controller]) {
+		if !fate.Removes() {
 			continue
+		}
+		if fate == schedule.Evict && pod.Ready {
+			if due, err := pace.takeTurn(ctx, pod); !due {
+				errs = append(errs, err)
+				continue
+			}
 		}
 		o := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: pod.Name, UID: pod.UID}}
 		switch err := r.removePod(ctx, o, fate, a); {
 		case errors.Is(err, requeue.ErrStale):
 			return err
 		case apierrors.IsTooManyRequests(err) || errors.Is(err, context.DeadlineExceeded):
-			refused[pod.Controller] = refused[pod.Controller] || pod.Ready
+			// Once a budget has refused a ready Pod, it would refuse that controller's other ready ones too.
+			pace.waits[pod.Controller] = pace.waits[pod.Controller] || pod.Ready
 		case apierrors.IsNotFound(err) || apierrors.IsConflict(err):
 			// The Pod has gone, or another Pod has its name by now.
 		case err != nil:
@@ -123,7 +132,7 @@ func (r *MoveReconciler) remove(ctx context.Context, namespace string, w *schedu
 
 func (r *MoveReconciler) removePod(ctx context.Context, pod *corev1.Pod, fate schedule.Fate, a *v1alpha1.Assignment) error {
 	if a != nil && !a.Committed() && a.Move() != v1alpha1.MoveEvicting {
-		// A move can be called off until it is marked. The dry run leaves it unmarked while budgets refuse every eviction.
+		// A failover can be called off until it is marked. The dry run leaves it unmarked while budgets refuse every eviction.
 		if fate == schedule.Evict {
 			if err := r.evict(ctx, pod, metav1.DryRunAll); err != nil {
 				return err

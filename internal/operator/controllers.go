@@ -97,6 +97,7 @@ func (o *operator) leaderReconcilers(mgr manager.Manager, s services, schemas *e
 		&placements.Reconciler{
 			Client: cached, Live: live, Workspaces: s.workspaces, Policy: policy, Originals: s.originals,
 			AwaitOriginals: s.awaitOriginals, Removal: s.removal, Events: s.events, WithdrawDelay: o.WithdrawDelay,
+			Rights: placements.NewRights(cached, o.Timings.RightsCheck),
 		},
 		&deletions.NamespaceReconciler{
 			Client: cached, Live: live, Workspaces: s.workspaces, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Removal: s.removal,

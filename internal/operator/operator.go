@@ -2,6 +2,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/hub/replica"
 	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 	"github.com/holdfast-dev/holdfast/internal/kube/redact"
+	"github.com/holdfast-dev/holdfast/internal/kube/timing"
 )
 
 // restartDelay is the pause between attempts while the hub is away.
@@ -91,6 +93,7 @@ func newOperator(hub *rest.Config, opts Options) (*operator, error) {
 	if opts.WithdrawDelay < 0 {
 		return nil, fmt.Errorf("the withdraw delay must not be negative, and is %s", opts.WithdrawDelay)
 	}
+	opts.Timings = cmp.Or(opts.Timings, timing.Default())
 	if opts.Reach == nil {
 		opts.Reach = new(kubeconfig.ReachOf(hub.Host))
 	}

@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -21,7 +20,6 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 	"github.com/holdfast-dev/holdfast/internal/hub/removal"
 	"github.com/holdfast-dev/holdfast/internal/hub/replica"
-	"github.com/holdfast-dev/holdfast/internal/kube/timing"
 )
 
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
@@ -74,7 +72,7 @@ func (o *operator) addServices(ctx context.Context, mgr manager.Manager, hub hub
 	return services{
 		hub: hub, replica: member, events: recorder, originals: store, history: historyRecorder, tokens: tokens, mirrors: mirrorHub,
 		workspaces:     lookup.Workspaces{OperatorNamespace: o.Namespace, HubKind: hub.kind},
-		removal:        removal.Detector{Live: mgr.GetAPIReader(), OperatorNamespace: o.Namespace},
+		removal:        removal.Detector{Live: mgr.GetAPIReader(), Mapper: mgr.GetRESTMapper(), OperatorNamespace: o.Namespace},
 		awaitOriginals: trigger.After(store.Synced(), historyRecorder.Read()),
 	}, err
 }
@@ -84,9 +82,10 @@ func (o *operator) addRunners(mgr manager.Manager, s services, observers runner.
 	runners := runner.NewPool(mgr.GetLogger().WithName("runner"), &runner.Hub{
 		Cache: mgr.GetClient(), Live: mgr.GetAPIReader(), Events: s.events,
 		Originals: s.originals, Mirrors: s.mirrors, History: s.history, Removal: s.removal, Tokens: s.tokens, Replica: s.replica,
-		ClusterID: s.hub.clusterID, Policy: s.hub.kind.Policy(), Workspaces: s.workspaces, Timings: cmp.Or(o.Timings, timing.Default()),
+		ClusterID: s.hub.clusterID, Policy: s.hub.kind.Policy(), Workspaces: s.workspaces, Timings: o.Timings,
 	}, observers)
 	return runners, mgr.Add(inEveryReplica(func(ctx context.Context) error {
+		runners.Listen(ctx)
 		if s.awaitOriginals(ctx) {
 			s.replica.SetReady(ctx)
 		}

@@ -5,6 +5,8 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"net"
+	"net/http"
+	"path"
 	"strings"
 	"sync"
 	"time"
@@ -101,6 +103,27 @@ var _ = Describe("The webhook server", Label("admission"), Ordered, ContinueOnFa
 		stop()
 		serve(ctx, admission.Options{BindAddress: address})
 		Consistently(writes()).Should(BeEmpty())
+	})
+
+	It("answers only a caller who has the hub's password", func(ctx SpecContext) {
+		serve(ctx, admission.Options{BindAddress: address})
+		registered := &registrationv1.ValidatingWebhookConfiguration{}
+		Expect(hub.Get(ctx, client.ObjectKey{Name: named.Name}, registered)).To(Succeed())
+		config := registered.Webhooks[0].ClientConfig
+		caller, err := rest.HTTPClientFor(&rest.Config{TLSClientConfig: rest.TLSClientConfig{CAData: config.CABundle}})
+		Expect(err).NotTo(HaveOccurred())
+		call := func(url string) int {
+			GinkgoHelper()
+			request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, nil)
+			Expect(err).NotTo(HaveOccurred())
+			response, err := caller.Do(request)
+			Expect(err).NotTo(HaveOccurred())
+			Expect(response.Body.Close()).To(Succeed())
+			return response.StatusCode
+		}
+		Expect(call(*config.URL)).To(Equal(http.StatusOK))
+		Expect(call("https://" + address + "/" + path.Base(*config.URL))).To(Equal(http.StatusNotFound))
+		Expect(call("https://" + address + "/guess/" + path.Base(*config.URL))).To(Equal(http.StatusNotFound))
 	})
 
 	It("repairs its configurations, and may touch no others", func(ctx SpecContext) {

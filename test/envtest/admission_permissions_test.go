@@ -45,13 +45,13 @@ var _ = Describe("A tenant", Label("admission"), func() {
 		Expect(try("root:"+other, "kubernetes")).To(admissionForbidden(`"bind"`))
 	}, Entry(nil, "SyncTarget", "supportedAPIExports"), Entry(nil, "Placement", "apiExports"))
 
-	It("needs bind on another workspace's targets, to name them or to select others", func(ctx SpecContext) {
+	It("needs bind on another workspace's targets, to name them and for every later change", func(ctx SpecContext) {
 		tenant.grant(ctx, "get", "secrets", home, "")
 		placement := admissionObject("Placement", home, "away", "{locationWorkspace: 'root:"+other+"'}")
 		reselect := admissionPatch("spec: {locationSelectors: [{matchLabels: {tier: gold}}]}")
 		Expect(tenant.try(ctx, placement)).To(admissionForbidden("spec.locationWorkspace", `"bind" on synctargets`))
 		Expect(admin.Create(ctx, placement)).To(Succeed())
-		Expect(tenant.Patch(ctx, placement, admissionPatch("spec: {statefulPolicy: Recreate}"))).To(Succeed())
+		Expect(tenant.Patch(ctx, placement, admissionPatch("spec: {statefulPolicy: Recreate}"))).To(admissionForbidden(`"bind" on synctargets`))
 		Expect(tenant.Patch(ctx, placement, reselect)).To(admissionForbidden(`"bind" on synctargets`))
 
 		tenant.grant(ctx, "bind", synctargets, other, "")

@@ -73,4 +73,16 @@ var _ = Describe("A deletion with the orphan policy", Label("deletion", "cascade
 		Eventually(exists(east.copyOf(ctx, db))).Should(BeFalse())
 		podHas(BeEmpty())
 	})
+
+	It("does so for a stateless original too, which leaves the hub at once", func(ctx SpecContext) {
+		db := stateless()
+		podHas := run(ctx, db)
+		east.link.Cut()
+		orphan(ctx, db)
+		Eventually(east.assignment(ctx)).Should(HaveField("Spec.Tombstones", ConsistOf(HaveField("OrphanDependents", true))))
+		whileStopped(ctx, env, east.reconnect)
+		Eventually(exists(east.copyOf(ctx, db))).Should(BeFalse())
+		podHas(BeEmpty())
+		Eventually(east.assignment(ctx)).Should(HaveField("Spec.Tombstones", BeEmpty()))
+	})
 })

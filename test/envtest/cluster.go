@@ -2,6 +2,7 @@ package envtest
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -115,6 +116,24 @@ func (c *Cluster) StopControllers() { c.local.StopControllers() }
 
 // StartControllers undoes StopControllers. They take a few seconds to catch up.
 func (c *Cluster) StartControllers(ctx context.Context) error { return c.local.StartControllers(ctx) }
+
+// Snapshot is an etcd snapshot of a cluster.
+type Snapshot struct{ path string }
+
+// Snapshot takes an etcd snapshot of the running cluster.
+func (c *Cluster) Snapshot(ctx context.Context) (Snapshot, error) {
+	snapshot := Snapshot{path: filepath.Join(c.config.Dir, "snapshots", rand.Text()+".db")}
+	return snapshot, c.local.Snapshot(ctx, snapshot.path)
+}
+
+// Restore stops the cluster, restores a snapshot with etcdutl, and starts the cluster. Resource versions go back.
+func (c *Cluster) Restore(ctx context.Context, snapshot Snapshot) error {
+	c.local.Stop()
+	if err := c.local.Restore(ctx, snapshot.path); err != nil {
+		return err
+	}
+	return c.local.Start(ctx)
+}
 
 func (c *Cluster) close() {
 	c.mu.Lock()

@@ -41,6 +41,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 		return podsNamed(ctx, s.cluster, t.app, "web")
 	}
 	recordCluster := HaveField("Annotations", HaveKeyWithValue(v1alpha1.HubKindAnnotation, "cluster"))
+	undrain := func(ctx SpecContext) { t.edit(ctx, east.target, func() { east.target.Spec.EvictAfter = nil }) }
 	haveMove := func(phase v1alpha1.MovePhase) OmegaMatcher { return HaveField("Move()", phase) }
 
 	BeforeAll(func(ctx SpecContext) {
@@ -135,7 +136,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 		t.edit(ctx, placement, func() { placement.Spec.Scheduling.Count = new(int32(1)) })
 	})
 
-	It("sends Pods and claims, and not what makes or guards them", func(ctx SpecContext) {
+	It("sends Pods and claims, and not what makes them", func(ctx SpecContext) {
 		database, job, balanced := t.statefulSet("database"), t.job("once"), t.service("web")
 		daemons := &appsv1.DaemonSet{ObjectMeta: t.meta("daemon"), Spec: appsv1.DaemonSetSpec{Selector: selectorOf("daemon"), Template: podTemplate("daemon")}}
 		daemons.Spec.Template.Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
@@ -159,7 +160,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 		Eventually(podsNamed(ctx, own.Hub.Cluster, t.app, "daemon")).Should(And(HaveLen(4), HaveEach(And(
 			HaveField("Spec.NodeName", BeEmpty()), haveCondition(string(corev1.PodScheduled), v1alpha1.ReasonDaemonSetPod)))))
 		Expect(podsNamed(ctx, east.cluster, t.app, "daemon")()).To(BeEmpty())
-		Expect(east.cluster.Kubectl(ctx, "get", "deployments,replicasets,statefulsets,daemonsets,jobs,pdb", "-n", t.app, "-o", "name")).To(BeEmpty())
+		Expect(east.cluster.Kubectl(ctx, "get", "deployments,replicasets,statefulsets,daemonsets,jobs", "-n", t.app, "-o", "name")).To(BeEmpty())
 
 		Expect(balanced.Spec.LoadBalancerClass).To(HaveValue(Equal(v1alpha1.LoadBalancerClass)))
 		Expect(awaitCopy(ctx, east, balanced).Spec.LoadBalancerClass).To(HaveValue(Equal("example.com/theirs")))
@@ -183,7 +184,6 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 	})
 
 	It("drains within the disruption budget, and leaves a Pod without a controller", func(ctx SpecContext) {
-		undrain := func() { t.edit(ctx, east.target, func() { east.target.Spec.EvictAfter = nil }) }
 		Eventually(west.status(ctx)).Should(beReady())
 		Eventually(t.read(ctx, budget)).Should(HaveField("Status.CurrentHealthy", BeEquivalentTo(2)))
 		east.drain(ctx)
@@ -197,13 +197,12 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 		t.edit(ctx, budget, func() { budget.Spec.MinAvailable = new(intstr.FromInt32(1)) })
 		halfway := ConsistOf(runOn(east), And(beBoundTo(west), Not(beReady())))
 		Eventually(webPods(ctx)).Should(halfway)
-		undrain()
 		Consistently(webPods(ctx)).Should(halfway)
 		Expect(east.assignment(ctx)()).To(And(haveMove(v1alpha1.MoveEvicting), HaveField("Spec.Primary", BeFalse())))
 
 		held.Remove()
 		Eventually(webPods(ctx), longTimeout).Should(HaveExactElements(runOn(west), runOn(west)))
-		Eventually(t.read(ctx, placement)).Should(beUnready(v1alpha1.ReasonMoving, "without a controller", "early"))
+		Eventually(t.read(ctx, placement)).Should(beUnready(v1alpha1.ReasonMoving, "pods/early to finish there"))
 		Expect(webCopies(ctx, east)()).To(BeEmpty())
 		Expect(t.read(ctx, early)()).To(runOn(east))
 		Expect(east.copyOf(ctx, settings)()).To(beManaged())
@@ -211,6 +210,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 		t.delete(ctx, early)
 		Eventually(exists(east.copyOf(ctx, settings))).Should(BeFalse())
 		Eventually(exists(east.assignment(ctx)), longTimeout).Should(BeFalse())
+		undrain(ctx)
 	})
 
 	It("fails over past the budget, and clears the lost target when it returns", func(ctx SpecContext) {
@@ -224,6 +224,34 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 		Eventually(webCopies(ctx, west)).Should(BeEmpty())
 		Eventually(exists(west.copyOf(ctx, settings))).Should(BeFalse())
 		Expect(webCopies(ctx, east)()).To(HaveLen(2))
+	})
+
+	It("lets a target's node be drained, within the hub's budget", func(ctx SpecContext) {
+		Eventually(east.copyOf(ctx, budget)).Should(HaveField("Status.DisruptionsAllowed", BeEquivalentTo(1)))
+		copies, err := webCopies(ctx, east)()
+		Expect(copies, err).To(HaveEach(HaveField("OwnerReferences", ConsistOf(HaveField("Controller", HaveValue(BeTrue()))))))
+		held := inject(east.link, envtest.Writes("pods"), envtest.FailWith(http.StatusForbidden))
+		Expect(evict(ctx, east.cluster.Client, &copies[0], nil)).To(Succeed())
+		Expect(evict(ctx, east.cluster.Client, &copies[1], nil)).To(MatchError(ContainSubstring("disruption budget")))
+		held.Remove()
+		Eventually(webPods(ctx), longTimeout).Should(ConsistOf(runOn(east), runOn(east), HaveField("Status.Reason", v1alpha1.ReasonCopyDeleted)))
+		t.delete(ctx, &corev1.Pod{ObjectMeta: t.meta(copies[0].Name)})
+		Eventually(webPods(ctx)).Should(HaveLen(2))
+	})
+
+	It("moves one Pod at a time without a budget, and calls a drain off whose replacements do not start", func(ctx SpecContext) {
+		t.delete(ctx, budget)
+		Eventually(exists(west.assignment(ctx)), longTimeout).Should(BeFalse())
+		held := inject(west.link, envtest.Writes("pods"), envtest.FailWith(http.StatusForbidden))
+		east.drain(ctx)
+		halfway := ConsistOf(runOn(east), And(beBoundTo(west), Not(beReady())))
+		Eventually(webPods(ctx), longTimeout).Should(halfway)
+		Consistently(webPods(ctx), 3*time.Second).Should(halfway)
+
+		undrain(ctx)
+		Eventually(webPods(ctx), longTimeout).Should(HaveExactElements(runOn(east), runOn(east)))
+		held.Remove()
+		Eventually(exists(west.assignment(ctx)), longTimeout).Should(BeFalse())
 	})
 
 	It("gives Pods back to the hub when their namespace leaves the workspace", func(ctx SpecContext) {

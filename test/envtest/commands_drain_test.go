@@ -66,7 +66,7 @@ var _ = Describe("workload drain", Label("commands"), func() {
 
 		slow := inject(west.link, envtest.Writes("configmaps"), envtest.Delay(time.Hour))
 		session := t.workload("drain", "east")
-		Eventually(session).Should(gbytes.Say(t.app + ": Placement .* is leaving target"))
+		Eventually(session).Should(gbytes.Say(t.app + ": Namespace .* is leaving target .* waits for its copies to be made"))
 		Consistently(session.Exited).ShouldNot(BeClosed())
 		slow.Remove()
 

@@ -70,9 +70,9 @@ var _ = Describe("why follows a namespace", Label("commands", "why"), func() {
 		east.drain(ctx)
 		t.awaitWhy([]string{subject}, whyWaiting, "is leaving target "+east.ref().String(), "is being sent to "+west.ref().String())
 		t.create(ctx, t.job("once"))
-		t.awaitWhy([]string{"job/once"}, whyWaiting, v1alpha1.ReasonMoving, "once the namespace has moved from "+east.ref().String())
+		t.awaitWhy([]string{"job/once"}, whyWell, "has completed on "+east.ref().String())
 		unsent.Remove()
-		t.awaitWhy([]string{"job/once"}, whyWell, "has completed on "+west.ref().String())
+		Eventually(east.assignment(ctx)).Should(HaveField("Committed()", BeTrue()))
 
 		t.edit(ctx, east.target, func() { east.target.Spec.EvictAfter = nil })
 		t.place(ctx, onCount(2))
@@ -95,7 +95,7 @@ var _ = Describe("why follows a namespace", Label("commands", "why"), func() {
 		west.target.Finalizers = []string{keepFinalizer}
 		west.connect(ctx)
 		t.delete(ctx, west.target, placement)
-		t.place(ctx)
+		t.place(ctx, func(p *v1alpha1.Placement) { p.Spec.StatefulPolicy = v1alpha1.StatefulRecreate })
 		t.awaitBlocked(subject, "Target west is being deleted", "holdfast workload sync NAME")
 	})
 })

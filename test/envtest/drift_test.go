@@ -123,6 +123,7 @@ var _ = Describe("Drift", Label("drift"), func() {
 
 	It("makes a deleted copy again, with a warning if it was stateful", func(ctx SpecContext) {
 		settings, claim := t.configMap("settings"), t.claim("files")
+		claim.Spec.StorageClassName = new("binds-nothing") // One that has had a volume is not made again.
 		t.create(ctx, settings, claim)
 		t.place(ctx)
 		Eventually(east.assignment(ctx)).Should(haveAvailable(2))

@@ -77,8 +77,9 @@ var _ = Describe("Moving a placement", Label("failover"), func() {
 		Eventually(west.assignmentOf(ctx, second)).Should(haveAvailable(0))
 		Eventually(west.copyOf(ctx, nightly)).Should(beSuspended(true))
 		for _, ns := range []string{t.app, second} {
-			Consistently(east.assignmentOf(ctx, ns)).Should(And(beWithdrawing(v1alpha1.WithdrawalExpired, false), HaveField("Spec.Primary", true)), "they move together")
+			Consistently(east.assignmentOf(ctx, ns)).Should(beWithdrawing(v1alpha1.WithdrawalExpired, false), "they leave together")
 		}
+		Expect(east.assignment(ctx)()).To(HaveField("Spec.Primary", true))
 		Expect(t.read(ctx, placement)()).To(beUnready(v1alpha1.ReasonMoving, "east"))
 
 		held.Remove()
@@ -88,10 +89,15 @@ var _ = Describe("Moving a placement", Label("failover"), func() {
 		Eventually(t.read(ctx, placement)).Should(beReady())
 		Expect(exists(east.copyOf(ctx, web))()).To(BeTrue())
 
+		By("letting its Job finish, while its CronJob starts no more")
 		east.reconnect()
+		Eventually(east.copyOf(ctx, nightly)).Should(beSuspended(true))
+		Eventually(east.assignment(ctx)).Should(HaveField("Status.Serving.Running", ConsistOf(HaveField("Name", "running"))))
+		Expect(exists(east.copyOf(ctx, web))()).To(BeTrue())
+		east.endJob(ctx, running)
 		Eventually(exists(east.copyOf(ctx, namespace(t.app))), longTimeout).Should(BeFalse())
 		Eventually(t.assignments(ctx)).Should(And(HaveLen(2), HaveEach(HaveField("Spec.TargetRef", west.ref()))))
-		Eventually(t.read(ctx, running), longTimeout).Should(haveUnknownOutcome())
+		Expect(t.read(ctx, running)()).To(beComplete())
 		Expect(west.runs()).To(BeEmpty())
 		Expect(west.deletes()).To(BeEmpty())
 	})
@@ -160,7 +166,7 @@ var _ = Describe("Moving a placement", Label("failover"), func() {
 		}, "no other target"),
 	)
 
-	It("does not move to a target that lacks a kind in use, and leaves orphans if that is all there is", func(ctx SpecContext) {
+	It("does not move to a target that lacks a kind in use, even if that is all there is", func(ctx SpecContext) {
 		t.edit(ctx, west.target, func() { west.target.Spec.SupportedAPIExports = []v1alpha1.APIExportReference{{Export: "missing"}} })
 		Eventually(west.status(ctx)).Should(And(beReady(), HaveField("Status.SyncedResources", BeEmpty())))
 		placement, check := onEast(ctx, nil)
@@ -169,7 +175,7 @@ var _ = Describe("Moving a placement", Label("failover"), func() {
 			HaveField("Status.Rejected", ConsistOf(HaveField("Reason", "MissingAPIs")))))
 
 		t.edit(ctx, placement, func() { placement.Spec.Scheduling = v1alpha1.Scheduling{Type: v1alpha1.SchedulingAll} })
-		Eventually(east.copyOf(ctx, web)).Should(beOrphan("ReplacementLost"))
+		Eventually(east.assignment(ctx)).Should(await("west to accept deployments.apps"))
 		check()
 	})
 

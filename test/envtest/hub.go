@@ -2,8 +2,6 @@ package envtest
 
 import (
 	"context"
-	"crypto/rand"
-	"path/filepath"
 
 	"github.com/holdfast-dev/holdfast/internal/local/install"
 )
@@ -15,9 +13,6 @@ type Hub struct {
 	// cutLink is true while the operator's link is cut only because the hub is down.
 	cutLink bool
 }
-
-// Snapshot is an etcd snapshot of a hub.
-type Snapshot struct{ path string }
 
 // startEmpty installs before the controllers start: the garbage collector looks
 // for new kinds only every 30 seconds.
@@ -57,12 +52,6 @@ func (h *Hub) Start(ctx context.Context) error {
 func (h *Hub) Restart(ctx context.Context) error {
 	h.Stop()
 	return h.Start(ctx)
-}
-
-// Snapshot takes an etcd snapshot of the running hub.
-func (h *Hub) Snapshot(ctx context.Context) (Snapshot, error) {
-	snapshot := Snapshot{path: filepath.Join(h.config.Dir, "snapshots", rand.Text()+".db")}
-	return snapshot, h.local.Snapshot(ctx, snapshot.path)
 }
 
 // Restore stops the hub, restores a snapshot with etcdutl, and starts the hub.

@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"context"
+	"net/http"
 	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -132,14 +133,34 @@ var _ = Describe("A Job", Label("job"), func() {
 		Expect(east.runs()).To(HaveLen(1))
 	})
 
-	It("is not made again when nobody can tell whether its create arrived", func(ctx SpecContext) {
+	It("is sent again once the target's history proves that its create never arrived", func(ctx SpecContext) {
 		placed(ctx)
 		swallowed := inject(east.link, envtest.Writes("jobs"), envtest.Swallow())
 		job := t.job("once")
 		t.create(ctx, job)
 		Eventually(func() []envtest.Request { return east.link.Requests(envtest.Writes("jobs")) }).Should(HaveLen(1))
 		swallowed.Remove()
+		Eventually(t.read(ctx, job)).Should(beComplete())
+		Expect(east.runs()).To(HaveLen(1))
+	})
+
+	It("is not made again, and counts as a failure, when the history shows a Job of its name that has gone", func(ctx SpecContext) {
+		placed(ctx)
+		var sent atomic.Bool
+		creates := envtest.Writes("jobs")
+		creates.Where = func(envtest.Request) bool { sent.Store(true); return true }
+		swallowed := inject(east.link, creates, envtest.Swallow())
+		inquiries := envtest.Match{Verbs: []string{"list"}, Resources: []string{"jobs"}, Where: func(envtest.Request) bool { return sent.Load() }}
+		unread := inject(east.link, inquiries, envtest.FailWith(http.StatusServiceUnavailable))
+		job, namesake := t.job("once"), t.job("once")
+		t.create(ctx, job)
+		Eventually(func() []envtest.Request { return east.link.Requests(envtest.Writes("jobs")) }).Should(HaveLen(1))
+		swallowed.Remove()
+		east.createThere(ctx, namesake)
+		Expect(east.cluster.Client.Delete(ctx, namesake, client.PropagationPolicy(metav1.DeletePropagationBackground))).To(Succeed())
+		unread.Remove()
 		Eventually(t.read(ctx, job)).Should(haveUnknownOutcome())
+		Eventually(east.assignment(ctx)).Should(haveFailure("once", "outcome is not known"))
 		Expect(east.link.Requests(envtest.Writes("jobs"))).To(HaveLen(1))
 	})
 

@@ -135,7 +135,7 @@ var _ = Describe("Deleting a Pod written on the hub", Label("pod"), func() {
 		stillThere()
 	})
 
-	It("is not needed for a move, which fails the Pod, and does not hold up its namespace's deletion", func(ctx SpecContext) {
+	It("is awaited by a move, and does not hold up its namespace's deletion", func(ctx SpecContext) {
 		join(ctx, longTimeout)
 		first, unready := t.barePod("first"), t.barePod("unready")
 		unready.Labels[envtest.SimulateLabel] = envtest.SimulatePending
@@ -145,9 +145,11 @@ var _ = Describe("Deleting a Pod written on the hub", Label("pod"), func() {
 
 		west := t.join(ctx, "west", env.Targets[1])
 		east.drain(ctx)
+		Eventually(east.assignment(ctx)).Should(await("pods/first, pods/unready to finish there"))
+		Expect(t.read(ctx, first)()).To(bePodInPhase(corev1.PodRunning))
+		t.delete(ctx, first, unready)
 		Eventually(exists(east.assignment(ctx))).WithTimeout(longTimeout).Should(BeFalse())
 		for _, pod := range []*corev1.Pod{first, unready} {
-			Expect(t.read(ctx, pod)()).To(beFailedPod(v1alpha1.ReasonWithdrawn))
 			Expect(exists(east.copyOf(ctx, pod))()).To(BeFalse())
 		}
 		second := t.barePod("second")

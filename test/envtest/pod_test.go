@@ -165,7 +165,7 @@ var _ = Describe("A Pod written on the hub", Label("pod"), func() {
 		Expect(east.podCreates()).To(HaveLen(2))
 	})
 
-	It("is tried again after a refusal, and never after a create that may have arrived", func(ctx SpecContext) {
+	It("is tried again after a refusal, and after a lost create only if that never arrived", func(ctx SpecContext) {
 		var allowing atomic.Bool
 		east.admit(ctx, "pods", t.barePod("sample"), func(r admission.Request) admission.Response {
 			return admission.ValidationResponse(allowing.Load() || r.Name != "refused", "not today")
@@ -189,9 +189,9 @@ var _ = Describe("A Pod written on the hub", Label("pod"), func() {
 		t.create(ctx, doubtful)
 		Eventually(east.podCreates).Should(HaveLen(2))
 		lost.Remove()
-		Eventually(t.read(ctx, doubtful)).Should(beFailedPod(v1alpha1.ReasonOutcomeUnknown))
-		Expect(east.podCreates()).To(HaveLen(2))
-		Eventually(east.assignment(ctx)).Should(haveAvailable(2))
+		Eventually(t.read(ctx, doubtful)).Should(bePodInPhase(corev1.PodRunning))
+		Expect(east.podCreates()).To(HaveLen(3))
+		Eventually(east.assignment(ctx)).Should(haveAvailable(3))
 	})
 
 	It("fails if its copy is deleted or missing, and keeps an outcome that it had", func(ctx SpecContext) {

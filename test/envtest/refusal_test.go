@@ -78,6 +78,13 @@ var _ = Describe("A target's refusal", Label("refusal"), func() {
 		Eventually(east.status(ctx)).Should(haveHeartbeat(v1alpha1.HeartbeatExpired))
 	})
 
+	It("is no silence either if the hub has lost the target's kubeconfig", func(ctx SpecContext) {
+		north := t.joinBy(ctx, direct, "north", env.Targets[2], withGrace(0))
+		t.delete(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: t.home, Name: north.target.Spec.Connection.KubeconfigSecretRef.Name}})
+		Eventually(north.status(ctx)).Should(haveCondition(v1alpha1.ConditionHeartbeatHealthy, string(v1alpha1.HeartbeatLost), "kubeconfig cannot be used"))
+		Expect(north.target).To(And(beUnready(v1alpha1.ReasonSecretNotFound), HaveField("Status.GraceDeadline", BeNil())))
+	})
+
 	It("runs a Pod whose create met a conflict over its quota", func(ctx SpecContext) {
 		east.placeForPods(ctx, func() { t.place(ctx) })
 		conflict := apierrors.NewConflict(corev1.Resource("resourcequotas"), "pods", errors.New("the object has been modified")).ErrStatus

@@ -109,5 +109,6 @@ func startEnvironment(ctx context.Context, options envtest.Options) *envtest.Env
 func shortTimings() envtest.Timings {
 	t := envtest.DefaultTimings()
 	t.MaxBackOff, t.ImportRetry, t.ReplacementPoll = 2*time.Second, time.Second, 500*time.Millisecond
+	t.RightsCheck = time.Second
 	return t
 }

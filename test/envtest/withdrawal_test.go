@@ -102,7 +102,7 @@ var _ = Describe("Withdrawing a namespace", Label("withdrawal"), func() {
 		t.create(ctx, claim)
 		awaitCopy(ctx, east, claim)
 		t.edit(ctx, placement, func() { onSite("west")(placement) })
-		Eventually(t.read(ctx, placement)).Should(beUnready(v1alpha1.ReasonCannotMove, "no longer selected", "holds state"))
+		Eventually(t.read(ctx, placement)).Should(beUnready(v1alpha1.ReasonCannotMove, "not selected", "holds state"))
 		Consistently(t.assignments(ctx), withdrawDelay+quietPeriod).Should(ConsistOf(HaveField("Spec.Withdrawal", BeNil())))
 		check()
 

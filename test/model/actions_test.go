@@ -78,25 +78,94 @@ func wanted(p *v1alpha1.Placement) int {
 
 // place creates a Placement, or replaces its spec.
 func (w *world) place(name string) {
-	if w.placements[name] == nil {
-		w.placements[name] = &v1alpha1.Placement{ObjectMeta: w.newMeta(home, name)}
-	}
 	spec := v1alpha1.PlacementSpec{
-		LocationSelectors: []metav1.LabelSelector{named(pick(w, "targets", targetNames, targetNames, targetNames[:2], targetNames[1:], []string{"a"}, []string{"typo"}))},
-		NamespaceSelector: new(named(pick(w, "namespaces", namespaceNames, namespaceNames[:1], namespaceNames[1:]))),
+		LocationSelectors: []metav1.LabelSelector{named(pick(w, "targets", targetNames, targetNames, targetNames[:2], targetNames[1:], []string{"a"}, []string{"b"}, []string{"typo"}))},
+		NamespaceSelector: new(named(pick(w, "namespaces", namespaceNames, namespaceNames, namespaceNames[:1], namespaceNames[1:], []string{"typo"}))),
 		Scheduling:        v1alpha1.Scheduling{Type: v1alpha1.SchedulingAll},
-		StatefulPolicy:    pick(w, "policy", v1alpha1.StatefulRecreate, v1alpha1.StatefulStay),
+		StatefulPolicy:    pick(w, "policy", v1alpha1.StatefulStay, v1alpha1.StatefulStay, v1alpha1.StatefulRecreate),
 	}
-	if count := pick[int32](w, "count", 1, 1, 2, 0); count > 0 {
+	if count := pick[int32](w, "count", 1, 1, 1, 2, 0); count > 0 {
 		spec.Scheduling = v1alpha1.Scheduling{Type: v1alpha1.SchedulingCount, Count: &count}
 	}
-	w.placements[name].Spec = spec
+	w.setSpec(name, spec)
+}
+
+func (w *world) setSpec(name string, spec v1alpha1.PlacementSpec) {
+	if w.placements[name] == nil {
+		w.placements[name] = &v1alpha1.Placement{ObjectMeta: w.newMeta(home, name), Spec: v1alpha1.PlacementSpec{NamespaceSelector: new(named(nil))}}
+	}
+	p := w.placements[name]
+	if spec.LocationWorkspace = v1alpha1.RootPath; name == placementNames[len(placementNames)-1] {
+		p.Namespace = guest
+	}
+	// What the hub has yet to see of the edit before is not held against it.
+	had := slices.DeleteFunc(w.placed(p), func(namespace string) bool {
+		return p.Status.Namespaces == 0 || !slices.ContainsFunc(w.assignmentsOf(namespace), func(a *v1alpha1.Assignment) bool { return slices.Contains(a.Spec.Placements, name) })
+	})
+	if p.Spec = spec; len(w.placed(p)) == 0 {
+		w.mistyped[name] = append(had, w.mistyped[name]...)
+	}
+}
+
+// replace deletes one of root's Placements, and makes it again under the other name, as it was or otherwise.
+func (w *world) replace() {
+	i := pick(w, "placement", 0, 1)
+	if old := w.placements[placementNames[i]]; old != nil {
+		delete(w.placements, old.Name)
+		if w.setSpec(placementNames[1-i], old.Spec); pick(w, "otherwise", true, false) {
+			w.place(placementNames[1-i])
+		}
+	}
+}
+
+// swap gives each of root's Placements the other's namespaces.
+func (w *world) swap() {
+	if p, q := w.placements[placementNames[0]], w.placements[placementNames[1]]; p != nil && q != nil {
+		ofP, ofQ := p.Spec, q.Spec
+		ofP.NamespaceSelector, ofQ.NamespaceSelector = ofQ.NamespaceSelector, ofP.NamespaceSelector
+		w.setSpec(p.Name, ofP)
+		w.setSpec(q.Name, ofQ)
+	}
+}
+
+// label sets or removes a label of a namespace. That is intent, whatever a Placement is mistyped to say.
+func (w *world) label(key string, value func(namespace string) string) {
+	if ns := w.namespaces[pick(w, "namespace", namespaceNames...)]; ns != nil && ns.DeletionTimestamp == nil {
+		if ns.Labels[key] != "" {
+			delete(ns.Labels, key)
+		} else {
+			ns.Labels[key] = value(ns.Name)
+		}
+		for name, had := range w.mistyped {
+			w.mistyped[name] = slices.DeleteFunc(slices.Clone(had), func(namespace string) bool { return namespace == ns.Name })
+		}
+	}
+}
+
+// strike removes copies behind Holdfast's back.
+func (w *world) strike(c *cluster, matches func(key, *running) bool) {
+	c.remove(func(k key, o *running) bool {
+		if matches(k, o) {
+			w.struckAt[k] = w.step + 1
+		}
+		return matches(k, o)
+	})
+}
+
+func (w *world) restoreTarget() {
+	c := w.clusters[w.anyTarget()]
+	w.strike(c, func(key, *running) bool { return true })
+	c.spaces = snapshot(c.backup)
+	w.reached["restored target"]++
 }
 
 // apply creates or edits an original, and creates its namespace if need be.
 func (w *world) apply(k key) {
 	if w.namespaces[k.namespace] == nil {
 		w.namespaces[k.namespace] = &corev1.Namespace{ObjectMeta: w.newMeta("", k.namespace)}
+		if w.backup != nil && pick(w, "guest's", true, false) {
+			w.namespaces[k.namespace].Labels[v1alpha1.WorkspaceLabel] = guest
+		}
 	}
 	if w.namespaces[k.namespace].DeletionTimestamp != nil {
 		return
@@ -148,10 +217,10 @@ func (w *world) deleteNamespace(name string) {
 
 func (w *world) prune(name string) {
 	c, t := w.clusters[name], w.targets[name]
-	if t == nil || t.Spec.Paused || c.cut {
+	if t == nil || t.Spec.Paused || c.away() {
 		return
 	}
-	maps.DeleteFunc(c.copies, func(k key, workload *running) bool {
+	w.strike(c, func(k key, workload *running) bool {
 		if workload.orphan && retention.Decide(retention.Facts{Hub: retention.HubNormal, Copy: retention.CopyPruned, Stateful: k.stateful()}).Action() == retention.Delete {
 			w.reached["prune"]++
 			return true
@@ -168,6 +237,9 @@ func (w *world) restore() {
 			w.deleted[o.uid] = deletion{}
 		}
 	}
+	// The hub no longer knows of the runs and the wishes since its backup, and has older wishes again.
+	clear(w.runs)
+	w.restoredAt = w.step + 1
 	w.reached["restore"]++
 	w.restart()
 }
@@ -178,14 +250,15 @@ func (w *world) rebuild() {
 	w.ledger = history.Ledger{}
 	clear(w.assignments)
 	clear(w.heard)
+	clear(w.mistyped)
 	for _, t := range sorted(w.targets) {
 		t.ObjectMeta, t.Status = w.newMeta(home, t.Name), v1alpha1.SyncTargetStatus{}
 	}
 	for _, p := range sorted(w.placements) {
-		p.ObjectMeta, p.Status = w.newMeta(home, p.Name), v1alpha1.PlacementStatus{}
+		p.ObjectMeta, p.Status = w.newMeta(p.Namespace, p.Name), v1alpha1.PlacementStatus{}
 	}
 	for _, ns := range sorted(w.namespaces) {
-		ns.ObjectMeta = w.newMeta("", ns.Name)
+		ns.UID, ns.DeletionTimestamp, ns.Annotations = w.newUID(), nil, nil
 		for _, k := range keysOf(ns.Name) {
 			if o, exists := w.originals[k]; exists {
 				w.originals[k] = original{uid: w.newUID(), version: o.version}
@@ -211,11 +284,41 @@ var actions = map[string]func(*world){
 	"delete":           func(w *world) { w.deleteOriginal(w.anyKey()) },
 	"delete unseen":    func(w *world) { w.deleteUnseen(w.anyKey()) },
 	"delete namespace": func(w *world) { w.deleteNamespace(pick(w, "namespace", namespaceNames...)) },
-	"delete copy":      func(w *world) { delete(w.clusters[w.anyTarget()].copies, w.anyKey()) },
-	"prune":            func(w *world) { w.prune(w.anyTarget()) },
+	"delete copy": func(w *world) {
+		struck := w.anyKey()
+		w.strike(w.clusters[w.anyTarget()], func(k key, _ *running) bool { return k == struck })
+	},
+	"prune": func(w *world) { w.prune(w.anyTarget()) },
 
-	"place":   func(w *world) { w.place(pick(w, "placement", placementNames...)) },
-	"unplace": func(w *world) { delete(w.placements, pick(w, "placement", placementNames...)) },
+	"place":            func(w *world) { w.place(pick(w, "placement", placementNames...)) },
+	"unplace":          func(w *world) { delete(w.placements, pick(w, "placement", placementNames...)) },
+	"replace":          (*world).replace,
+	"swap":             (*world).swap,
+	"relabel":          func(w *world) { w.label("name", func(namespace string) string { return namespace }) },
+	"change workspace": func(w *world) { w.label(v1alpha1.WorkspaceLabel, func(string) string { return guest }) },
+
+	"break": func(w *world) {
+		w.clusters[pick(w, "target", targetNames...)].broken[key{pick(w, "namespace", namespaceNames...), pick(w, "workload", workloadNames...)}] = true
+	},
+	"break everywhere": func(w *world) {
+		broken := key{pick(w, "namespace", namespaceNames...), workloadNames[1]}
+		w.deleteOriginal(broken)
+		w.apply(broken)
+		for _, c := range w.clusters {
+			c.broken[broken] = true
+		}
+	},
+	"repair": func(w *world) { clear(w.clusters[w.anyTarget()].broken) },
+	"start a long job": func(w *world) {
+		job := key{pick(w, "namespace", namespaceNames...), jobName}
+		w.deleteOriginal(job)
+		w.apply(job)
+		w.clusters[w.anyTarget()].slow = true
+	},
+	"end jobs":       func(w *world) { w.clusters[w.anyTarget()].slow = false },
+	"refuse":         func(w *world) { w.clusters[w.anyTarget()].refusing = true; w.pass(w.anyWhile()) },
+	"back up target": func(w *world) { c := w.clusters[w.anyTarget()]; c.backup = snapshot(c.spaces) },
+	"restore target": (*world).restoreTarget,
 
 	"add target":    func(w *world) { w.addTarget(pick(w, "target", targetNames...)) },
 	"delete target": func(w *world) { w.editTarget(func(t *v1alpha1.SyncTarget) { w.markDeleted(&t.ObjectMeta) }) },
@@ -245,10 +348,10 @@ var actions = map[string]func(*world){
 			c.cut = name != spared
 		}
 	},
-	"mend": func(w *world) { w.clusters[w.anyTarget()].cut = false },
+	"mend": func(w *world) { c := w.clusters[w.anyTarget()]; c.cut, c.refusing = false, false },
 	"mend all": func(w *world) {
 		for _, c := range w.clusters {
-			c.cut = false
+			c.cut, c.refusing = false, false
 		}
 	},
 	"wait": func(w *world) { w.pass(w.anyWhile()) },
@@ -265,9 +368,12 @@ var actions = map[string]func(*world){
 // themes are the sets of actions that one history draws from. With all of them
 // at once, a failover would seldom run its course before its target is deleted.
 var themes = [][]string{
-	{"cut for a while", "cut for a while", "wait", "mend", "mend all", "cut", "apply", "delete", "outage", "edit policy"},
+	{"cut for a while", "cut for a while", "wait", "mend", "mend all", "cut", "apply", "delete", "outage", "edit policy", "refuse"},
 	{"cut for a while", "wait", "mend all", "place", "place", "unplace", "drain", "uncordon", "apply"},
 	slices.Sorted(maps.Keys(actions)),
 	{"cut for a while", "mend all", "wait", "drain", "cordon", "uncordon", "delete target", "add target", "apply", "delete namespace", "place"},
 	{"apply", "delete", "delete unseen", "back up", "restore", "rebuild", "stale cache", "empty cache", "fresh cache", "cut for a while", "mend all", "prune"},
+	{"place", "replace", "swap", "unplace", "relabel", "cordon", "uncordon", "wait", "wait", "apply"},
+	{"break", "break everywhere", "repair", "start a long job", "end jobs", "drain", "uncordon", "place", "replace", "wait", "wait", "cut for a while", "mend all"},
+	{"change workspace", "place", "place", "unplace", "delete namespace", "apply", "apply", "wait", "wait", "back up target", "restore target"},
 }

@@ -1,11 +1,12 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
@@ -27,7 +28,7 @@ func (w *world) calm() {
 	for range 40 {
 		w.now = w.now.Add(withdrawDelay)
 		w.probe()
-		if quiet++; w.plan().ChangesAssignments() {
+		if quiet++; w.plan(home).ChangesAssignments() || w.plan(guest).ChangesAssignments() {
 			quiet = 0
 		}
 		// A new copy takes three rounds to be made, to roll out and to be reported.
@@ -42,7 +43,8 @@ func (w *world) calm() {
 func (w *world) converge() {
 	w.stale = nil
 	for _, c := range w.clusters {
-		c.cut = false
+		c.cut, c.refusing, c.slow = false, false, false
+		clear(c.broken)
 	}
 	for _, t := range w.targets {
 		t.Spec.Paused = false
@@ -54,9 +56,7 @@ func (w *world) converge() {
 	w.judgeFinalizers()
 	w.judgePrimaries()
 
-	for _, t := range w.targets {
-		t.Spec.Unschedulable, t.Spec.EvictAfter = false, nil
-	}
+	w.removeObstacles()
 	w.calm()
 	w.judgePrimaries()
 	for _, a := range sorted(w.assignments) {
@@ -70,9 +70,26 @@ func (w *world) converge() {
 	for _, t := range sorted(w.targets) {
 		w.judgeCopies(t.Name)
 	}
-	if wake := w.plan().Wake; !wake.IsZero() {
+	if wake := cmp.Or(w.plan(home).Wake, w.plan(guest).Wake); !wake.IsZero() {
 		w.fail("a settled plan wakes again at %v", wake)
 	}
+}
+
+// removeObstacles does all that a Placement's status could ask of a user. Nothing may then be left to wait for.
+func (w *world) removeObstacles() {
+	for _, name := range targetNames {
+		w.addTarget(name)
+		w.targets[name].Spec.Unschedulable, w.targets[name].Spec.EvictAfter = false, nil
+	}
+	for _, p := range sorted(w.placements) {
+		if p.Spec.StatefulPolicy = v1alpha1.StatefulRecreate; slices.Contains(selectedTargets(p), "typo") {
+			p.Spec.LocationSelectors = []metav1.LabelSelector{named(targetNames)}
+		}
+		if len(w.placed(p)) == 0 {
+			delete(w.placements, p.Name)
+		}
+	}
+	w.noteWishes()
 }
 
 func (w *world) judgeFinalizers() {
@@ -110,8 +127,6 @@ func (w *world) judgePlacement(p *v1alpha1.Placement) {
 	if wanted(p) > 0 {
 		want = min(wanted(p), eligible)
 	}
-	pinned := slices.ContainsFunc(p.Status.Targets, func(c v1alpha1.ChosenTarget) bool { return c.HoldsState }) &&
-		meta.FindStatusCondition(p.Status.Conditions, v1alpha1.ConditionReady).Reason == v1alpha1.ReasonCannotMove
 	for _, namespace := range namespaceNames {
 		if !w.places(p, namespace) {
 			continue
@@ -120,7 +135,7 @@ func (w *world) judgePlacement(p *v1alpha1.Placement) {
 		switch {
 		case len(has) != len(holders):
 			w.fail("the namespaces of %s are not together", p.Name)
-		case wanted(p) > 0 && len(holders) > wanted(p), staying != want && !pinned:
+		case wanted(p) > 0 && len(holders) > wanted(p), staying != want:
 			w.fail("placement %s has %d targets, %d of them for good, and should have %d", p.Name, len(holders), staying, want)
 		}
 	}
@@ -128,12 +143,24 @@ func (w *world) judgePlacement(p *v1alpha1.Placement) {
 
 // judgeCopies checks that a target runs what it is assigned, and that all else on it is marked.
 func (w *world) judgeCopies(target string) {
+	managed := map[key]*running{}
+	for k, c := range w.clusters[target].copies() {
+		if !c.orphan && managed[k] != nil {
+			w.fail("%v has two copies on %s", k, target)
+		} else if !c.orphan {
+			managed[k] = c
+		}
+	}
 	for _, namespace := range namespaceNames {
 		assigned := slices.ContainsFunc(w.assignmentsOf(namespace), func(a *v1alpha1.Assignment) bool { return a.Spec.TargetRef.Name == target })
 		for _, k := range keysOf(namespace) {
 			o, exists := w.originals[k]
-			c := w.clusters[target].copies[k]
-			if managed := c != nil && !c.orphan; managed != (assigned && exists) || (managed && (c.original != o.uid || c.version != o.version)) {
+			c := managed[k]
+			if k.name == jobName && exists && assigned {
+				if o.runOn == "" && !o.finished {
+					w.fail("%v has never run", k)
+				}
+			} else if (c != nil) != (assigned && exists) || (c != nil && (c.original != o.uid || c.version != o.version)) {
 				w.fail("%v on %s is %+v, and its original is %+v", k, target, c, o)
 			}
 		}

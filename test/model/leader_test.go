@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -21,7 +22,7 @@ func values[T any](objects map[string]*T) []T {
 	return list
 }
 
-func (w *world) plan() schedule.Output {
+func (w *world) plan(home string) schedule.Output {
 	return schedule.Plan(schedule.Input{
 		Now: w.now, WithdrawDelay: withdrawDelay, Tree: tree, Workspace: tree.ByHome(home),
 		Placements: values(w.placements), Namespaces: values(w.namespaces), Targets: values(w.targets), Assignments: values(w.assignments),
@@ -33,9 +34,14 @@ func (w *world) plan() schedule.Output {
 	})
 }
 
-// schedule makes a plan's writes in their order, and fails after so many.
+// schedule plans each workspace, and fails after so many writes.
 func (w *world) schedule(writes int) {
-	plan := w.plan()
+	w.write(w.plan(home), writes)
+	w.write(w.plan(guest), writes)
+}
+
+// write makes a plan's writes in their order.
+func (w *world) write(plan schedule.Output, writes int) {
 	w.judgePlan(plan)
 	next := func() bool {
 		if writes--; writes == -1 && plan.ChangesAssignments() {
@@ -43,27 +49,35 @@ func (w *world) schedule(writes int) {
 		}
 		return writes >= 0
 	}
+	for _, record := range plan.Records {
+		if next() {
+			ns := w.namespaces[record.Namespace.Name].DeepCopy()
+			record.Targets.Write(&ns.ObjectMeta)
+			w.namespaces[ns.Name] = ns
+		}
+	}
 	for _, a := range plan.Create {
 		if next() {
 			a.UID, a.Generation = w.newUID(), 1
-			w.assignments[a.Name] = &a
+			w.assignments[idOf(&a)], w.assignedAt[a.UID] = &a, w.step
 		}
 	}
 	for _, a := range plan.Update {
 		if next() {
-			w.count(w.assignments[a.Name], &a)
+			w.count(w.assignments[idOf(&a)], &a)
 			a.Generation++
-			w.assignments[a.Name] = &a
+			w.assignments[idOf(&a)] = &a
 		}
 	}
 	for _, p := range plan.Placements {
 		if next() {
+			w.reached["placement: "+meta.FindStatusCondition(p.Status.Conditions, v1alpha1.ConditionReady).Reason]++
 			w.placements[p.Name] = &p
 		}
 	}
 	for _, a := range plan.End {
 		if next() {
-			delete(w.assignments, a.Name)
+			delete(w.assignments, idOf(&a))
 		}
 	}
 }
@@ -74,6 +88,11 @@ func (w *world) count(before, after *v1alpha1.Assignment) {
 		w.reached["commit: "+string(after.Spec.Withdrawal.Reason)]++
 	case was != nil && after.Spec.Withdrawal == nil:
 		w.reached["call-off: "+string(was.Reason)]++
+	}
+	if is := after.Spec.Withdrawal; is != nil && strings.HasSuffix(is.Awaited, "to finish there") {
+		w.reached["move awaits a Job"]++
+	} else if after.Committed() && is.Replaced && before.Status.Serving != nil && len(before.Status.Serving.Shortfalls) > 0 {
+		w.reached["partly healthy namespace moves"]++
 	}
 	if len(after.Spec.Placements) > 1 {
 		w.reached["shared Assignment"]++

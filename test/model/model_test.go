@@ -1,4 +1,4 @@
-// Package model drives the real decisions (heartbeat, schedule, retention and
+// Package model drives the real decisions (heartbeat, schedule, serving, retention, locators and
 // the ledger) through random histories of a hub, its targets and their links.
 // The controllers and the runner are small stand-ins; test/envtest has the real ones.
 package model
@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-const defaultChecks = 700
+const defaultChecks = 1500
 
 // TestMain makes a plain run repeatable. rapid's flags and variables still win.
 func TestMain(m *testing.M) {
@@ -44,6 +44,8 @@ var mustReach = []string{
 	"orphan: Expired", "orphan: OriginalMissing", "orphan: HubRestored", "orphan: Unassigned", "orphan: ReplacementLost",
 	"adoption", "prune", "restore", "left running", "mass loss", "shared Assignment", "partly applied plan",
 	"tombstone outlives its object", "cache disagrees with the hub",
+	"what served serves elsewhere", "partly healthy namespace moves", "move awaits a Job", "second tenant", "restored target",
+	"placement: CannotMove", "placement: NothingSelected",
 }
 
 func TestRandomHistories(t *testing.T) {
@@ -54,6 +56,7 @@ func TestRandomHistories(t *testing.T) {
 		theme := themes[rapid.IntRange(0, len(themes)-1).Draw(t, "theme")]
 		t.Repeat(map[string]func(*rapid.T){"step": func(*rapid.T) {
 			actions[pick(w, "action", theme...)](w)
+			w.noteWishes()
 			w.react()
 		}})
 		w.converge()
@@ -85,6 +88,7 @@ func (w *world) populate() {
 		}
 	}
 	w.place(placementNames[0])
+	w.noteWishes()
 	w.round()
 	w.round()
 	w.backup = new(w.clone())

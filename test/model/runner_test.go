@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -10,7 +11,8 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/heartbeat"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
-	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
+	"github.com/holdfast-dev/holdfast/internal/decide/serving"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
 // probe asks every target, and writes its heartbeat.
@@ -21,7 +23,11 @@ func (w *world) probe() {
 			seen.Since = w.now
 		}
 		ready := metav1.ConditionFalse
-		if !w.clusters[t.Name].cut {
+		switch c := w.clusters[t.Name]; {
+		case c.cut:
+		case c.refusing:
+			seen.LastRefusal = w.now
+		default:
 			seen.LastAnswer, w.heard[t.Name], ready = w.now, w.now, metav1.ConditionTrue
 		}
 		w.seen[t.Name] = seen
@@ -36,8 +42,8 @@ func (w *world) probe() {
 // runner is one pass over one target.
 type runner struct {
 	*world
-	*cluster
-	target *v1alpha1.SyncTarget
+	cluster *cluster
+	target  *v1alpha1.SyncTarget
 }
 
 func (w *world) sync(name string) {
@@ -45,55 +51,104 @@ func (w *world) sync(name string) {
 	if r.target == nil {
 		return
 	}
-	var unassigned []string
+	used := map[*space]bool{}
 	for _, namespace := range namespaceNames {
-		a := w.assignments[schedule.AssignmentName(namespace, v1alpha1.TargetReference{Workspace: v1alpha1.RootPath, Name: name})]
-		switch {
-		case a != nil:
-			a.Status.State, a.Status.ObservedGeneration = r.syncAssignment(a), a.Generation
-		case !r.cut && r.abandon(namespace):
-			unassigned = append(unassigned, namespace)
-		}
-	}
-	if !r.cut {
-		r.target.Status.Orphans.Namespaces = unassigned
-	}
-}
-
-// abandon deals with a namespace that has no Assignment, and reports whether it has copies.
-func (r runner) abandon(namespace string) (located bool) {
-	for _, k := range keysOf(namespace) {
-		if c := r.copies[k]; c != nil {
-			located = true
-			if !c.orphan && !r.target.Spec.Paused && r.target.DeletionTimestamp == nil {
-				r.carryOut(retention.Decide(retention.Facts{Hub: retention.HubNormal, Original: retention.OriginalUnassigned, Stateful: k.stateful()}), k, nil)
+		here := slices.DeleteFunc(w.assignmentsOf(namespace), func(a *v1alpha1.Assignment) bool { return a.Spec.TargetRef.Name != name })
+		// While a namespace changes workspace, the older Assignment counts.
+		slices.SortFunc(here, func(a, b *v1alpha1.Assignment) int { return cmp.Compare(w.assignedAt[a.UID], w.assignedAt[b.UID]) })
+		for i, a := range here {
+			a.Status.State, a.Status.ObservedGeneration = v1alpha1.AssignmentPending, a.Generation
+			if i == 0 {
+				a.Status.State = r.syncAssignment(a)
+				used[r.cluster.spaces[r.locate(a)]] = true
 			}
 		}
 	}
-	return located
+	if r.cluster.away() {
+		return
+	}
+	r.target.Status.Orphans = v1alpha1.Orphans{}
+	for _, s := range sorted(r.cluster.spaces) {
+		if !used[s] {
+			r.abandon(s)
+		}
+	}
+}
+
+// abandon deals with a namespace that has no Assignment.
+func (r runner) abandon(s *space) {
+	orphans := &r.target.Status.Orphans
+	if len(s.copies) > 0 {
+		orphans.Namespaces = append(orphans.Namespaces, s.locator.Namespace)
+	}
+	if s.copies[statefulName] != nil {
+		orphans.State = append(orphans.State, v1alpha1.OrphanedState{Namespace: s.locator.Namespace, Tenant: s.locator.Holder()})
+	}
+	for _, k := range keysOf(s.locator.Namespace) {
+		if c := s.copies[k.name]; c != nil && !c.orphan && !r.target.Spec.Paused && r.target.DeletionTimestamp == nil {
+			r.carryOut(retention.Decide(retention.Facts{Hub: retention.HubNormal, Original: retention.OriginalUnassigned, Stateful: k.stateful()}), s, k, nil)
+		}
+	}
+}
+
+// locate returns the name of an Assignment's namespace on the target, or of the first that is free.
+func (r runner) locate(a *v1alpha1.Assignment) string {
+	var admitted, free string
+	for name := range (translate.Owner{}).LocatorFor(a).Names() {
+		switch s := r.cluster.spaces[name]; {
+		case s == nil:
+			free = cmp.Or(free, name)
+		case !s.locator.Admits(name, a, r.target):
+		case s.locator.StandsFor(a.Spec.NamespaceUID):
+			return name
+		default:
+			admitted = cmp.Or(admitted, name)
+		}
+	}
+	return cmp.Or(admitted, free)
+}
+
+// open returns an Assignment's namespace on the target. It makes one, unless the Assignment is ending.
+func (r runner) open(a *v1alpha1.Assignment) *space {
+	name := r.locate(a)
+	s := cmp.Or(r.cluster.spaces[name], &space{copies: map[string]*running{}})
+	if !a.Ending() {
+		if len(r.cluster.spaces) > 0 && r.cluster.spaces[name] == nil && name != a.Spec.Namespace {
+			r.reached["second tenant"]++
+		}
+		s.locator = translate.Owner{}.LocatorFor(a)
+		r.cluster.spaces[name], a.Status.TargetNamespace = s, name
+		r.judgeTenancy(s, a)
+	}
+	return s
 }
 
 func (r runner) syncAssignment(a *v1alpha1.Assignment) v1alpha1.AssignmentState {
 	switch {
-	case r.cut:
+	case r.cluster.away():
 		return v1alpha1.AssignmentUnreachable
 	case r.target.Spec.Paused:
+		if a.Status.Serving != nil {
+			a.Status.Serving = r.serving(a, cmp.Or(r.cluster.spaces[r.locate(a)], &space{}))
+		}
 		return v1alpha1.AssignmentPaused
 	}
-	exit, done := r.checkExit(a), true
+	s := r.open(a)
+	exit, done := r.checkExit(a, s), true
 	for _, k := range keysOf(a.Spec.Namespace) {
 		o, cached := r.cached()[k]
-		switch state := r.stateOf(a, k, o, cached); {
+		c := s.copies[k.name]
+		switch state := r.stateOf(a, c, o, cached); {
 		case state == retention.OriginalPresent && !a.Ending():
-			done = r.send(a, k, o) && done
-		case r.copies[k] != nil && !r.copies[k].orphan:
-			done = r.retire(a, k, state, exit) && done
-		case r.copies[k] != nil:
-			r.carryOut(retention.Decide(retention.Facts{Hub: retention.HubNormal, Copy: retention.CopyOrphan, Original: state, Stateful: k.stateful(), Exit: exit}), k, a)
+			done = r.send(a, s, k, o) && done
+		case c != nil && !c.orphan:
+			done = r.retire(a, s, k, state, exit) && done
+		case c != nil:
+			r.carryOut(retention.Decide(retention.Facts{Hub: retention.HubNormal, Copy: retention.CopyOrphan, Original: state, Stateful: k.stateful(), Exit: exit}), s, k, a)
 		}
 	}
-	data := r.copies[key{a.Spec.Namespace, statefulName}]
-	a.Status.HoldsState, a.Status.Tombstones = data != nil, nil
+	data := s.copies[statefulName]
+	a.Status.HoldsState, a.Status.Serving, a.Status.Tombstones = data != nil, r.serving(a, s), nil
 	for _, t := range a.Spec.Tombstones {
 		if (t.Name == statefulName && (data == nil || data.orphan || data.original != t.UID)) || (done && a.Ending()) {
 			a.Status.Tombstones = append(a.Status.Tombstones, v1alpha1.TombstoneStatus{UID: t.UID, State: v1alpha1.TombstoneDone})
@@ -105,28 +160,49 @@ func (r runner) syncAssignment(a *v1alpha1.Assignment) v1alpha1.AssignmentState 
 	case a.Ending():
 		return v1alpha1.AssignmentWithdrawing
 	case done:
-		r.served[a.UID] = true
 		return v1alpha1.AssignmentAvailable
 	}
 	return v1alpha1.AssignmentSyncing
 }
 
+// serving is the runner's report of what serves.
+func (r runner) serving(a *v1alpha1.Assignment, s *space) *v1alpha1.Serving {
+	report := &v1alpha1.Serving{HandedOver: a.Move() != "", Unknown: r.stale != nil}
+	for _, k := range keysOf(a.Spec.Namespace) {
+		o, exists := r.originals[k]
+		switch c, name := s.copies[k.name], (v1alpha1.ObjectName{Name: k.name}); {
+		case !exists || !o.deletedAt.IsZero():
+		case k.name == jobName:
+			if c != nil && c.serves && !c.orphan && c.original == o.uid {
+				report.Running = append(report.Running, name)
+			}
+		case c == nil || !c.serves:
+			report.Shortfalls = append(report.Shortfalls, v1alpha1.Shortfall{ObjectName: name})
+		}
+	}
+	return report
+}
+
 // checkExit reads again, live, what a withdrawal was committed on.
-func (r runner) checkExit(a *v1alpha1.Assignment) retention.Exit {
+func (r runner) checkExit(a *v1alpha1.Assignment, s *space) retention.Exit {
 	if !a.Committed() || a.NamespaceTombstone() != nil {
 		return retention.Exit{}
 	}
-	data := key{a.Spec.Namespace, statefulName}
-	_, stateful := r.originals[data]
-	exit := retention.Exit{Committed: a.Spec.Withdrawal, HoldsState: stateful || r.copies[data] != nil}
+	_, stateful := r.originals[key{a.Spec.Namespace, statefulName}]
+	exit := retention.Exit{Committed: a.Spec.Withdrawal, HoldsState: stateful || s.copies[statefulName] != nil}
+	here := r.serving(a, s)
 	for _, other := range r.assignmentsOf(a.Spec.Namespace) {
-		if t := r.targets[other.Spec.TargetRef.Name]; other.Ending() || t == nil || t.HeartbeatState() != v1alpha1.HeartbeatHealthy {
+		there := serving.Side{Assignment: other, Target: r.targets[other.Spec.TargetRef.Name]}
+		if other.Ending() || !there.Answers() {
 			continue
 		}
-		if exit.Replacement = retention.ReplacementPending; other.Status.State == v1alpha1.AssignmentAvailable {
+		if exit.Replacement = retention.ReplacementPending; serving.Awaited(serving.Old{Serving: here}, there) == "" {
 			exit.Replacement = retention.ReplacementAvailable
 			break
 		}
+	}
+	if len(here.Running) > 0 {
+		exit.Replacement = retention.ReplacementPending
 	}
 	return exit
 }
@@ -136,8 +212,7 @@ func tombstoned(a *v1alpha1.Assignment, uid types.UID) bool {
 }
 
 // stateOf says what became of a copy's original, given what has its name on the hub.
-func (r runner) stateOf(a *v1alpha1.Assignment, k key, o original, exists bool) retention.Original {
-	c := r.copies[k]
+func (r runner) stateOf(a *v1alpha1.Assignment, c *running, o original, exists bool) retention.Original {
 	another := c != nil && c.original != o.uid
 	switch {
 	case another && (r.witnessed[c.original] || tombstoned(a, c.original)) && !c.orphan:
@@ -148,90 +223,4 @@ func (r runner) stateOf(a *v1alpha1.Assignment, k key, o original, exists bool) 
 		return retention.OriginalPresent
 	}
 	return retention.OriginalDeleted
-}
-
-func (r runner) restored(a *v1alpha1.Assignment, c *running) bool {
-	r.record()
-	return c.assignment != a.UID || !r.ledger.Covers(c.stamp)
-}
-
-// record writes this run's stamps to the ledger. A restart before that leaves them uncovered.
-func (w *world) record() {
-	if w.stamp.Count > 0 && !w.ledger.Covers(w.stamp.String()) {
-		w.ledger = w.ledger.With(w.stamp)
-	}
-}
-
-func (w *world) newStamp() string {
-	w.stamp.Count++
-	return w.stamp.String()
-}
-
-// send makes or updates a copy, and reports whether it is current.
-func (r runner) send(a *v1alpha1.Assignment, k key, o original) bool {
-	if k.stateful() && !o.held {
-		if r.originals[k] != o {
-			return false
-		}
-		o.held = true
-		r.originals[k] = o
-	}
-	c := r.copies[k]
-	if c == nil {
-		r.copies[k] = &running{original: o.uid, assignment: a.UID, version: o.version, stamp: r.newStamp()}
-		return false
-	}
-	facts := retention.Facts{Hub: retention.HubNormal, Restored: r.restored(a, c) || c.original != o.uid, Stateful: k.stateful()}
-	if c.orphan {
-		facts.Copy = retention.CopyOrphan
-	}
-	if retention.Decide(facts).Action() == retention.Adopt {
-		r.reached["adoption"]++
-		c.original, c.assignment, c.stamp, c.orphan = o.uid, a.UID, r.newStamp(), false
-	}
-	if c.version != o.version {
-		c.version, c.ready = o.version, false
-	}
-	return c.ready
-}
-
-// retire deals with a copy that is no longer to be updated, and reports whether that is done.
-func (r runner) retire(a *v1alpha1.Assignment, k key, cached retention.Original, exit retention.Exit) bool {
-	o, exists := r.originals[k]
-	facts := retention.Facts{Hub: retention.HubNormal, Original: r.stateOf(a, k, o, exists), Restored: r.restored(a, r.copies[k]), Stateful: k.stateful(), Exit: exit}
-	switch {
-	case facts.Original != cached:
-		r.reached["cache disagrees with the hub"]++
-		facts.Original = retention.OriginalUncached
-	case cached != retention.OriginalUncached:
-	case a.NamespaceTombstone() != nil && !facts.Restored:
-		facts.Original = retention.OriginalDeleted
-	default:
-		facts.Original, facts.Survey = retention.OriginalMissing, retention.Survey{Missing: 1, Total: len(r.copies)}
-	}
-	return r.carryOut(retention.Decide(facts), k, a)
-}
-
-func (r runner) carryOut(v retention.Verdict, k key, a *v1alpha1.Assignment) bool {
-	switch v.Action() {
-	case retention.Delete:
-		r.judgeDelete(r.cluster, k, a)
-		r.reached["delete: "+string(v.Reason())]++
-		delete(r.copies, k)
-	case retention.Orphan:
-		r.reached["orphan: "+string(v.Reason())]++
-		r.copies[k].orphan = true
-	case retention.LeaveRunning:
-		r.reached["left running"]++
-	default:
-		return false
-	}
-	return true
-}
-
-// rollOut is the work of a target's own controllers, which need no link.
-func (c *cluster) rollOut() {
-	for _, workload := range c.copies {
-		workload.ready = true
-	}
 }

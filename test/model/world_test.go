@@ -19,7 +19,9 @@ import (
 )
 
 const (
-	home          = "default"
+	home = "default"
+	// guest is the name and the home of a workspace that uses root's targets.
+	guest         = "team"
 	timeout       = 40 * time.Second
 	withdrawDelay = 30 * time.Second
 )
@@ -28,16 +30,18 @@ var (
 	// Four targets are the fewest that leave a mass loss somewhere to fail over to.
 	targetNames    = []string{"a", "b", "c", "d"}
 	namespaceNames = []string{"shop", "blog"}
-	placementNames = []string{"p", "q"}
-	objectNames    = []string{"web", "config", statefulName}
+	// The last is the guest's.
+	placementNames = []string{"p", "q", "g"}
+	workloadNames  = []string{"web", "api"}
+	objectNames    = []string{"web", "api", jobName, statefulName}
 
-	tree = workspace.NewTree([]v1alpha1.Workspace{{
-		ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.RootWorkspaceName},
-		Spec:       v1alpha1.WorkspaceSpec{Path: v1alpha1.RootPath, Namespace: home},
-	}}, "holdfast-system")
+	tree = workspace.NewTree([]v1alpha1.Workspace{
+		{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.RootWorkspaceName}, Spec: v1alpha1.WorkspaceSpec{Path: v1alpha1.RootPath, Namespace: home}},
+		{ObjectMeta: metav1.ObjectMeta{Name: guest}, Spec: v1alpha1.WorkspaceSpec{Path: "root:" + guest, Namespace: guest}},
+	}, "holdfast-system")
 )
 
-const statefulName = "data"
+const statefulName, jobName = "data", "job"
 
 // key names an original, and its copies.
 type key struct{ namespace, name string }
@@ -58,6 +62,9 @@ type original struct {
 	// held is true while it has the finalizer, and deletedAt is set if it waits on that.
 	held      bool
 	deletedAt time.Time
+	// runOn and finished are a Job's record and outcome.
+	runOn    string
+	finished bool
 }
 
 // hub is what a backup holds.
@@ -71,12 +78,14 @@ type hub struct {
 	// heard is when each SyncTarget last answered. Only the judges read it, but
 	// it goes back with a restore: a hub cannot know what its backup lacks.
 	heard map[string]time.Time
+	// mistyped holds the namespaces that each Placement selected before it was edited to select none. Only the judges read it.
+	mistyped map[string][]string
 }
 
 func (h hub) clone() hub {
 	return hub{
 		deepCopies(h.targets), deepCopies(h.placements), deepCopies(h.namespaces), deepCopies(h.assignments),
-		maps.Clone(h.originals), h.ledger, maps.Clone(h.heard),
+		maps.Clone(h.originals), h.ledger, maps.Clone(h.heard), maps.Clone(h.mistyped),
 	}
 }
 
@@ -101,20 +110,8 @@ func (h hub) assignmentsOf(namespace string) []*v1alpha1.Assignment {
 	return slices.DeleteFunc(sorted(h.assignments), func(a *v1alpha1.Assignment) bool { return a.Spec.Namespace != namespace })
 }
 
-// running is a copy.
-type running struct {
-	original, assignment types.UID
-	version              int
-	stamp                string
-	ready, orphan        bool
-}
-
-// cluster is a target, which outlives its SyncTarget.
-type cluster struct {
-	name   string
-	cut    bool
-	copies map[key]*running
-}
+// idOf is an Assignment's key in the hub.
+func idOf(a *v1alpha1.Assignment) string { return a.Namespace + "/" + a.Name }
 
 // operator is all that a restart loses.
 type operator struct {
@@ -145,12 +142,12 @@ func newWorld(t *rapid.T, reached tally) *world {
 		hub: hub{
 			targets: map[string]*v1alpha1.SyncTarget{}, placements: map[string]*v1alpha1.Placement{},
 			namespaces: map[string]*corev1.Namespace{}, assignments: map[string]*v1alpha1.Assignment{},
-			originals: map[key]original{}, heard: map[string]time.Time{},
+			originals: map[key]original{}, heard: map[string]time.Time{}, mistyped: map[string][]string{},
 		},
-		truth: truth{deleted: map[types.UID]deletion{}, served: map[types.UID]bool{}},
+		truth: newTruth(),
 	}
 	for _, name := range targetNames {
-		w.clusters[name] = &cluster{name: name, copies: map[key]*running{}}
+		w.clusters[name] = newCluster(name)
 	}
 	w.restart()
 	return w
@@ -194,6 +191,9 @@ func (w *world) describe() string {
 	for _, p := range sorted(w.placements) {
 		text += fmt.Sprintf("\n  placement %s: %d (0 is all) of %v for %v, %s; %+v", p.Name, wanted(p),
 			selectedTargets(p), selectedNamespaces(p), p.Spec.StatefulPolicy, p.Status)
+	}
+	for _, ns := range sorted(w.namespaces) {
+		text += fmt.Sprintf("\n  namespace %s: %v, %v", ns.Name, ns.Labels, ns.Annotations)
 	}
 	for _, a := range sorted(w.assignments) {
 		text += fmt.Sprintf("\n  %s on %s for %v: %s, primary %t, standby %t, %d tombstones, withdrawal %+v", a.Spec.Namespace, a.Spec.TargetRef.Name,

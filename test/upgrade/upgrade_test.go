@@ -85,6 +85,10 @@ func worksByKubeconfig(t *testing.T, hub, target cluster) {
 	hub.kubectl(t, "-n shop annotate configmap/added workload.kcp.io/send=false")
 	hub.await(t, "-n default synctarget/east", "{.status.orphans.count}", "2")
 
+	// The release's namespaces get their tenant, and the record of their state.
+	hub.await(t, "namespace/shop", `{.metadata.annotations.workload\.kcp\.io/state-on}`, "root/east")
+	target.eventually(t, `get namespace/shop -o jsonpath={.metadata.annotations.workload\.kcp\.io/locator}`).Should(ContainSubstring(`"tenant":"root"`))
+
 	hub.await(t, "-n shop job/migrate job/cleared", "{..status.succeeded}", "1 1")
 	hub.await(t, "-n shop pod/shell pvc/files", "{..status.phase}", "Running Bound")
 	hub.await(t, "-n default assignments", "{..status.state}", "Available Available")

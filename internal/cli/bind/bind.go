@@ -3,6 +3,7 @@ package bind
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/cli/session"
@@ -30,13 +32,15 @@ the workspace at PATH, and wait until it is ready. The current workspace is the
 one that the context's namespace belongs to.
 
 The same PATH, selectors and exports mean the same Placement, so a rerun makes no
-second one. With --name, the flags that are given change that Placement.`,
+second one. With --name, the flags that are given change that Placement. If that
+takes a namespace off its last target, it lists what would stop, and asks.`,
 		Example: `  holdfast bind compute root
   holdfast bind compute root:compute --location-selectors region=east --namespace-selector app=shop --targets 2`,
 		Args: cobra.ExactArgs(1),
 	}
 	s := session.New(compute)
 	flags.add(compute.Flags())
+	guard := s.AddStopGuard(compute)
 	compute.Flags().DurationVar(&timeout, "timeout", time.Minute, "How long to wait for the Placement to be ready; 0 does not wait")
 
 	compute.RunE = func(cmd *cobra.Command, args []string) error {
@@ -56,15 +60,17 @@ second one. With --name, the flags that are given change that Placement.`,
 			return err
 		}
 		key := client.ObjectKey{Namespace: current.Spec.Namespace, Name: request.name}
-		placement, result, err := session.Upsert(cmd.Context(), hub, key, func(placement *v1alpha1.Placement) error {
-			if placement.DeletionTimestamp != nil {
-				return session.ErrBeingDeleted
-			}
-			request.applyTo(&placement.Spec)
-			return nil
-		})
-		if err != nil {
-			return fmt.Errorf("writing Placement %s: %w", request.name, err)
+		var placement *v1alpha1.Placement
+		var result controllerutil.OperationResult
+		write := func(hub client.Client) (err error) {
+			placement, result, err = request.write(cmd.Context(), hub, key)
+			return err
+		}
+		if permitted, err := guard.Permits(cmd.Context(), write); !permitted {
+			return err
+		}
+		if err := write(hub); err != nil {
+			return err
 		}
 		s.Printer().Say("Placement %s %s in workspace %s.", placement.Name, result, current.Spec.Path)
 		if timeout == 0 {
@@ -74,9 +80,26 @@ second one. With --name, the flags that are given change that Placement.`,
 			return err
 		}
 		s.Printer().Say("It is ready on %s.", chosenTargets(placement.Status))
+		if placement.Status.Namespaces == 0 {
+			s.Printer().Warn("it selects no namespace yet, so it runs nothing")
+		}
 		return nil
 	}
 	return session.NewGroup("bind", "Bind the current workspace to targets", compute)
+}
+
+func (r placementRequest) write(ctx context.Context, hub client.Client, key client.ObjectKey) (*v1alpha1.Placement, controllerutil.OperationResult, error) {
+	placement, result, err := session.Upsert(ctx, hub, key, func(placement *v1alpha1.Placement) error {
+		if placement.DeletionTimestamp != nil {
+			return session.ErrBeingDeleted
+		}
+		r.applyTo(&placement.Spec)
+		return nil
+	})
+	if err != nil {
+		return nil, result, fmt.Errorf("writing Placement %s: %w", r.name, err)
+	}
+	return placement, result, nil
 }
 
 // awaitPlacement waits until the placement is ready at its current generation,
@@ -86,6 +109,9 @@ func awaitPlacement(ctx context.Context, hub client.Client, placement *v1alpha1.
 		ready := meta.FindStatusCondition(placement.Status.Conditions, v1alpha1.ConditionReady)
 		if ready == nil || placement.Status.ObservedGeneration != placement.Generation {
 			return false, "", nil
+		}
+		if ready.Reason == v1alpha1.ReasonNothingSelected {
+			return false, "", errors.New(ready.Message)
 		}
 		return ready.Status == metav1.ConditionTrue, ready.Message, nil
 	})

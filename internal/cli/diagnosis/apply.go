@@ -79,7 +79,7 @@ func (tc *targetChecker) applied() *Finding {
 		// which says nothing about this object.
 		status.State == v1alpha1.AssignmentSyncing && status.Synced == status.Ready && !tc.reportsBack():
 		return found(Waiting, stageApply, "Syncing", "The namespace is being sent to %s.", tc.ref).run("%s", describe)
-	case a.Spec.Withdrawal != nil && !tc.hubRunsControllers() && tc.is("pods", "jobs.batch") && translate.Annotation(tc.Object, v1alpha1.RunOnAnnotation) == "":
+	case a.Spec.Withdrawal != nil && (a.Move() != "" || !a.Spec.Withdrawal.Replaced) && !tc.hubRunsControllers() && tc.is("pods", "jobs.batch") && translate.Annotation(tc.Object, v1alpha1.RunOnAnnotation) == "":
 		return found(Waiting, stageApply, v1alpha1.ReasonMoving, "It starts once the namespace has moved from %s.", tc.ref).run("holdfast status --watch")
 	case status.State == v1alpha1.AssignmentUnreachable:
 		return found(Waiting, stageApply, string(status.State), "Target %s has only just answered, or has only just stopped.", tc.ref).run("%s", describe)

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
 )
 
 // The kinds of Problem.
@@ -86,6 +87,8 @@ func (b *builder) assignmentProblems() []Problem {
 			problems = append(problems, Problem{kindAssignment, id, string(a.Status.State), where + ReadinessOf(a.Status.Conditions).Message})
 		} else if waiting := meta.FindStatusCondition(a.Status.Conditions, v1alpha1.ConditionDeletionWaiting); waiting != nil {
 			problems = append(problems, Problem{kindAssignment, id, waiting.Type, where + waiting.Message})
+		} else if a.Spec.Withdrawal != nil && !a.Ending() {
+			problems = append(problems, Problem{kindAssignment, id, v1alpha1.ReasonWithdrawalRequested, schedule.Leaving(a)})
 		}
 	}
 	slices.SortFunc(problems, func(x, y Problem) int { return x.compare(y.Identity) })

@@ -66,6 +66,9 @@ func (s *Session) Namespace() (string, error) {
 	return name, nil
 }
 
+// GivenNamespace returns the value of --namespace, or "".
+func (s *Session) GivenNamespace() string { return *s.flags.Namespace }
+
 // Kubeconfig reads the kubeconfig from its files again. It also returns the
 // context in it that the flags choose, which is nil if there is none.
 func (s *Session) Kubeconfig() (*clientcmdapi.Config, *clientcmdapi.Context, error) {

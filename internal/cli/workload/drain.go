@@ -33,8 +33,9 @@ func newDrainCommand() *cobra.Command {
 		Use:   "drain NAME",
 		Short: "Move a target's placements to other targets, and wait for that",
 		Long: `Cordon a target, move its placements away, and wait until no namespace is left
-on it. The old copies go only once their replacements are available; in a
-namespace that holds state they are left running as orphans.
+on it. The old copies go only once all that serves there serves elsewhere, and
+their Jobs have finished; in a namespace that holds state they are left running
+as orphans.
 
 It fails if a Placement cannot move. The target then stays drained, as it does
 after a timeout or Ctrl-C, until "workload uncordon".`,

@@ -13,6 +13,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/cli/session"
 	"github.com/holdfast-dev/holdfast/internal/decide/heartbeat"
+	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
 )
 
 // remainder is what a drained target still has.
@@ -99,15 +100,15 @@ type placementReader struct {
 func (p placementReader) explain(ctx context.Context, a *v1alpha1.Assignment) (why string, cannotMove bool, err error) {
 	why = "Waiting for its placement to start moving."
 	if a.Spec.Withdrawal != nil {
-		why = "Waiting for the withdraw delay, or for its replacement to be available."
+		why = schedule.Leaving(a)
 	}
 	for _, name := range a.Spec.Placements {
 		ready, err := p.ready(ctx, client.ObjectKey{Namespace: a.Namespace, Name: name})
 		if err != nil {
 			return "", false, err
 		}
-		// If this Assignment is already being withdrawn, CannotMove is about another of the Placement's targets.
-		if ready == nil || ready.Status == metav1.ConditionTrue || (ready.Reason == v1alpha1.ReasonCannotMove && a.Spec.Withdrawal != nil) {
+		// If this Assignment is already being withdrawn, the condition may be about another, unless it has nowhere to go.
+		if w := a.Spec.Withdrawal; ready == nil || ready.Status == metav1.ConditionTrue || (w != nil && w.Awaited != schedule.AwaitedTarget) {
 			continue
 		}
 		why = fmt.Sprintf("Placement %s/%s: %s", a.Namespace, name, ready.Message)

@@ -45,12 +45,12 @@ func (r *pruneRequest) carryOut(ctx context.Context, timeout time.Duration) erro
 	if err := prunable(r.op.target); err != nil {
 		return err
 	}
-	if r.op.target.Status.Orphans.Digest() != r.shown.Digest() {
+	if r.op.target.Status.Orphans.PruneRequest(r.op.namespace) != r.text() {
 		return errOrphansChanged
 	}
 	r.version = r.op.target.ResourceVersion
 	err := r.op.patch(ctx, func(t *v1alpha1.SyncTarget) {
-		metav1.SetMetaDataAnnotation(&t.ObjectMeta, v1alpha1.PruneAnnotation, r.shown.Digest())
+		metav1.SetMetaDataAnnotation(&t.ObjectMeta, v1alpha1.PruneAnnotation, r.text())
 	})
 	if session.IsPermanent(err) {
 		return err
@@ -71,14 +71,17 @@ func (r *pruneRequest) carryOut(ctx context.Context, timeout time.Duration) erro
 	return errors.Join(err, r.withdraw(context.WithoutCancel(ctx)))
 }
 
+func (r *pruneRequest) text() string { return r.shown.PruneRequest(r.op.namespace) }
+
 func (r *pruneRequest) pending() bool {
-	return r.op.target.Annotations[v1alpha1.PruneAnnotation] == r.shown.Digest()
+	return r.op.target.Annotations[v1alpha1.PruneAnnotation] == r.text()
 }
 
-func (r *pruneRequest) remaining() int {
-	count := 0
-	for _, listed := range r.op.target.Status.Orphans.Sample {
-		if slices.ContainsFunc(r.shown.Sample, func(o v1alpha1.Orphan) bool { return o.UID == listed.UID }) {
+func (r *pruneRequest) remaining() int { return stillListed(r.shown, r.op.target.Status.Orphans) }
+
+func stillListed(shown, now v1alpha1.Orphans) (count int) {
+	for _, listed := range now.Sample {
+		if slices.ContainsFunc(shown.Sample, func(o v1alpha1.Orphan) bool { return o.UID == listed.UID }) {
 			count++
 		}
 	}

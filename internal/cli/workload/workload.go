@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -28,12 +29,19 @@ type operation struct {
 	hub client.Client
 	out session.Printer
 	ref v1alpha1.TargetReference
+	// home is the current workspace's. namespace is the value of --namespace, if that is another of its namespaces.
+	home, namespace string
 	// target is as it was last read or written.
 	target *v1alpha1.SyncTarget
 }
 
 // onTarget makes cmd a client command whose one argument names a SyncTarget of the current workspace.
 func onTarget(cmd *cobra.Command, run func(context.Context, *operation) error) *cobra.Command {
+	return onTargetOr(cmd, run, nil)
+}
+
+// onTargetOr is onTarget with asGuest, if that is not nil, for a name that the workspace has no SyncTarget of. That reports whether it knew the name.
+func onTargetOr(cmd *cobra.Command, run func(context.Context, *operation) error, asGuest func(context.Context, *operation) (bool, error)) *cobra.Command {
 	s := session.New(cmd)
 	cmd.Args = cobra.ExactArgs(1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -49,7 +57,19 @@ func onTarget(cmd *cobra.Command, run func(context.Context, *operation) error) *
 			hub: hub, out: s.Printer(), target: &v1alpha1.SyncTarget{},
 			ref: v1alpha1.TargetReference{Workspace: current.Spec.Path, Name: args[0]},
 		}
-		switch err := hub.Get(cmd.Context(), client.ObjectKey{Namespace: current.Spec.Namespace, Name: args[0]}, op.target); {
+		if op.home = current.Spec.Namespace; s.GivenNamespace() != op.home {
+			op.namespace = s.GivenNamespace()
+		}
+		err = apierrors.NewNotFound(schema.GroupResource{}, args[0])
+		if !strings.Contains(args[0], "/") {
+			err = hub.Get(cmd.Context(), client.ObjectKey{Namespace: op.home, Name: args[0]}, op.target)
+		}
+		if apierrors.IsNotFound(err) && asGuest != nil {
+			if known, err := asGuest(cmd.Context(), op); known || err != nil {
+				return err
+			}
+		}
+		switch {
 		case apierrors.IsNotFound(err):
 			return fmt.Errorf("workspace %s has no SyncTarget %q%s", current.Spec.Path, args[0], suggestTargets(cmd.Context(), hub, current, args[0]))
 		case err != nil:

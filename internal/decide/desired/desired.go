@@ -24,6 +24,8 @@ type Inputs struct {
 	APIServerChoice string
 	// Autoscaled is true if an autoscaler on the target sets the copy's replicas.
 	Autoscaled bool
+	// HubControls is true if the hub's own controllers make the Pods.
+	HubControls bool
 	// Existing is the copy that the target has now, or nil.
 	Existing *translate.Object
 }
@@ -38,13 +40,21 @@ type Desired struct {
 // For returns what the target should run. Its pods have no way to the hub until WithHub gives them one.
 func For(in Inputs) Desired {
 	d := Desired{kind: in.Kind, content: in.Original, existing: in.Existing, to: translate.Destination{
-		Owner:      in.Owner,
-		Namespace:  in.TargetNamespace,
-		Guest:      in.Assignment.Namespace != in.Target.Namespace,
-		Standby:    in.Assignment.Spec.Standby && !in.Assignment.Spec.Primary,
-		Autoscaled: in.Autoscaled,
-		InCluster:  translate.InCluster{NamespaceChoice: in.APIServerChoice},
+		Owner:       in.Owner,
+		Namespace:   in.TargetNamespace,
+		Guest:       in.Assignment.Namespace != in.Target.Namespace,
+		Standby:     OnStandby(in.Assignment),
+		HubControls: in.HubControls,
+		Unpaused:    in.Kind.StartsPaused(in.Original, in.Existing),
+		Autoscaled:  in.Autoscaled,
+		InCluster:   translate.InCluster{NamespaceChoice: in.APIServerChoice},
 	}}
+	for _, scale := range in.Assignment.Spec.StartAt {
+		if scale.GroupResource == in.Kind.Ref() && scale.Name == in.Original.GetName() {
+			// Its autoscaler may not have arrived yet.
+			d.to.Autoscaled, d.to.StartAt = true, scale.Replicas
+		}
+	}
 	if in.Kind.RunOnce {
 		d.to.InCluster.Running = in.Existing
 	}
@@ -79,4 +89,9 @@ func (d Desired) SparingPods() *translate.Copy {
 		return nil
 	}
 	return plain
+}
+
+// OnStandby reports whether an Assignment is the side of a move whose CronJobs are suspended.
+func OnStandby(a *v1alpha1.Assignment) bool {
+	return (a.Spec.Standby || a.Move() != "") && !a.Spec.Primary
 }

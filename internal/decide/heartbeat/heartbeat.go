@@ -20,7 +20,8 @@ type Observation struct {
 	Awake time.Time
 	// LastAnswer is when the right cluster last answered this runner, or zero.
 	LastAnswer time.Time
-	// LastRefusal is when the target last answered a probe with 401 or 403, or zero.
+	// LastRefusal is when credentials last stood in the way, or zero: the target answered 401 or 403,
+	// its certificate was not trusted, or the hub had no kubeconfig that could be used.
 	LastRefusal time.Time
 }
 
@@ -139,7 +140,7 @@ func (r Record) Write(target *v1alpha1.SyncTarget) {
 		c.Message = fmt.Sprintf("The target has stopped answering. Its copies keep running, and nothing moves before %s.",
 			deadline.UTC().Format(time.RFC3339))
 		if r.Refusing {
-			c.Message = "The target answers, and refuses Holdfast. Its copies keep running, and only a drain moves them."
+			c.Message = "The target refuses Holdfast, or its kubeconfig cannot be used. Its copies keep running, and only a drain moves them."
 		}
 	case v1alpha1.HeartbeatExpired:
 		c.Message = "The grace period has run out. Its copies keep running; placements that can move fail over."

@@ -135,7 +135,7 @@ func TestWrite(t *testing.T) {
 			spec:   v1alpha1.SyncTargetSpec{Heartbeat: v1alpha1.Heartbeat{GracePeriod: &metav1.Duration{Duration: 1500 * time.Millisecond}}},
 			status: metav1.ConditionFalse, says: "before 2030-01-01T00:00:52Z", deadline: at(52),
 		},
-		{name: "refusing", record: refusing(50), status: metav1.ConditionFalse, says: "refuses Holdfast"},
+		{name: "refusing", record: refusing(60), status: metav1.ConditionFalse, says: "refuses Holdfast"},
 		{name: "expired", record: expired(50), status: metav1.ConditionFalse, says: "fail over", deadline: at(650)},
 		{
 			name: "expired, never to be evicted", record: expired(50), spec: v1alpha1.SyncTargetSpec{EvictionPolicy: v1alpha1.EvictNever},

@@ -1,7 +1,5 @@
 package retention
 
-import "github.com/holdfast-dev/holdfast/api/v1alpha1"
-
 // Decide applies the first row of the deletion table that fits, and returns a
 // verdict for the one object that f.UID names. The rows are numbered as in docs/safety.md.
 func Decide(f Facts) Verdict {
@@ -14,7 +12,7 @@ func Decide(f Facts) Verdict {
 }
 
 // Forecast returns what Decide would say if the hub turned out to be normal. It serves for
-// planning, and for choices that delete nothing: its verdict is for no object, so no delete passes with it.
+// choices that delete nothing: its verdict is for no object, so no delete passes with it.
 func Forecast(f Facts) Verdict {
 	switch {
 	// A token has no original, and so no row.
@@ -61,114 +59,30 @@ func Forecast(f Facts) Verdict {
 		return rule(Delete, MissingOnHub)
 	}
 
-	// Rows 5 to 8.
-	if v := f.Exit.decide(f.Stateful); v.reason != Wanted {
-		return v
+	// Row 5.
+	if f.Exit.Committed != nil {
+		return f.Exit.decide(f.Stateful)
 	}
 
-	// Row 9, and a change that only a new copy can take.
-	switch {
-	case f.Copy == CopyMissing && f.RunOnce:
-		return rule(Fail, DeletedOnTarget)
-	case f.Copy == CopyMissing:
-		return rule(Remake, DeletedOnTarget)
-	case f.Copy == CopyImmutable && !f.Stateful && !f.RunOnce:
+	// A change that only a new copy can take.
+	if f.Copy == CopyImmutable && !f.Stateful && !f.RunOnce {
 		return rule(Delete, ImmutableChanged)
 	}
 	return rule(Keep, Wanted)
 }
 
+// decide judges a committed withdrawal, which a lost target may learn of long after its replacement last served.
 func (e Exit) decide(stateful bool) Verdict {
-	e.HoldsState = e.HoldsState || stateful
-	if e.Committed != nil {
-		return e.carryOut()
-	}
-	unwanted := e.unwanted()
-	if unwanted.action != Keep {
-		return unwanted
-	}
-	if v := e.evicted(); v.reason != Wanted {
-		return v
-	}
-	return unwanted
-}
-
-// unwanted is row 5.
-func (e Exit) unwanted() Verdict {
-	deselected := e.Unwanted == v1alpha1.WithdrawalTargetDeselected
-	switch {
-	case e.Unwanted == "":
-		return rule(Keep, Wanted)
-	case deselected && e.NothingSelected:
-		return rule(Keep, NothingSelected)
-	case deselected && e.pinned() && e.Scheduling != v1alpha1.SchedulingAll:
-		return rule(Keep, HoldsState)
-	case e.Replacement == ReplacementNone:
-		return rule(Keep, NoOtherTarget)
-	case !e.DelayOver || e.Replacement == ReplacementPending:
-		return rule(Withdraw, Reason(e.Unwanted))
-	}
-	return e.due(e.Unwanted)
-}
-
-// evicted is rows 6 to 8.
-func (e Exit) evicted() Verdict {
-	var cause v1alpha1.WithdrawalReason
-	switch {
-	case e.TargetDeleted:
-		cause = v1alpha1.WithdrawalTargetDeleted
-	case e.Drained:
-		cause = v1alpha1.WithdrawalDrained
-	case e.Heartbeat == v1alpha1.HeartbeatLost:
-		return rule(Keep, InGracePeriod)
-	case e.Heartbeat != v1alpha1.HeartbeatExpired:
-		return rule(Keep, Wanted)
-	case e.Eviction == v1alpha1.EvictNever:
-		return rule(Keep, EvictionOff)
-	case e.Scheduling == v1alpha1.SchedulingAll:
-		return rule(Keep, PlacedOnAll)
-	case e.MassLoss:
-		return rule(Keep, MassLoss)
-	default:
-		cause = v1alpha1.WithdrawalExpired
-	}
-
-	stay := Keep
-	if e.TargetDeleted {
-		stay = LeaveRunning
-	}
-	switch {
-	case e.pinned():
-		return rule(stay, HoldsState)
-	case e.Replacement == ReplacementNone:
-		return rule(stay, NoOtherTarget)
-	case e.Replacement != ReplacementAvailable:
-		return rule(Withdraw, Reason(cause))
-	}
-	return e.due(cause)
-}
-
-// carryOut judges a committed withdrawal, which a lost target may learn of
-// long after the replacement was last available.
-func (e Exit) carryOut() Verdict {
-	switch {
+	switch reason := Reason(e.Committed.Reason); {
 	case e.Committed.LeaveRunning:
-		return rule(LeaveRunning, Reason(e.Committed.Reason))
+		return rule(LeaveRunning, reason)
 	case e.Committed.Replaced && e.Replacement == ReplacementNone:
 		return rule(Orphan, ReplacementLost)
 	case e.Committed.Replaced && e.Replacement == ReplacementPending:
-		return rule(Withdraw, Reason(e.Committed.Reason))
+		return rule(Keep, reason)
+	case e.HoldsState || stateful:
+		return rule(Orphan, reason)
+	default:
+		return rule(Delete, reason)
 	}
-	return e.due(e.Committed.Reason)
-}
-
-func (e Exit) due(cause v1alpha1.WithdrawalReason) Verdict {
-	if e.HoldsState {
-		return rule(Orphan, Reason(cause))
-	}
-	return rule(Delete, Reason(cause))
-}
-
-func (e Exit) pinned() bool {
-	return e.HoldsState && e.StatefulPolicy != v1alpha1.StatefulRecreate
 }

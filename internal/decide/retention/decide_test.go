@@ -10,14 +10,10 @@ import (
 )
 
 const (
-	unplaced   = v1alpha1.WithdrawalUnplaced
-	deselected = v1alpha1.WithdrawalTargetDeselected
-	surplus    = v1alpha1.WithdrawalSurplus
-	lost       = v1alpha1.HeartbeatLost
-	expired    = v1alpha1.HeartbeatExpired
-	all        = v1alpha1.SchedulingAll
-	recreate   = v1alpha1.StatefulRecreate
-	available  = ReplacementAvailable
+	unplaced  = v1alpha1.WithdrawalUnplaced
+	lost      = v1alpha1.HeartbeatLost
+	expired   = v1alpha1.HeartbeatExpired
+	available = ReplacementAvailable
 )
 
 type row struct {
@@ -71,46 +67,14 @@ func TestEachRow(t *testing.T) {
 		{"4 too few for the brake", Facts{Original: OriginalMissing, Survey: Survey{19, 19}}, Delete, MissingOnHub},
 		{"4 only half", Facts{Original: OriginalMissing, Survey: Survey{20, 40}}, Delete, MissingOnHub},
 
-		{"5 inside the delay", exit(Exit{Unwanted: unplaced, Replacement: ReplacementNotNeeded}), Withdraw, "Unplaced"},
-		{"5 after it", exit(Exit{Unwanted: unplaced, DelayOver: true, Replacement: ReplacementNotNeeded}), Delete, "Unplaced"},
-		{"5 replacement pending", exit(Exit{Unwanted: deselected, DelayOver: true, Replacement: ReplacementPending}), Withdraw, "TargetDeselected"},
-		{"5 replaced inside the delay", exit(Exit{Unwanted: deselected, Replacement: available}), Withdraw, "TargetDeselected"},
-		{"5 replaced", exit(Exit{Unwanted: deselected, DelayOver: true, Replacement: available}), Delete, "TargetDeselected"},
-		{"5 nowhere to go", exit(Exit{Unwanted: deselected, DelayOver: true}), Keep, NoOtherTarget},
-		{"5 with state", exit(Exit{Unwanted: surplus, DelayOver: true, HoldsState: true, Replacement: available}), Orphan, "Surplus"},
-		{"5 a stateful copy is state", Facts{Stateful: true, Exit: Exit{Unwanted: surplus, DelayOver: true, Replacement: available}}, Orphan, "Surplus"},
-		{"5 selector matches nothing", exit(Exit{Unwanted: deselected, NothingSelected: true, DelayOver: true, Replacement: available}), Keep, NothingSelected},
-		{"5 Stay", exit(Exit{Unwanted: deselected, DelayOver: true, HoldsState: true, Replacement: available}), Keep, HoldsState},
-		{"5 Recreate", exit(Exit{Unwanted: deselected, DelayOver: true, HoldsState: true, StatefulPolicy: recreate, Replacement: available}), Orphan, "TargetDeselected"},
-		{"5 All replaces nothing", exit(Exit{Unwanted: deselected, DelayOver: true, HoldsState: true, Scheduling: all, Replacement: available}), Orphan, "TargetDeselected"},
-
-		{"6 drained, replacement pending", exit(Exit{Drained: true, Replacement: ReplacementPending}), Withdraw, "Drained"},
-		{"6 drained", exit(Exit{Drained: true, Replacement: available}), Delete, "Drained"},
-		{"6 drained under All", exit(Exit{Drained: true, Scheduling: all, Replacement: available}), Delete, "Drained"},
-		{"6 a drain overrides what holds a lost target", exit(Exit{Drained: true, Heartbeat: lost, Eviction: v1alpha1.EvictNever, MassLoss: true, Replacement: available}), Delete, "Drained"},
-		{"6 target deleted", exit(Exit{TargetDeleted: true, Replacement: available}), Delete, "TargetDeleted"},
-		{"6 expired, replacement pending", exit(Exit{Heartbeat: expired, Replacement: ReplacementPending}), Withdraw, "Expired"},
-		{"6 a failover always needs a replacement", exit(Exit{Heartbeat: expired, Replacement: ReplacementNotNeeded}), Withdraw, "Expired"},
-		{"6 expired", exit(Exit{Heartbeat: expired, Replacement: available}), Delete, "Expired"},
-		{"6 Recreate", exit(Exit{Heartbeat: expired, HoldsState: true, StatefulPolicy: recreate, Replacement: available}), Orphan, "Expired"},
-		{"6 called off", exit(Exit{Heartbeat: v1alpha1.HeartbeatHealthy, Replacement: available}), Keep, Wanted},
-
-		{"7 no other target", exit(Exit{TargetDeleted: true}), LeaveRunning, NoOtherTarget},
-		{"7 state", exit(Exit{TargetDeleted: true, HoldsState: true, Replacement: available}), LeaveRunning, HoldsState},
-		{"7 deselected as well", exit(Exit{TargetDeleted: true, Unwanted: deselected, NothingSelected: true}), LeaveRunning, NoOtherTarget},
-
-		{"8 lost", exit(Exit{Heartbeat: lost, Replacement: available}), Keep, InGracePeriod},
-		{"8 eviction off", exit(Exit{Heartbeat: expired, Eviction: v1alpha1.EvictNever, Replacement: available}), Keep, EvictionOff},
-		{"8 All", exit(Exit{Heartbeat: expired, Scheduling: all, Replacement: available}), Keep, PlacedOnAll},
-		{"8 mass loss", exit(Exit{Heartbeat: expired, MassLoss: true, Replacement: available}), Keep, MassLoss},
-		{"8 expired with state", exit(Exit{Heartbeat: expired, HoldsState: true, Replacement: available}), Keep, HoldsState},
-		{"8 expired alone", exit(Exit{Heartbeat: expired}), Keep, NoOtherTarget},
-		{"8 drained with state", exit(Exit{Drained: true, HoldsState: true, Replacement: available}), Keep, HoldsState},
-		{"8 drained alone", exit(Exit{Drained: true}), Keep, NoOtherTarget},
-
-		{"9 copy deleted", Facts{Copy: CopyMissing}, Remake, DeletedOnTarget},
-		{"9 stateful", Facts{Copy: CopyMissing, Stateful: true}, Remake, DeletedOnTarget},
-		{"9 run once", Facts{Copy: CopyMissing, RunOnce: true}, Fail, DeletedOnTarget},
+		{"5 moved", exit(Exit{Committed: failedOver, Replacement: available}), Delete, "Expired"},
+		{"5 with state", exit(Exit{Committed: failedOver, HoldsState: true, Replacement: available}), Orphan, "Expired"},
+		{"5 a stateful copy is state", Facts{Stateful: true, Exit: Exit{Committed: letGo}}, Orphan, "Unplaced"},
+		{"5 the replacement has gone", exit(Exit{Committed: failedOver}), Orphan, ReplacementLost},
+		{"5 the replacement does not serve", exit(Exit{Committed: failedOver, Replacement: ReplacementPending}), Keep, "Expired"},
+		{"5 placed nowhere", exit(Exit{Committed: letGo}), Delete, "Unplaced"},
+		{"5 left running", exit(Exit{Committed: leftRunning, Replacement: available}), LeaveRunning, "TargetDeleted"},
+		{"5 not committed", exit(Exit{Replacement: available}), Keep, Wanted},
 	})
 }
 
@@ -126,13 +90,6 @@ func TestOutsideTheTable(t *testing.T) {
 		{"an immutable field", Facts{Copy: CopyImmutable}, Delete, ImmutableChanged},
 		{"of a stateful copy", Facts{Copy: CopyImmutable, Stateful: true}, Keep, Wanted},
 		{"of a run-once copy", Facts{Copy: CopyImmutable, RunOnce: true}, Keep, Wanted},
-
-		{"committed, and the target is back", exit(Exit{Committed: failedOver, Heartbeat: v1alpha1.HeartbeatHealthy, Replacement: available}), Delete, "Expired"},
-		{"committed, and state has appeared", exit(Exit{Committed: failedOver, HoldsState: true, Replacement: available}), Orphan, "Expired"},
-		{"committed, and the replacement has gone", exit(Exit{Committed: failedOver}), Orphan, ReplacementLost},
-		{"committed, and the replacement is starting over", exit(Exit{Committed: failedOver, Replacement: ReplacementPending}), Withdraw, "Expired"},
-		{"committed with no replacement", exit(Exit{Committed: letGo}), Delete, "Unplaced"},
-		{"committed to leave running", exit(Exit{Committed: leftRunning, Replacement: available}), LeaveRunning, "TargetDeleted"},
 	})
 }
 
@@ -145,13 +102,8 @@ func TestOrderOfRows(t *testing.T) {
 		{"2 does not outlast a deletion that was seen", Facts{Restored: true, Original: OriginalDeleted}, Delete, DeletedOnHub},
 		{"3 before the brake", Facts{Original: OriginalDeleted, Survey: Survey{50, 50}}, Delete, DeletedOnHub},
 		{"3 before 5", Facts{Original: OriginalDeleted, Stateful: true, Exit: Exit{Committed: letGo}}, Delete, DeletedOnHub},
-		{"3 before 7", Facts{Original: OriginalDeleted, Exit: Exit{Committed: leftRunning}}, Delete, DeletedOnHub},
-		{"3 before 9", Facts{Original: OriginalFinalizing, Copy: CopyMissing}, Keep, Finalizing},
+		{"3 before leaving running", Facts{Original: OriginalDeleted, Exit: Exit{Committed: leftRunning}}, Delete, DeletedOnHub},
 		{"4 before 5", Facts{Original: OriginalMissing, Survey: Survey{50, 50}, Exit: Exit{Committed: letGo}}, Orphan, Brake},
-		{"5 before 6", exit(Exit{Unwanted: surplus, Drained: true, Replacement: available}), Withdraw, "Surplus"},
-		{"5 before 7", exit(Exit{Unwanted: unplaced, DelayOver: true, TargetDeleted: true, Replacement: ReplacementNotNeeded}), Delete, "Unplaced"},
-		{"5 before 8", exit(Exit{Unwanted: unplaced, DelayOver: true, Heartbeat: lost, Replacement: ReplacementNotNeeded}), Delete, "Unplaced"},
-		{"6 before 9", Facts{Copy: CopyMissing, Exit: Exit{Drained: true, Replacement: ReplacementPending}}, Withdraw, "Drained"},
 	})
 }
 
@@ -168,16 +120,13 @@ func vary[T any](facts []Facts, set func(*Facts, T), values ...T) []Facts {
 }
 
 func TestOnlyAUserDeletesAStatefulCopy(t *testing.T) {
-	facts := []Facts{{Stateful: true, Survey: Survey{1, 5}, Exit: Exit{DelayOver: true, StatefulPolicy: recreate}}}
+	facts := []Facts{{Stateful: true, Survey: Survey{1, 5}}}
 	facts = vary(facts, func(f *Facts, v Hub) { f.Hub = v }, HubNormal, HubRemoving, HubUnknown)
 	facts = vary(facts, func(f *Facts, v bool) { f.Restored = v }, false, true)
 	facts = vary(facts, func(f *Facts, v Original) { f.Original = v },
 		OriginalPresent, OriginalDetached, OriginalFinalizing, OriginalDeleted, OriginalUncached, OriginalMissing, OriginalUnassigned, OriginalTaken)
-	facts = vary(facts, func(f *Facts, v Copy) { f.Copy = v }, CopyPresent, CopyMissing, CopyImmutable, CopyOrphan, CopyPruned)
-	facts = vary(facts, func(f *Facts, v v1alpha1.WithdrawalReason) { f.Exit.Unwanted = v }, "", unplaced, deselected, surplus)
-	facts = vary(facts, func(f *Facts, v v1alpha1.HeartbeatState) { f.Exit.Heartbeat = v }, "", expired)
-	facts = vary(facts, func(f *Facts, v bool) { f.Exit.TargetDeleted = v }, false, true)
-	facts = vary(facts, func(f *Facts, v Replacement) { f.Exit.Replacement = v }, ReplacementNone, ReplacementNotNeeded, ReplacementPending, available)
+	facts = vary(facts, func(f *Facts, v Copy) { f.Copy = v }, CopyPresent, CopyImmutable, CopyOrphan, CopyPruned)
+	facts = vary(facts, func(f *Facts, v Replacement) { f.Exit.Replacement = v }, ReplacementNone, ReplacementPending, available)
 	facts = vary(facts, func(f *Facts, v *v1alpha1.Withdrawal) { f.Exit.Committed = v }, nil, failedOver, leftRunning, letGo)
 	for _, f := range facts {
 		asked := f.Copy == CopyPruned || (f.Original == OriginalDeleted && f.Copy != CopyOrphan)
@@ -186,12 +135,6 @@ func TestOnlyAUserDeletesAStatefulCopy(t *testing.T) {
 		} else if deletes && !slices.Contains(DeleteReasons(), Decide(f).Reason()) {
 			t.Fatalf("DeleteReasons lacks %s", Decide(f).Reason())
 		}
-	}
-}
-
-func TestLeavingRunningIsAWithdrawalForDeletion(t *testing.T) {
-	if got := Forecast(exit(Exit{TargetDeleted: true})).Withdrawal(); got != v1alpha1.WithdrawalTargetDeleted {
-		t.Errorf("got %s", got)
 	}
 }
 

@@ -23,7 +23,7 @@ type Facts struct {
 	RunOnce  bool
 	// Survey is needed for an original that is missing. Without one, the copy is kept.
 	Survey Survey
-	// Exit is needed to decide whether a namespace leaves a target.
+	// Exit is needed for a namespace that leaves the target.
 	Exit Exit
 }
 
@@ -72,7 +72,7 @@ const (
 	OriginalMissing
 	// OriginalUnassigned is any original of a namespace that has no Assignment on the target.
 	OriginalUnassigned
-	// OriginalTaken is a Pod that the hub deleted by itself, for what it believed of a virtual Node.
+	// OriginalTaken was deleted by the hub itself: a Pod for what it believed of a virtual Node, or state whose owner went with a CRD.
 	OriginalTaken
 )
 
@@ -82,8 +82,6 @@ type Copy int
 // The states of a copy.
 const (
 	CopyPresent Copy = iota
-	// CopyMissing was made, and is not on the target now.
-	CopyMissing
 	// CopyImmutable differs from its original in a field that cannot be changed.
 	CopyImmutable
 	// CopyOrphan is marked as an orphan.
@@ -102,29 +100,12 @@ const brakeMinimum = 20
 
 func (s Survey) brakes() bool { return s.Missing >= brakeMinimum && 2*s.Missing > s.Total }
 
-// Exit is what bears on taking a namespace off a target.
+// Exit is what a runner has read, live, about a withdrawal that it is to carry out. Package schedule decides whether there is one.
 type Exit struct {
-	// Unwanted is Unplaced, TargetDeselected or Surplus if the Placement has let go.
-	Unwanted v1alpha1.WithdrawalReason
-	// NothingSelected is true if the Placement's selectors match no target at all.
-	NothingSelected bool
-	// DelayOver is true once the withdraw delay has passed.
-	DelayOver bool
-
-	TargetDeleted bool
-	Drained       bool
-	Heartbeat     v1alpha1.HeartbeatState
-	Eviction      v1alpha1.EvictionPolicy
-	MassLoss      bool
-
-	Scheduling     v1alpha1.SchedulingType
-	StatefulPolicy v1alpha1.StatefulPolicy
-	HoldsState     bool
-	Replacement    Replacement
-
-	// Committed is the withdrawal that a runner is carrying out. With it, only
-	// HoldsState and Replacement still count.
-	Committed *v1alpha1.Withdrawal
+	// Committed is nil unless the namespace leaves the target.
+	Committed   *v1alpha1.Withdrawal
+	HoldsState  bool
+	Replacement Replacement
 }
 
 // Replacement is the state of what would serve in place of the copies.
@@ -134,7 +115,8 @@ type Replacement int
 const (
 	// ReplacementNone means that no other target can serve.
 	ReplacementNone Replacement = iota
-	ReplacementNotNeeded
+	// ReplacementPending means that one does not serve yet, or that a Job or Pod here has yet to finish.
 	ReplacementPending
+	// ReplacementAvailable means that all that serves here serves on another target.
 	ReplacementAvailable
 )

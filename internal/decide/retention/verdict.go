@@ -15,18 +15,12 @@ const (
 	Keep Action = iota
 	// Adopt takes the copy, in place, as the original's.
 	Adopt
-	// Withdraw asks for a withdrawal that is not due yet.
-	Withdraw
 	// Delete deletes the copy.
 	Delete
 	// Orphan marks the copy and leaves it running.
 	Orphan
 	// LeaveRunning ends the Assignment, and does not touch its copies.
 	LeaveRunning
-	// Remake makes a missing copy again.
-	Remake
-	// Fail reports that a run-once copy is missing, and does not make it again.
-	Fail
 )
 
 // Reason says why, in events, metrics and the mark of an orphan. A withdrawal
@@ -50,16 +44,7 @@ const (
 	Pruned           Reason = "Pruned"
 	Orphaned         Reason = "Orphaned"
 	ImmutableChanged Reason = "ImmutableFieldChanged"
-	DeletedOnTarget  Reason = "CopyDeleted"
 	ReplacementLost  Reason = "ReplacementLost"
-
-	InGracePeriod   Reason = "InGracePeriod"
-	EvictionOff     Reason = "EvictionPolicyNever"
-	MassLoss        Reason = "MassLoss"
-	PlacedOnAll     Reason = "PlacedOnAll"
-	HoldsState      Reason = "HoldsState"
-	NoOtherTarget   Reason = "NoOtherTarget"
-	NothingSelected Reason = "NothingSelected"
 )
 
 // DeleteReasons returns every reason that a verdict to delete can have.
@@ -88,11 +73,3 @@ func (v Verdict) Action() Action { return v.action }
 
 // Reason returns why.
 func (v Verdict) Reason() Reason { return v.reason }
-
-// Withdrawal returns the reason of a verdict that takes a namespace off a target.
-func (v Verdict) Withdrawal() v1alpha1.WithdrawalReason {
-	if v.action == LeaveRunning {
-		return v1alpha1.WithdrawalTargetDeleted
-	}
-	return v1alpha1.WithdrawalReason(v.reason)
-}

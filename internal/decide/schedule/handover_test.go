@@ -85,6 +85,46 @@ func (h *clusterHub) handOver() {
 	h.expect("shop@a Drained? HandedOver", "shop@b primary standby")
 }
 
+// failOver expires a, and begins to replace its Pods on b.
+func (h *clusterHub) failOver() {
+	h.Helper()
+	h.start()
+	h.expire("a")
+	h.run()
+	h.evict("shop@a")
+	h.expect("shop@a Expired? Evicting", "shop@b primary")
+}
+
+func TestPodsMoveOneAtATime(t *testing.T) {
+	terminating := replica("a")
+	terminating.Terminating = true
+	clusterStories{"after the handover": func(h *clusterHub) {
+		h.handOver()
+		for name, c := range map[string]struct {
+			replicas int
+			pods     []schedule.Pod
+			waits    bool
+		}{
+			"none has moved":                     {2, []schedule.Pod{replica("a"), replica("a")}, false},
+			"the replacement is not made yet":    {2, []schedule.Pod{terminating, replica("a")}, true},
+			"nor is the last one there any more": {2, []schedule.Pod{replica("a")}, true},
+			"the replacement is not ready":       {2, []schedule.Pod{starting("b"), replica("a")}, true},
+			"it is":                              {2, []schedule.Pod{terminating, replica("b"), replica("a")}, false},
+			"an old Pod is not ready":            {2, []schedule.Pod{starting("a"), replica("a")}, false},
+			"a controller without a count":       {0, []schedule.Pod{terminating, replica("a")}, true},
+		} {
+			if got := h.whereabouts().Replacing(replica("a").Controller, c.replicas, c.pods); got != c.waits {
+				h.Errorf("%s: got %t", name, got)
+			}
+		}
+		ofJob := replica("a")
+		ofJob.Controller.Kind = "Job"
+		if fate, _ := h.whereabouts().Judge(ofJob); fate != schedule.Stay {
+			h.Errorf("the fate of a Job's Pod is %v", fate)
+		}
+	}}.run(t)
+}
+
 func TestOneTarget(t *testing.T) {
 	clusterStories{
 		"an unlabelled namespace is not placed": func(h *clusterHub) {
@@ -132,8 +172,6 @@ func TestOneTarget(t *testing.T) {
 			h.place("z", on("b"))
 			h.unplace()
 			h.run()
-			h.expect("shop@a primary Unplaced?", "shop@b standby")
-			h.wait(delay)
 			h.expect("shop@a Unplaced? HandedOver", "shop@b primary standby")
 		},
 	}.run(t)
@@ -145,20 +183,30 @@ func TestHandOver(t *testing.T) {
 			h.handOver()
 			h.expectReady(v1alpha1.ReasonMoving, "disruption budgets")
 			h.evict("shop@a")
-			for _, pods := range [][]schedule.Pod{{replica("a"), replica("b")}, nil, {starting("b")}, {replica("b"), starting("b")}} {
+			for _, pods := range [][]schedule.Pod{{replica("a"), replica("b")}, nil, {starting("b")}} {
 				h.has(pods...)
-				h.expect("shop@a Drained? Evicting", "shop@b primary")
+				h.wait(delay)
+				h.expect("shop@a Drained? Evicting", "shop@b primary standby")
 			}
-			h.expectReady(v1alpha1.ReasonMoving, "until the new Pods are ready")
+			h.expectReady(v1alpha1.ReasonMoving, "its new Pods to be ready")
 			h.has(replica("b"))
-			h.expect("shop@a Drained! Evicting", "shop@b primary")
+			h.waitOut()
+			h.expect("shop@a Drained!", "shop@b primary")
+		},
+		"but not for one that was not ready before either": func(h *clusterHub) {
+			h.has(replica("a"), starting("a"))
+			h.handOver()
+			h.has(replica("b"), starting("b"))
+			h.waitOut()
+			h.expect("shop@a Drained!", "shop@b primary")
 		},
 		"nothing is handed to a target that lacks a copy, however badly the old one does": func(h *clusterHub) {
 			h.start(on("a"))
 			h.place("z", on("b"))
 			h.unplace()
 			h.settle()
-			h.report(v1alpha1.AssignmentFailing, "shop@a", "shop@b")
+			h.fallsShort("shop@a", short("one", 0))
+			h.fallsShort("shop@b", short("other", 0))
 			h.wait(delay)
 			h.expect("shop@a primary Unplaced?", "shop@b standby")
 		},
@@ -167,43 +215,40 @@ func TestHandOver(t *testing.T) {
 			h.report(syncing, "shop@b")
 			h.expect("shop@a Drained? HandedOver", "shop@b primary standby")
 		},
-		"a namespace without Pods moves at once": func(h *clusterHub) {
+		"a namespace without Pods waits only for the delay": func(h *clusterHub) {
 			h.has()
 			h.start()
 			h.drain("a")
 			h.run()
+			h.wait(delay)
 			h.expect("shop@a Drained!", "shop@b primary")
 		},
 		"a Pod without a controller holds the old copies": func(h *clusterHub) {
 			h.handOver()
 			h.has(bare("a"), replica("b"))
 			h.expect("shop@a Drained? HandedOver", "shop@b primary standby")
-			h.expectReady(v1alpha1.ReasonMoving, "shop/on-a")
+			h.expectReady(v1alpha1.ReasonMoving, "pods/on-a")
 		},
-		"before the first eviction it is called off, and the Pods that were made meanwhile come back": func(h *clusterHub) {
-			h.handOver()
-			h.has(replica("a"), replica("b"))
-			h.undrain("a")
-			h.expect("shop@a primary", "shop@b standby Surplus?")
-			h.wait(delay)
-			h.expect("shop@a primary", "shop@b standby Surplus? HandedOver")
-		},
-		"after it, it is not": func(h *clusterHub) {
+		"a drain whose replacements do not start is called off, and they come back": func(h *clusterHub) {
 			h.handOver()
 			h.evict("shop@a")
+			h.has(replica("a"), starting("b"))
 			h.undrain("a")
+			h.expect("shop@a primary", "shop@b standby Surplus? HandedOver")
+		},
+		"a failover that has replaced Pods is not": func(h *clusterHub) {
+			h.failOver()
+			h.answer("a")
 			h.expect("shop@a Surplus? Evicting", "shop@b primary")
 			h.lose("b")
 			h.expect("shop@a Surplus? Evicting", "shop@b primary")
 		},
 		"but the old target can be the new one's replacement": func(h *clusterHub) {
-			h.handOver()
-			h.evict("shop@a")
+			h.failOver()
 			h.has(replica("a"), replica("b"))
-			h.settle()
 			h.expire("b")
-			h.expect("shop@a Drained? Evicting", "shop@b primary")
-			h.undrain("a")
+			h.expect("shop@a Expired? Evicting", "shop@b primary")
+			h.answer("a")
 			h.expect("shop@a primary", "shop@b Expired? HandedOver")
 		},
 		"a namespace that goes nowhere is withdrawn with its Pods": func(h *clusterHub) {
@@ -218,9 +263,7 @@ func TestHandOver(t *testing.T) {
 			h.place("q", inTeam, on("b"))
 			h.Namespaces[0].Labels[v1alpha1.WorkspaceLabel] = "team"
 			h.run()
-			h.expect("shop@a Unplaced?", "team:shop@b primary")
-			h.wait(delay)
-			h.expect("shop@a Unplaced? HandedOver", "team:shop@b primary")
+			h.expect("shop@a Unplaced? HandedOver", "team:shop@b primary standby")
 		},
 	}.run(t)
 }

@@ -2,6 +2,7 @@ package schedule_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
@@ -73,7 +75,6 @@ func (h *hub) plan(name string) schedule.Output {
 	h.Helper()
 	in := h.Input
 	in.Workspace = h.Tree.ByName(name)
-	in.Placements = slices.DeleteFunc(slices.Clone(in.Placements), func(p v1alpha1.Placement) bool { return p.Namespace != in.Workspace.Spec.Namespace })
 	before := lists(in)
 	out := schedule.Plan(in)
 	if !reflect.DeepEqual(before, lists(in)) {
@@ -102,6 +103,11 @@ func timeless(out schedule.Output) schedule.Output {
 }
 
 func (h *hub) write(out schedule.Output) {
+	for _, record := range out.Records {
+		ns := &h.Namespaces[slices.IndexFunc(h.Namespaces, func(ns corev1.Namespace) bool { return ns.Name == record.Namespace.Name })]
+		ns.Annotations = maps.Clone(ns.Annotations)
+		record.Targets.Write(&ns.ObjectMeta)
+	}
 	for _, a := range out.Create {
 		a.Generation, a.Status.State = 1, v1alpha1.AssignmentPending
 		h.Assignments = append(h.Assignments, a)
@@ -112,6 +118,9 @@ func (h *hub) write(out schedule.Output) {
 			h.Fatalf("the plan changes the committed withdrawal of %s", a.Name)
 		}
 		stored.Spec, stored.Generation = a.Spec, stored.Generation+1
+		if stored.Status.Serving != nil {
+			stored.Status.Serving.HandedOver = stored.Move() != ""
+		}
 	}
 	for _, p := range out.Placements {
 		h.placement(p.Name).Status = p.Status
@@ -160,7 +169,7 @@ func (h *hub) describe() []string {
 			if w.LeaveRunning {
 				line += " running"
 			}
-			if w.Move != "" {
+			if w.Move != "" && !w.Committed {
 				line += " " + string(w.Move)
 			}
 		}
@@ -205,18 +214,38 @@ func (h *hub) expectPlacements(slot string, want ...string) {
 func (h *hub) wait(d time.Duration) { h.Now = h.Now.Add(d) }
 
 func (h *hub) addNamespace(name string) {
-	h.Namespaces = append(h.Namespaces, corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{"name": name}}})
+	h.Namespaces = append(h.Namespaces, corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), Labels: map[string]string{"name": name}}})
 }
 
 func (h *hub) assignment(slot string) *v1alpha1.Assignment {
 	return &h.Assignments[slices.IndexFunc(h.Assignments, func(a v1alpha1.Assignment) bool { return a.Spec.Namespace+"@"+a.Spec.TargetRef.Name == slot })]
 }
 
-// report does a runner's part.
+// report does a runner's part. A namespace that is syncing or failing has a workload without a ready pod.
 func (h *hub) report(state v1alpha1.AssignmentState, slots ...string) {
 	for _, slot := range slots {
 		a := h.assignment(slot)
 		a.Status.State, a.Status.ObservedGeneration = state, a.Generation
+		if state == available {
+			h.fallsShort(slot)
+		} else if state != v1alpha1.AssignmentUnreachable {
+			h.fallsShort(slot, short("web", 0))
+		}
+	}
+}
+
+func deployment(name string) v1alpha1.ObjectName {
+	return v1alpha1.ObjectName{GroupResource: v1alpha1.GroupResource{Group: "apps", Resource: "deployments"}, Name: name}
+}
+
+func short(name string, ready int32) v1alpha1.Shortfall {
+	return v1alpha1.Shortfall{ObjectName: deployment(name), Ready: ready}
+}
+
+func (h *hub) fallsShort(slot string, shortfalls ...v1alpha1.Shortfall) {
+	a := h.assignment(slot)
+	if a.Status.Serving = (&v1alpha1.Serving{Shortfalls: shortfalls, HandedOver: a.Move() != ""}); a.Status.State == v1alpha1.AssignmentPending {
+		a.Status.State = syncing
 	}
 }
 
@@ -225,7 +254,22 @@ func (h *hub) run() {
 	h.Helper()
 	h.settle()
 	for i := range h.Assignments {
-		h.Assignments[i].Status.State = v1alpha1.AssignmentAvailable
+		a := &h.Assignments[i]
+		a.Status.State, a.Status.Serving = available, &v1alpha1.Serving{HandedOver: a.Move() != ""}
 	}
 	h.settle()
+}
+
+// waitOut settles, and lets the withdraw delay pass.
+func (h *hub) waitOut() {
+	h.Helper()
+	h.settle()
+	h.wait(delay)
+}
+
+func (h *hub) expectRecord(want string) {
+	h.Helper()
+	if got := h.Namespaces[0].Annotations[v1alpha1.StateAnnotation]; got != want {
+		h.Fatalf("the namespace records state on %q, want %q", got, want)
+	}
 }

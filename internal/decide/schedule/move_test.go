@@ -23,9 +23,15 @@ func TestMakeBeforeBreak(t *testing.T) {
 
 			h.report(syncing, "shop@b")
 			h.wait(5 * time.Minute)
-			h.expect("shop@a primary "+reason+"?", "shop@b standby")
+			if reason == "Expired" {
+				h.expect("shop@a Expired? HandedOver", "shop@b primary standby")
+			} else {
+				h.expect("shop@a primary "+reason+"?", "shop@b standby")
+			}
 
 			h.report(available, "shop@b")
+			h.expect("shop@a "+reason+"? HandedOver", "shop@b primary standby")
+			h.wait(delay)
 			h.expect("shop@a "+reason+"!", "shop@b primary")
 			h.expectReady(v1alpha1.ReasonReady, "")
 			if !h.assignment("shop@a").Spec.Withdrawal.Replaced {
@@ -131,6 +137,7 @@ func TestMove(t *testing.T) {
 			h.drain("a")
 			h.expect("shop@a primary Drained?", "shop@b", "shop@c")
 			h.report(available, "shop@c")
+			h.waitOut()
 			h.expect("shop@a Drained!", "shop@b primary", "shop@c")
 		},
 		"under Count only the new one does": func(h *hub) {
@@ -177,7 +184,7 @@ func TestCallOff(t *testing.T) {
 			h.settle()
 			h.answer("a")
 			h.report(available, "shop@b")
-			h.expect("shop@a primary", "shop@b standby Surplus?")
+			h.expect("shop@a primary", "shop@b standby Surplus? HandedOver")
 			h.wait(delay)
 			h.expect("shop@a primary", "shop@b standby Surplus!")
 		},
@@ -196,7 +203,7 @@ func TestCallOff(t *testing.T) {
 			h.settle()
 			h.stateful["shop"] = true
 			h.report(available, "shop@b")
-			h.expect("shop@a primary", "shop@b standby Surplus?")
+			h.expect("shop@a primary", "shop@b standby Surplus? HandedOver")
 		},
 	}.run(t)
 }
@@ -208,8 +215,9 @@ func (h *hub) halfCommit() {
 	h.expire("a")
 	h.settle()
 	h.report(available, "blog@b")
-	h.expect("blog@a primary Expired?", "blog@b standby", "shop@a primary Expired?", "shop@b standby")
+	h.expect("blog@a Expired? HandedOver", "blog@b primary standby", "shop@a primary Expired?", "shop@b standby")
 	h.report(available, "shop@b")
+	h.waitOut()
 	h.write(schedule.Output{Update: h.plan("root").Update[:2]})
 }
 
@@ -222,13 +230,14 @@ func TestPartialCommit(t *testing.T) {
 		"it cannot be called off, and still waits for the replacement": func(h *hub) {
 			h.halfCommit()
 			h.answer("a")
-			h.report(syncing, "shop@a", "shop@b")
+			h.report(syncing, "shop@b")
 			h.settle()
 			h.wait(delay)
-			h.expect("blog@a Expired!", "blog@b primary", "shop@a primary Surplus?", "shop@b standby")
+			h.expect("blog@a Expired!", "blog@b primary", "shop@a Surplus? HandedOver", "shop@b primary standby")
 			h.report(withdrawn, "blog@a")
-			h.expect("blog@b primary", "shop@a primary Surplus?", "shop@b standby")
+			h.expect("blog@b primary", "shop@a Surplus? HandedOver", "shop@b primary standby")
 			h.report(available, "shop@b")
+			h.waitOut()
 			h.expect("blog@b primary", "shop@a Surplus!", "shop@b primary")
 		},
 	}.run(t)
@@ -286,7 +295,7 @@ func TestDeletedTarget(t *testing.T) {
 			h.start()
 			h.stateful["blog"] = true
 			h.deleteTarget("a")
-			h.write(schedule.Output{Update: h.plan("root").Update[:1]})
+			h.write(schedule.Output{Records: h.plan("root").Records, Update: h.plan("root").Update[:1]})
 			h.expect("blog@a TargetDeleted! running", "shop@a TargetDeleted! running")
 		},
 		"or ends before them": func(h *hub) {
@@ -294,7 +303,7 @@ func TestDeletedTarget(t *testing.T) {
 			h.stateful["blog"] = true
 			h.start()
 			h.deleteTarget("a")
-			h.write(schedule.Output{Update: h.plan("root").Update[:1]})
+			h.write(schedule.Output{Records: h.plan("root").Records, Update: h.plan("root").Update[:1]})
 			h.write(schedule.Output{End: []v1alpha1.Assignment{*h.assignment("blog@a")}})
 			h.expect("shop@a TargetDeleted! running")
 		},

@@ -4,22 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/kube/wording"
 )
-
-// maxNamed keeps a message to a line or two.
-const maxNamed = 3
-
-// FirstFew lists names for a message.
-func FirstFew(names []string) string {
-	names = slices.Sorted(slices.Values(names))
-	if len(names) > maxNamed {
-		return strings.Join(names[:maxNamed], ", ") + " and more"
-	}
-	return strings.Join(names, ", ")
-}
 
 // chooseHolders gives each namespace to one of the Placements that select it: the one that has it, else the oldest.
 func (p *planner) chooseHolders(oldestFirst []v1alpha1.Placement) {
@@ -27,9 +15,6 @@ func (p *planner) chooseHolders(oldestFirst []v1alpha1.Placement) {
 	best := map[string]int{}
 	for i := range oldestFirst {
 		r := &request{Placement: &oldestFirst[i]}
-		if r.DeletionTimestamp != nil {
-			continue
-		}
 		if p.selectNamespaces(r) != nil {
 			// A selector that cannot be read changes nothing, so it keeps what it has.
 			for s, a := range p.existing {
@@ -84,7 +69,7 @@ func (r *request) askedForMore() *problem {
 		return &problem{v1alpha1.ReasonOneTargetOnly, rule + ", and the placement has that one. Set spec.scheduling to a count of 1."}
 	case len(r.yielded) > 0:
 		return &problem{v1alpha1.ReasonOneTargetOnly,
-			fmt.Sprintf("%s, and these already have a Placement: %s. Narrow spec.namespaceSelector.", rule, FirstFew(r.yielded))}
+			fmt.Sprintf("%s, and these already have a Placement: %s. Narrow spec.namespaceSelector.", rule, wording.FirstFew(r.yielded))}
 	}
 	return nil
 }

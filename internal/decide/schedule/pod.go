@@ -10,6 +10,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/serving"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
@@ -31,8 +32,8 @@ type Pod struct {
 
 // Controller is the object that replaces a Pod.
 type Controller struct {
-	Kind string
-	UID  types.UID
+	APIVersion, Kind, Name string
+	UID                    types.UID
 }
 
 // PodOf reads a hub Pod. It returns false for one that has finished, or is a mirror.
@@ -50,7 +51,7 @@ func PodOf(o *translate.Object) (Pod, bool) {
 		Diverted: translate.Diverted(o), Pinned: translate.Pinned(o), Terminating: o.GetDeletionTimestamp() != nil,
 	}
 	if owner := metav1.GetControllerOfNoCopy(o); owner != nil {
-		pod.Controller = Controller{owner.Kind, owner.UID}
+		pod.Controller = Controller{owner.APIVersion, owner.Kind, owner.Name, owner.UID}
 	}
 	found, _, _ := unstructured.NestedFieldNoCopy(o.Object, "status", "conditions")
 	conditions, _ := found.([]any)
@@ -63,6 +64,9 @@ func PodOf(o *translate.Object) (Pod, bool) {
 
 // replaceable reports whether removing the Pod would bring one that can go elsewhere.
 func (p Pod) replaceable() bool { return p.Controller != Controller{} && !p.Pinned }
+
+// moves reports whether a move replaces the Pod. A Job's is left to finish.
+func (p Pod) moves() bool { return p.replaceable() && p.Controller.Kind != "Job" }
 
 func (p Pod) on(a *v1alpha1.Assignment) bool { return p.Node == translate.NodeName(a.Spec.TargetRef) }
 
@@ -118,10 +122,31 @@ func (w Whereabouts) Judge(pod Pod) (Fate, *v1alpha1.Assignment) {
 	case w.expired(a):
 		// The target has had its grace period. The hub may count none of its Pods as healthy, and their budgets would then never let one go.
 		return Discard, a
-	case destination.Status.State != v1alpha1.AssignmentFailing:
+	case pod.moves() && (!pod.Ready || w.serves(a, destination)):
 		return Evict, a
 	}
 	return Stay, a
+}
+
+// serves reports whether all that a's Pods may need is at their destination.
+func (w Whereabouts) serves(a, destination *v1alpha1.Assignment) bool {
+	return serving.Awaited(serving.Old{Serving: a.Status.Serving}, serving.Side{Assignment: destination, Target: w.Targets[destination.Spec.TargetRef]}) == ""
+}
+
+// Replacing reports whether a controller has yet to replace the last Pod that was evicted with one that is ready.
+// Until then it loses no other ready Pod. replicas is how many it wants, or 0 if it does not say.
+func (w Whereabouts) Replacing(controller Controller, replicas int, pods []Pod) bool {
+	running := 0
+	for _, pod := range pods {
+		switch {
+		case pod.Controller != controller:
+		case pod.Terminating && replicas == 0, !pod.Terminating && !pod.Ready && !w.Astray(pod):
+			return true
+		case !pod.Terminating:
+			running++
+		}
+	}
+	return running < replicas
 }
 
 // Astray reports whether a Pod that could be replaced is on another target than its namespace's primary.

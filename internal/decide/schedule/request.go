@@ -21,12 +21,35 @@ type request struct {
 	// single is true if the hub gives a namespace one target. yielded then lists, for a message, the selected namespaces that another Placement has.
 	single  bool
 	yielded []string
+	// failed is set if the placement cannot be resolved, or may not be used. Nothing of it then changes.
+	failed *problem
+
+	choice
+	// stranded lists the namespaces that stay only because the placement is mistyped.
+	stranded []string
+	// refused is set if the state gate has kept one of its namespaces from a chosen target.
+	refused *problem
 }
 
 // problem is why a Placement is not Ready.
 type problem struct{ reason, message string }
 
 func (r *request) all() bool { return r.scheduling() == v1alpha1.SchedulingAll }
+
+func (r *request) stays() bool { return keepsStateInPlace(r.Placement) }
+
+func keepsStateInPlace(placement *v1alpha1.Placement) bool {
+	return placement.Spec.StatefulPolicy != v1alpha1.StatefulRecreate
+}
+
+func (r *request) revoked() bool {
+	return r.failed != nil && r.failed.reason == v1alpha1.ReasonBindRevoked
+}
+
+// remembers reports whether the placement's status names a target.
+func (r *request) remembers(ref v1alpha1.TargetReference) bool {
+	return slices.ContainsFunc(r.Status.Targets, func(c v1alpha1.ChosenTarget) bool { return c.TargetReference == ref })
+}
 
 func (r *request) scheduling() v1alpha1.SchedulingType {
 	if r.single {
@@ -48,23 +71,31 @@ func (r *request) count() int {
 	return 1
 }
 
-func (p *planner) resolve(placement *v1alpha1.Placement) (*request, *problem) {
+func (p *planner) resolve(placement *v1alpha1.Placement) *request {
 	r := &request{Placement: placement, selected: map[v1alpha1.TargetReference]bool{}}
-	for _, step := range []func(*request) *problem{p.selectNamespaces, p.limitToOneTarget, p.selectTargets, p.resolveExports} {
-		if failed := step(r); failed != nil {
-			return nil, failed
+	for _, step := range []func(*request) *problem{p.checkRight, p.selectNamespaces, p.limitToOneTarget, p.selectTargets, p.resolveExports} {
+		if r.failed = step(r); r.failed != nil {
+			break
 		}
 	}
-	return r, nil
+	return r
+}
+
+func (p *planner) checkRight(r *request) *problem {
+	author, revoked := p.Revoked[r.Name]
+	if !revoked {
+		return nil
+	}
+	return &problem{v1alpha1.ReasonBindRevoked, fmt.Sprintf(
+		"User %q, who last changed it, may no longer bind the targets of workspace %s. What runs stays and deletions follow, but nothing else is sent. "+
+			"To resume, give the right back, or have someone who has it run: kubectl annotate placements.%s %s -n %s %s-",
+		author, r.Spec.LocationWorkspace, v1alpha1.GroupName, r.Name, r.Namespace, v1alpha1.AuthorAnnotation)}
 }
 
 func (p *planner) selectNamespaces(r *request) *problem {
-	selector := labels.Everything()
-	if r.Spec.NamespaceSelector != nil {
-		var err error
-		if selector, err = metav1.LabelSelectorAsSelector(r.Spec.NamespaceSelector); err != nil {
-			return &problem{v1alpha1.ReasonInvalidSelector, fmt.Sprintf("Correct spec.namespaceSelector: %v.", err)}
-		}
+	selector, err := namespaceSelector(r.Placement)
+	if err != nil {
+		return &problem{v1alpha1.ReasonInvalidSelector, fmt.Sprintf("Correct spec.namespaceSelector: %v.", err)}
 	}
 	for i := range p.Namespaces {
 		ns := &p.Namespaces[i]

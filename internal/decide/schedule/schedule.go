@@ -1,8 +1,8 @@
 // Package schedule decides, without a client, which Assignments a workspace should have. The same input
 // gives the same choice, and a target keeps what it has until there is a cause to move it.
 //
-// Plan works in two passes. Each Placement chooses its targets, and records an intent for each namespace on each
-// target that it wants or is leaving. Then the intents for one namespace and target are merged into one Assignment.
+// Plan works in two passes. Each Placement chooses its targets, and records a wish for each namespace on each target that
+// it wants or is leaving. Then each namespace's move, in move.go, decides from all wishes what arrives and what departs.
 package schedule
 
 import (
@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/staterecord"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 )
 
@@ -24,10 +25,12 @@ type Input struct {
 	Now           time.Time
 	WithdrawDelay time.Duration
 	Tree          workspace.Tree
-	// Workspace is the one to plan, and Placements are its own.
-	Workspace  *v1alpha1.Workspace
-	Placements []v1alpha1.Placement
+	// Workspace is the one to plan.
+	Workspace *v1alpha1.Workspace
+	// Revoked holds, by the name of each of its Placements that may no longer use its targets, the user who has lost that right.
+	Revoked map[string]string
 	// The rest is hub-wide.
+	Placements  []v1alpha1.Placement
 	Namespaces  []corev1.Namespace
 	Targets     []v1alpha1.SyncTarget
 	Exports     []v1alpha1.APIExport
@@ -41,12 +44,13 @@ type Input struct {
 }
 
 // Output is what to write, in the order of its fields. A replacement must exist before what it replaces is withdrawn,
-// and a Placement's status must record which target holds its state before the Assignment that records it ends.
+// and a namespace must record which target holds its state before the Assignment that shows it ends.
 type Output struct {
-	Create []v1alpha1.Assignment
+	Records []Record
+	Create  []v1alpha1.Assignment
 	// Update holds Assignments, at the version that was read, with their new spec.
 	Update []v1alpha1.Assignment
-	// Placements holds every Placement, with its new status.
+	// Placements holds each of the workspace's Placements, with its new status.
 	Placements []v1alpha1.Placement
 	End        []v1alpha1.Assignment
 	// Wake is when time alone will change the plan, or zero.
@@ -55,7 +59,7 @@ type Output struct {
 
 // ChangesAssignments reports whether the plan does more than report.
 func (o Output) ChangesAssignments() bool {
-	return len(o.Create)+len(o.Update)+len(o.End) > 0
+	return len(o.Records)+len(o.Create)+len(o.Update)+len(o.End) > 0
 }
 
 // slot is one namespace on one target, whether or not it has an Assignment.
@@ -90,7 +94,13 @@ type planner struct {
 	// existing holds this workspace's Assignments, and byNamespace everyone's.
 	existing    map[slot]*v1alpha1.Assignment
 	byNamespace map[string][]*v1alpha1.Assignment
-	intents     map[slot][]intent
+	namespaces  map[string]*corev1.Namespace
+	wishes      map[slot][]wish
+	// planned holds each namespace's Assignments as they will be.
+	planned map[string][]*v1alpha1.Assignment
+	// selections and homes remember what selecting and stateOn have found.
+	selections map[string][]*v1alpha1.Placement
+	homes      map[string]staterecord.Targets
 	// holders names, on a cluster hub, the one Placement that may place each namespace.
 	holders map[string]string
 	out     Output
@@ -103,7 +113,14 @@ func Plan(in Input) Output {
 		hub:         in.Tree.HubPolicy(),
 		existing:    map[slot]*v1alpha1.Assignment{},
 		byNamespace: map[string][]*v1alpha1.Assignment{},
-		intents:     map[slot][]intent{},
+		namespaces:  map[string]*corev1.Namespace{},
+		wishes:      map[slot][]wish{},
+		planned:     map[string][]*v1alpha1.Assignment{},
+		selections:  map[string][]*v1alpha1.Placement{},
+		homes:       map[string]staterecord.Targets{},
+	}
+	for i := range in.Namespaces {
+		p.namespaces[in.Namespaces[i].Name] = &in.Namespaces[i]
 	}
 	p.readTargets()
 	for i := range in.Assignments {
@@ -117,20 +134,40 @@ func Plan(in Input) Output {
 		}
 	}
 
-	oldestFirst := slices.SortedFunc(slices.Values(in.Placements), func(a, b v1alpha1.Placement) int {
+	for _, assignments := range p.byNamespace {
+		slices.SortFunc(assignments, func(a, b *v1alpha1.Assignment) int {
+			return cmp.Or(slotOf(a).compare(slotOf(b)), cmp.Compare(a.Namespace, b.Namespace))
+		})
+	}
+
+	requests := p.requests()
+	for _, r := range requests {
+		p.place(r)
+	}
+	p.moves(requests)
+	for _, r := range requests {
+		p.report(r)
+		p.out.Placements = append(p.out.Placements, *r.Placement)
+	}
+	return p.out
+}
+
+// requests resolves the workspace's Placements, the oldest first.
+func (p *planner) requests() []*request {
+	own := slices.DeleteFunc(slices.Clone(p.Placements), func(placement v1alpha1.Placement) bool {
+		return placement.Namespace != p.Workspace.Spec.Namespace || placement.DeletionTimestamp != nil
+	})
+	slices.SortFunc(own, func(a, b v1alpha1.Placement) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})
 	if p.hub.OneTarget {
-		p.chooseHolders(oldestFirst)
+		p.chooseHolders(own)
 	}
-	for i := range oldestFirst {
-		if placement := oldestFirst[i].DeepCopy(); placement.DeletionTimestamp == nil {
-			p.place(placement)
-			p.out.Placements = append(p.out.Placements, *placement)
-		}
+	requests := make([]*request, len(own))
+	for i := range own {
+		requests[i] = p.resolve(own[i].DeepCopy())
 	}
-	p.assign()
-	return p.out
+	return requests
 }
 
 // passed reports whether t has come, and if not, makes the plan wake then.

@@ -1,28 +1,27 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
-	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
+	"github.com/holdfast-dev/holdfast/internal/kube/wording"
 )
 
-// whyItStays completes "The placement stays on target T, ...".
-var whyItStays = map[retention.Reason]string{
-	retention.HoldsState:      "because it holds state. No data moves; set statefulPolicy to Recreate to start afresh elsewhere",
-	retention.NoOtherTarget:   "because no other target is eligible",
-	retention.NothingSelected: "because spec.locationSelectors match no target",
-	retention.EvictionOff:     "whose evictionPolicy is Never. Drain it to move the placement",
-	retention.MassLoss:        "which was lost together with most others. Drain it to move the placement",
-	retention.PlacedOnAll:     "because a placement on all targets does not fail over",
-}
-
 // report writes the Placement's status.
-func (p *planner) report(r *request, ch choice) {
+func (p *planner) report(r *request) {
+	if r.failed != nil {
+		setReady(r.Placement, r.failed, "")
+		return
+	}
+	ch := r.choice
+	if len(r.namespaces)+len(r.yielded) > 0 && len(r.stranded) == 0 {
+		r.Status.LastSelector = r.selectorText()
+	}
 	status := &r.Status
 	status.Namespaces, status.Chosen, status.Available = int32(len(r.namespaces)), int32(len(ch.chosen)), 0
 	status.Targets, status.Rejected = nil, nil
@@ -31,10 +30,10 @@ func (p *planner) report(r *request, ch choice) {
 			status.Available++
 		}
 		if !r.all() {
-			status.Targets = append(status.Targets, v1alpha1.ChosenTarget{TargetReference: c.ref, HoldsState: c.exit.HoldsState})
+			status.Targets = append(status.Targets, v1alpha1.ChosenTarget{TargetReference: c.ref, HoldsState: c.holdsState})
 		}
 	}
-	failed := p.diagnose(r, ch)
+	failed := p.diagnose(r)
 	if failed != nil {
 		for _, why := range slices.Sorted(maps.Keys(ch.rejected)) {
 			status.Rejected = append(status.Rejected, v1alpha1.RejectedTargets{Reason: string(why), Count: int32(ch.rejected[why])})
@@ -47,24 +46,21 @@ func (p *planner) report(r *request, ch choice) {
 	setReady(r.Placement, failed, message)
 }
 
-func (p *planner) diagnose(r *request, ch choice) *problem {
-	for _, c := range ch.chosen {
-		if why, stuck := whyItStays[c.verdict(retention.ReplacementNone).Reason()]; stuck {
-			return &problem{v1alpha1.ReasonCannotMove, fmt.Sprintf("The placement stays on target %s (%s), %s.", c.ref, c.trouble(), why)}
-		}
+func (p *planner) diagnose(r *request) *problem {
+	if len(r.stranded) > 0 {
+		return &problem{v1alpha1.ReasonNothingSelected, fmt.Sprintf(
+			"spec.namespaceSelector was set to one that selected no namespace, so nothing is withdrawn. Correct it, or delete the Placement to stop %s.", wording.FirstFew(slices.Compact(r.stranded)))}
 	}
+	if stuck := cmp.Or(p.stuck(r), r.refused); stuck != nil {
+		return stuck
+	}
+	ch := r.choice
 	if len(ch.chosen) < r.count() {
 		return &problem{v1alpha1.ReasonNotEnoughTargets,
 			fmt.Sprintf("%d of %d wanted targets are chosen. %s", len(ch.chosen), r.count(), explain(r, ch.rejected))}
 	}
-	if moving := p.movingPods(ch); moving != nil {
+	if moving := p.moving(r); moving != nil {
 		return moving
-	}
-	for _, c := range ch.dropped {
-		if c.rank == rankLeaving {
-			return &problem{v1alpha1.ReasonMoving,
-				fmt.Sprintf("The placement is leaving target %s (%s). Its copies there stay until it is available elsewhere.", c.ref, c.trouble())}
-		}
 	}
 	for _, c := range ch.chosen {
 		if !c.target.healthy() {
@@ -78,17 +74,64 @@ func (p *planner) diagnose(r *request, ch choice) *problem {
 	return r.askedForMore()
 }
 
-// trouble names, in a word, the cause that a target has to lose its placement.
-func (c *candidate) trouble() string {
-	switch {
-	case c.exit.TargetDeleted:
-		return "deleted"
-	case c.exit.Drained:
-		return "drained"
-	case c.exit.Unwanted != "":
-		return "no longer selected"
+// stuck says why a placement has a target that it would rather not have, or lacks one that holds its state.
+func (p *planner) stuck(r *request) *problem {
+	for _, c := range r.chosen {
+		switch {
+		case c.rank == rankAwaited && (c.cause.reason != "" || r.closed == c):
+			pinned := slices.DeleteFunc(slices.Clone(r.namespaces), func(ns string) bool { return !slices.Contains(p.stateOn(ns), c.ref) })
+			return &problem{v1alpha1.ReasonCannotMove, stateElsewhere(wording.FirstFew(pinned), c.ref, "is "+c.trouble())}
+		case c.cause.reason != "":
+			return &problem{v1alpha1.ReasonCannotMove,
+				fmt.Sprintf("The placement stays on target %s (%s), %s.", c.ref, c.trouble(), cmp.Or(c.cause.held, holdNoOtherTarget))}
+		}
 	}
-	return strings.ToLower(string(c.exit.Heartbeat))
+	return nil
+}
+
+// moving says what one of a placement's namespaces that is on its way waits for. It prefers one that holds the others up.
+func (p *planner) moving(r *request) (found *problem) {
+	for _, ns := range r.namespaces {
+		for _, a := range p.planned[ns] {
+			if w := a.Spec.Withdrawal; w != nil && w.Awaited != "" && !a.Spec.Standby && (r.has(a) || len(p.placementsOf(a)) == 0) {
+				if found = (&problem{v1alpha1.ReasonMoving, Leaving(a)}); !strings.HasSuffix(w.Awaited, movesWithIt) {
+					return found
+				}
+			}
+		}
+	}
+	return found
+}
+
+// Leaving says, in a sentence or two, how far an Assignment's withdrawal has come.
+func Leaving(a *v1alpha1.Assignment) string {
+	w := a.Spec.Withdrawal
+	leaves := fmt.Sprintf("Namespace %s is leaving target %s (%s).", a.Spec.Namespace, a.Spec.TargetRef, w.Reason)
+	switch {
+	case w.LeaveRunning:
+		return leaves + " Its copies are left running."
+	case w.Committed:
+		return leaves
+	case w.Awaited != "":
+		return leaves + " Its copies stay while it waits for " + w.Awaited + "."
+	case w.Replaced:
+		return leaves + " It serves elsewhere, and its copies go when the withdraw delay has passed."
+	}
+	return leaves + " No Placement selects it, so its workloads stop when the withdraw delay has passed."
+}
+
+// trouble names, in a word or two, why a target cannot have its placement.
+func (c *candidate) trouble() string {
+	switch c.cause.reason {
+	case v1alpha1.WithdrawalTargetDeleted:
+		return "deleted"
+	case v1alpha1.WithdrawalTargetDeselected:
+		return "not selected"
+	case "":
+		return strings.ToLower(string(c.target.closed()))
+	default:
+		return strings.ToLower(string(c.cause.reason))
+	}
 }
 
 func explain(r *request, rejected map[Rejection]int) string {

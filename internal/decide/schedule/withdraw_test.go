@@ -48,6 +48,7 @@ func TestWithdrawal(t *testing.T) {
 			h.wait(time.Hour)
 			h.expect("shop@a primary Unplaced?", "shop@b standby")
 			h.report(available, "shop@b")
+			h.waitOut()
 			h.expect("shop@a Unplaced!", "shop@b primary")
 		},
 		"even if the link to the old one has just broken": func(h *hub) {
@@ -63,7 +64,7 @@ func TestWithdrawal(t *testing.T) {
 			h.start()
 			h.place("p", on("b"))
 			h.run()
-			h.expect("shop@a primary TargetDeselected?", "shop@b standby")
+			h.expect("shop@a TargetDeselected? HandedOver", "shop@b primary standby")
 			h.wait(delay)
 			h.expect("shop@a TargetDeselected!", "shop@b primary")
 		},
@@ -71,13 +72,13 @@ func TestWithdrawal(t *testing.T) {
 			h.start(on("c"))
 			h.start(on(), count(2))
 			h.place("p", count(1))
-			h.expect("shop@a Surplus?", "shop@c primary")
+			h.expect("shop@a Surplus? HandedOver", "shop@c primary")
 		},
 		"or the target with state": func(h *hub) {
 			h.start(count(2))
 			h.assignment("shop@b").Status.HoldsState = true
 			h.place("p", count(1))
-			h.expect("shop@a primary Surplus?", "shop@b")
+			h.expect("shop@a Surplus? HandedOver", "shop@b primary")
 		},
 		"a lost target holds no Placement up": func(h *hub) {
 			h.start(count(2))
@@ -98,6 +99,7 @@ func TestWithdrawal(t *testing.T) {
 			h.report(v1alpha1.AssignmentUnreachable, "shop@b")
 			h.expect("shop@a primary", "shop@b Surplus?")
 			h.report(syncing, "shop@b")
+			h.waitOut()
 			h.expect("shop@a primary", "shop@b Surplus!")
 		},
 		"a deleted namespace is left to its tombstone": func(h *hub) {
@@ -135,8 +137,6 @@ func TestSharedAssignment(t *testing.T) {
 			h.place("o", on("a"))
 			h.start()
 			h.drain("a")
-			h.expect("shop@a primary", "shop@b standby")
-			h.report(available, "shop@b")
 			h.expect("shop@a primary", "shop@b")
 			h.expectPlacements("shop@a", "o")
 		},
@@ -158,6 +158,7 @@ func TestSharedAssignment(t *testing.T) {
 			h.report(available, "shop@b")
 			h.expect("shop@a primary Drained?", "shop@b standby", "shop@c standby")
 			h.report(available, "shop@c")
+			h.waitOut()
 			h.expect("shop@a Drained!", "shop@b primary", "shop@c")
 		},
 		"two reasons share one delay": func(h *hub) {
@@ -199,14 +200,15 @@ func TestChangeOfWorkspace(t *testing.T) {
 			h.Namespaces[0].Labels[v1alpha1.WorkspaceLabel] = "team"
 			h.settle()
 			h.wait(time.Hour)
-			h.expect("shop@a Unplaced?", "team:shop@b primary")
+			h.expect("shop@a primary Unplaced?", "team:shop@b standby")
 			h.report(available, "shop@b")
+			h.waitOut()
 			h.expect("shop@a Unplaced!", "team:shop@b primary")
 		},
 		"or does not place it": func(h *hub) {
 			h.start()
 			h.Namespaces[0].Labels[v1alpha1.WorkspaceLabel] = "team"
-			h.expect("shop@a Unplaced?")
+			h.expect("shop@a primary Unplaced?")
 			h.wait(delay)
 			h.expect("shop@a Unplaced!")
 		},

@@ -43,6 +43,7 @@ var optional = []Right{
 // podControl are the rights with which a runner does to a target's Pod what a user does to its original or its mirror on the hub.
 var podControl = []Right{
 	{"", "pods", []string{"delete"}},
+	{"", "pods/eviction", []string{"create"}},
 	{"", "pods/status", []string{"patch"}},
 	{"", "pods/ephemeralcontainers", []string{"patch"}},
 	{"", "pods/log", []string{"get"}},
@@ -83,6 +84,10 @@ func All(exported, mirrored []v1alpha1.GroupResource) []Right {
 	)
 	if slices.Contains(exported, pods) || slices.Contains(mirrored, pods) {
 		rights = append(rights, podControl...)
+	}
+	if cronJobs := translate.CronJobs.Ref(); slices.Contains(exported, cronJobs) {
+		// This tells the new side of a move of the last run.
+		rights = append(rights, Right{cronJobs.Group, cronJobs.Resource + "/status", []string{"patch"}})
 	}
 	return rights
 }

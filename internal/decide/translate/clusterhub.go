@@ -9,7 +9,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
-// hubControlled are the resources that a cluster's own controllers act on, by making, scaling or guarding Pods.
+// hubControlled are the resources that a cluster's own controllers act on, by making or scaling Pods.
 var hubControlled = []v1alpha1.GroupResource{
 	{Group: "apps", Resource: "deployments"},
 	{Group: "apps", Resource: "replicasets"},
@@ -19,7 +19,6 @@ var hubControlled = []v1alpha1.GroupResource{
 	{Group: "batch", Resource: "cronjobs"},
 	{Resource: "replicationcontrollers"},
 	{Group: "autoscaling", Resource: "horizontalpodautoscalers"},
-	{Group: "policy", Resource: "poddisruptionbudgets"},
 }
 
 // StaysOnClusterHub reports whether a cluster hub keeps a resource, which would otherwise act on both sides.

@@ -18,8 +18,14 @@ type Destination struct {
 	Namespace string
 	// Guest is true if the target belongs to another workspace than the original.
 	Guest bool
-	// Standby is true on the new side of a move.
+	// Standby is true on the side of a move that is not to start CronJobs: the new one until the handover, and then the old one.
 	Standby bool
+	// HubControls is true if the hub's own controllers make the Pods.
+	HubControls bool
+	// Unpaused is true for a paused Deployment that has yet to start on the target.
+	Unpaused bool
+	// StartAt is the least number of replicas that a new copy under an autoscaler starts with.
+	StartAt int32
 	// Autoscaled is true if an autoscaler on the target names the copy.
 	Autoscaled bool
 	InCluster  InCluster
@@ -39,12 +45,14 @@ type Copy struct {
 	grants   []Grant
 }
 
+const deploymentRevision = "deployment.kubernetes.io/revision"
+
 // hubAnnotations are prefixes of annotations that describe the original's life on the hub.
 var hubAnnotations = []string{
 	v1alpha1.GroupName + "/",
 	corev1.LastAppliedConfigAnnotation,
 	"kapp.k14s.io/original",
-	"deployment.kubernetes.io/revision",
+	deploymentRevision,
 	"deprecated.daemonset.template.generation",
 }
 
@@ -79,9 +87,12 @@ func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
 			return nil, err
 		}
 	}
+	if to.Unpaused {
+		delete(c.spec(), "paused")
+	}
 	// Zero replicas switch an autoscaler off, here as on any cluster.
 	if replicas := nested.At[int64](c.spec(), "replicas"); to.Autoscaled && k.scalable && replicas > 0 {
-		c.replicas = &replicas
+		c.replicas = new(max(replicas, int64(to.StartAt)))
 		delete(c.spec(), "replicas")
 	}
 	c.Hash = digest(c.object.Object)

@@ -76,6 +76,14 @@ func Finished(o *Object) bool {
 	})
 }
 
+// EndedUnknown reports whether a run-once original has failed with v1alpha1.ReasonOutcomeUnknown.
+func EndedUnknown(o *Object) bool {
+	return nested.At[string](o.Object, "status", "reason") == v1alpha1.ReasonOutcomeUnknown ||
+		slices.ContainsFunc(nested.Items(o.Object, "status", "conditions"), func(c fields) bool {
+			return c["type"] == string(batchv1.JobFailed) && c["reason"] == v1alpha1.ReasonOutcomeUnknown
+		})
+}
+
 // OutcomeUnknown returns the final status of a Job whose copy may have run, and is missing.
 func OutcomeUnknown(job *Object, message string, now time.Time) Status {
 	status := fields{}

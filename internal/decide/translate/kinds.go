@@ -59,6 +59,9 @@ var (
 		hasStatus: true, down: claimDown, stateful: outlastsPods}
 	Autoscalers = &Kind{GroupVersionResource: gvr("autoscaling", "v2", "horizontalpodautoscalers"), Name: "HorizontalPodAutoscaler",
 		hasStatus: true}
+	Budgets  = &Kind{GroupVersionResource: gvr("policy", "v1", "poddisruptionbudgets"), Name: "PodDisruptionBudget", hasStatus: true, down: budgetDown}
+	CronJobs = &Kind{GroupVersionResource: gvr("batch", "v1", "cronjobs"), Name: "CronJob",
+		hasStatus: true, podSpec: []string{"spec", "jobTemplate", "spec", "template", "spec"}, down: cronJobDown}
 	// Pods get their status from package podstatus, and not from Up.
 	Pods = &Kind{GroupVersionResource: gvr("", "v1", "pods"), Name: "Pod",
 		RunOnce: true, podSpec: []string{"spec"}, prepare: podPrepare, down: podDown}
@@ -76,12 +79,11 @@ var Kinds = []*Kind{
 		Workload: true, hasStatus: true, podSpec: templateSpec, up: keepCollisionCount},
 	{GroupVersionResource: gvr("batch", "v1", "jobs"), Name: "Job",
 		RunOnce: true, hasStatus: true, podSpec: templateSpec, down: jobDown, keep: jobKeep, up: jobUp},
-	{GroupVersionResource: gvr("batch", "v1", "cronjobs"), Name: "CronJob",
-		hasStatus: true, podSpec: []string{"spec", "jobTemplate", "spec", "template", "spec"}, down: cronJobDown},
+	CronJobs,
 	{GroupVersionResource: gvr("", "v1", "services"), Name: "Service", hasStatus: true, down: serviceDown, keep: serviceKeep},
 	{GroupVersionResource: gvr("networking.k8s.io", "v1", "ingresses"), Name: "Ingress", hasStatus: true, down: ingressDown},
 	{GroupVersionResource: gvr("networking.k8s.io", "v1", "networkpolicies"), Name: "NetworkPolicy"},
-	{GroupVersionResource: gvr("policy", "v1", "poddisruptionbudgets"), Name: "PodDisruptionBudget", hasStatus: true},
+	Budgets,
 }
 
 func gvr(group, version, resource string) schema.GroupVersionResource {

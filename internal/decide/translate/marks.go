@@ -34,17 +34,25 @@ func (o Owner) TargetRef() v1alpha1.TargetReference {
 type Locator struct {
 	Owner
 	Namespace string `json:"namespace"`
+	// Tenant is the path of the workspace that the hub namespace belongs to, and UID is that namespace's.
+	// A namespace that an earlier release left behind has neither.
+	Tenant string    `json:"tenant,omitempty"`
+	UID    types.UID `json:"uid,omitempty"`
 }
 
-// Locate returns the hub namespace that a target's namespace stands for, if it is the owner's.
-func (o Owner) Locate(namespace *Object) (string, bool) {
+// Locate returns the locator of a target's namespace, if that is the owner's.
+func (o Owner) Locate(namespace *Object) (Locator, bool) {
 	var l Locator
-	if json.Unmarshal([]byte(Annotation(namespace, v1alpha1.LocatorAnnotation)), &l) != nil || l.Owner != o {
-		return "", false
+	if json.Unmarshal([]byte(Annotation(namespace, v1alpha1.LocatorAnnotation)), &l) != nil || l.Owner != o || !o.labels(namespace) {
+		return Locator{}, false
 	}
 	// Someone's clone of the namespace carries the locator too.
-	name := namespace.GetName()
-	return l.Namespace, o.labels(namespace) && (name == l.Namespace || name == l.HashedName())
+	for name := range l.Names() {
+		if name == namespace.GetName() {
+			return l, true
+		}
+	}
+	return Locator{}, false
 }
 
 func (o Owner) labels(object *Object) bool {

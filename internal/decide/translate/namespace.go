@@ -1,8 +1,12 @@
 package translate
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
@@ -16,11 +20,50 @@ const (
 
 var levels = []v1alpha1.PodSecurityLevel{v1alpha1.PodSecurityPrivileged, v1alpha1.PodSecurityBaseline, v1alpha1.PodSecurityRestricted}
 
-// HashedName returns the name for a namespace that cannot, or should not, keep its own.
-func (l Locator) HashedName() string {
-	const longest = 63 - 1 - hashedSuffix
-	return strings.TrimRight(l.Namespace[:min(len(l.Namespace), longest)], "-") + "-" + digest(l)[:hashedSuffix]
+// hashedNames is how many tenants, one after the other, can leave a namespace of one name on a target.
+const hashedNames = 8
+
+// LocatorFor returns the locator of an Assignment's namespace.
+func (o Owner) LocatorFor(a *v1alpha1.Assignment) Locator {
+	return Locator{Owner: o, Namespace: a.Spec.Namespace, Tenant: a.Spec.Tenant, UID: a.Spec.NamespaceUID}
 }
+
+// Names yields the names that the namespace can have on a target: its own, and then those for one that cannot, or should not, keep that.
+func (l Locator) Names() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		const longest = 63 - 1 - hashedSuffix
+		if !yield(l.Namespace) {
+			return
+		}
+		stem, hash := strings.TrimRight(l.Namespace[:min(len(l.Namespace), longest)], "-"), digest(Locator{Owner: l.Owner, Namespace: l.Namespace})
+		for range hashedNames {
+			if !yield(stem + "-" + hash[:hashedSuffix]) {
+				return
+			}
+			hash = digest(hash)
+		}
+	}
+}
+
+// Admits reports whether an Assignment may use the target's namespace that has this locator and that name.
+// A namespace belongs to one tenant, unless the very hub namespace that it stands for has moved to another.
+func (l Locator) Admits(name string, a *v1alpha1.Assignment, target *v1alpha1.SyncTarget) bool {
+	switch {
+	case l.Namespace != a.Spec.Namespace:
+		return false
+	case l.Tenant != "" && a.Spec.Tenant != "":
+		return l.Tenant == a.Spec.Tenant || l.StandsFor(a.Spec.NamespaceUID)
+	case l.Tenant == "" && a.Namespace == target.Namespace:
+		return true // Whose it is is not known, and the target's own workspace can read it anyway.
+	}
+	return a.Status.TargetNamespace == name
+}
+
+// StandsFor reports whether the locator is of the hub namespace with that UID.
+func (l Locator) StandsFor(uid types.UID) bool { return l.UID != "" && l.UID == uid }
+
+// Holder returns the path of the workspace that may adopt what is in the namespace.
+func (l Locator) Holder() string { return cmp.Or(l.Tenant, l.Workspace) }
 
 // PodSecurity returns the stricter of a target's level and a hub namespace's.
 func PodSecurity(target v1alpha1.PodSecurityLevel, hubLabels map[string]string) v1alpha1.PodSecurityLevel {

@@ -21,6 +21,22 @@ func (k *Kind) Taken(original *Object) bool {
 	})
 }
 
+// Evicted reports whether a deleted Pod was evicted, and nobody has forced its deletion since.
+func Evicted(pod *Object) bool {
+	return DeletionGrace(pod) > 0 && slices.ContainsFunc(nested.Items(pod.Object, "status", "conditions"), func(c fields) bool {
+		return c["type"] == string(corev1.DisruptionTarget) && c["status"] == "True" && c["reason"] == "EvictionByEvictionAPI"
+	})
+}
+
+// GivenGrace returns the grace period that a user gave a Pod's deletion, or nil if the hub chose it.
+func GivenGrace(pod *Object) *int64 {
+	seconds := DeletionGrace(pod)
+	if seconds == 0 && podFinished(pod) {
+		return nil // The copy may still be running.
+	}
+	return &seconds
+}
+
 func podFinished(pod *Object) bool {
 	phase := corev1.PodPhase(nested.At[string](pod.Object, "status", "phase"))
 	return phase == corev1.PodSucceeded || phase == corev1.PodFailed

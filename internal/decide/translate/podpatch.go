@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
@@ -129,6 +131,23 @@ func (c *Copy) tighten(patch, have fields) {
 			patch["tolerations"] = tolerations
 		}
 	}
+}
+
+// StandInOwner returns the controller reference for the copy of a Pod whose controller is on the hub, or nil. Without one,
+// `kubectl drain` refuses the target's node. It names the copy's namespace, which cannot go before the copy does.
+func StandInOwner(original, namespace *Object) *metav1.OwnerReference {
+	if namespace == nil || metav1.GetControllerOfNoCopy(original) == nil {
+		return nil
+	}
+	return &metav1.OwnerReference{APIVersion: "v1", Kind: "Namespace", Name: namespace.GetName(), UID: namespace.GetUID(), Controller: new(true)}
+}
+
+// OwnerPatch returns the strategic merge patch that gives an existing Pod that owner, or nil if it needs none.
+func OwnerPatch(existing *Object, owner *metav1.OwnerReference) []byte {
+	if owner == nil || metav1.GetControllerOfNoCopy(existing) != nil {
+		return nil
+	}
+	return nested.Encode(fields{"metadata": fields{"uid": existing.GetUID(), "ownerReferences": []*metav1.OwnerReference{owner}}})
 }
 
 // EphemeralPatch returns the strategic merge patch that adds the ephemeral containers which an existing Pod lacks, or nil.

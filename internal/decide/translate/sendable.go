@@ -16,7 +16,10 @@ import (
 // RootCAName is the ConfigMap that every cluster makes for itself in each namespace.
 const RootCAName = "kube-root-ca.crt"
 
-var hubOnlySecrets = []corev1.SecretType{corev1.SecretTypeServiceAccountToken, corev1.SecretTypeBootstrapToken, "helm.sh/release.v1", v1alpha1.TokenAnchorSecretType}
+var hubOnlySecrets = []corev1.SecretType{
+	corev1.SecretTypeServiceAccountToken, corev1.SecretTypeBootstrapToken, "helm.sh/release.v1",
+	v1alpha1.TokenAnchorSecretType, v1alpha1.OrphansSecretType,
+}
 
 // NeverSent reports whether an object is a mirror, or one that a cluster keeps for itself.
 func (k *Kind) NeverSent(o *Object) bool {

@@ -1,6 +1,7 @@
 package translate_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -115,8 +116,11 @@ func TestMarksNameOneOwnerAndOneObject(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	made := want.Manifest(translate.Origin{Name: "x", UID: "u"}, nil)
 	locator := translate.Locator{Owner: owner, Namespace: strings.Repeat("n", 53) + "-" + strings.Repeat("n", 9)}
-	g.Expect(validation.IsDNS1123Label(locator.HashedName())).To(BeEmpty())
-	ns := translate.Namespace(locator.HashedName(), locator, v1alpha1.PodSecurityBaseline)
+	names := slices.Collect(locator.Names())
+	for _, name := range names {
+		g.Expect(validation.IsDNS1123Label(name)).To(BeEmpty())
+	}
+	ns := translate.Namespace(names[1], locator, v1alpha1.PodSecurityBaseline)
 	ours := func(o translate.Owner) []bool {
 		_, isCopy := o.OriginOf(made)
 		_, isNamespace := o.Locate(ns)
@@ -139,9 +143,10 @@ func TestMarksAreStable(t *testing.T) {
 	g := NewWithT(t)
 	locator := translate.Locator{Owner: owner, Namespace: "shop"}
 	g.Expect(owner.Label()).To(Equal("276aa45c1bb6c0ec1b40051da5986b85"))
-	g.Expect(locator.HashedName()).To(Equal("shop-0ea46c48"))
+	locator.Tenant, locator.UID = "root:team", "uid"
+	g.Expect(slices.Collect(locator.Names())[1]).To(Equal("shop-0ea46c48"))
 	g.Expect(translate.Namespace("shop", locator, "").GetAnnotations()).To(HaveKeyWithValue("workload.kcp.io/locator",
-		`{"hub":"hub","workspace":"root","target":"east","namespace":"shop"}`))
+		`{"hub":"hub","workspace":"root","target":"east","namespace":"shop","tenant":"root:team","uid":"uid"}`))
 	origin, ours := owner.OriginOf(object(t, `{metadata: {name: x, labels: {workload.kcp.io/owner: "`+owner.Label()+`"}, annotations: {workload.kcp.io/origin:
   '{"name":"x","uid":"u","assignment":"a","stamp":"1.2","hash":"h","stateful":true}'}}}`))
 	g.Expect(ours).To(BeTrue())

@@ -1,5 +1,7 @@
 package workspace
 
+import "github.com/holdfast-dev/holdfast/api/v1alpha1"
+
 // HubPolicy is all that follows from the kind of hub. Code asks it for the
 // trait that it depends on, and does not compare kinds.
 type HubPolicy struct {
@@ -15,6 +17,13 @@ type HubPolicy struct {
 	RootOwnsUnlabelled bool
 	// OneTarget is true if a namespace runs on one target at a time, as it must where the hub makes each Pod once.
 	OneTarget bool
+}
+
+// TargetGuardsEviction reports whether the eviction of a Pod that was written on the hub needs the consent of the target's budgets.
+// It does not if the whole namespace is leaving. On a cluster hub that holds from the start of a move:
+// the target cannot count the Pods that have moved, and the hub's own budgets can.
+func (p HubPolicy) TargetGuardsEviction(a *v1alpha1.Assignment) bool {
+	return !a.Ending() && (!p.RunsControllers || a.Spec.Withdrawal == nil)
 }
 
 // Policy returns the traits of a kind of hub.

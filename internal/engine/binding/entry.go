@@ -50,6 +50,9 @@ type Outcome struct {
 	Failure      target.Failure
 	Reason       v1alpha1.FailureReason
 	StatefulCopy bool
+	Service      Service
+	// Bound is the original, if it is a claim whose copy has had a volume.
+	Bound types.UID
 }
 
 // Failed reports whether the step failed.
@@ -94,10 +97,21 @@ type Notes struct {
 	Copied, Unsent types.UID
 	// SentAt is when a run-once create last went out.
 	SentAt time.Time
+	// Doubt is set while it is not known whether that create arrived.
+	Doubt *Doubt
 	// Conflicts counts the updates in a row that found the copy changed.
 	Conflicts int
 	// Warned is the last warning that was given about fields that are not sent.
 	Warned string
+}
+
+// Doubt is a create whose answer was lost.
+type Doubt struct {
+	Original types.UID
+	// After is a resource version of the target from before the create.
+	After string
+	// Inquiries counts the times that the target's history has been asked, and has not told.
+	Inquiries int
 }
 
 // entryOf returns an object's entry, made if need be. The caller holds the lock.

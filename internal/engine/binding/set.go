@@ -61,6 +61,14 @@ func (s *Set) Get(namespace string) *Binding {
 	return s.byNamespace[namespace]
 }
 
+// Assignment returns a hub namespace's, or nil.
+func (s *Set) Assignment(namespace string) *v1alpha1.Assignment {
+	if b := s.Get(namespace); b != nil {
+		return b.Assignment()
+	}
+	return nil
+}
+
 // All returns every Binding, in no order.
 func (s *Set) All() []*Binding {
 	s.mu.RLock()

@@ -3,8 +3,6 @@ package binding
 import (
 	"reflect"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 )
@@ -38,9 +36,11 @@ func demands(a *v1alpha1.Assignment) v1alpha1.AssignmentSpec {
 		spec.Tombstones = []v1alpha1.Tombstone{{GroupResource: t.GroupResource}}
 	}
 	if spec.Withdrawal != nil {
-		// No step depends on these until the withdrawal is committed, and they do not change after that.
-		w := *spec.Withdrawal
-		w.Reason, w.RequestedAt, w.Replaced, w.LeaveRunning, w.Move = "", metav1.Time{}, false, false, ""
+		// Until the withdrawal is committed, steps depend on no more than this. Nothing changes after that.
+		w := v1alpha1.Withdrawal{Replaced: spec.Withdrawal.Replaced, Committed: spec.Withdrawal.Committed}
+		if a.Move() != "" {
+			w.Move = v1alpha1.MoveHandedOver
+		}
 		spec.Withdrawal = &w
 	}
 	return spec

@@ -3,6 +3,7 @@ package copies
 import (
 	"time"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
@@ -15,15 +16,17 @@ import (
 
 // Changes turns what the watches of the hub and of the target see into queued work. None of its methods blocks.
 type Changes struct {
-	owner         translate.Owner
-	inventory     *inventory.Inventory
-	originals     *originals.Store
-	orphans       *teardown.Orphans
-	tokens        *tokens.Keeper
-	bindings      *binding.Set
-	lanes         *lanes
-	tasks         *queue.Queue[task]
-	healthChanged func()
+	owner          translate.Owner
+	syncTarget     func() *v1alpha1.SyncTarget
+	inventory      *inventory.Inventory
+	originals      *originals.Store
+	orphans        *teardown.Orphans
+	tokens         *tokens.Keeper
+	bindings       *binding.Set
+	lanes          *lanes
+	tasks          *queue.Queue[task]
+	healthChanged  func()
+	orphansChanged func()
 }
 
 // Attach implements binding.Follower.
@@ -93,16 +96,14 @@ func (c *Changes) CopyChanged(kind *translate.Kind, change watchcache.Change) {
 		return
 	}
 	if c.orphans.Note(kind, change) {
-		c.healthChanged()
+		c.orphansChanged()
 	}
 	o := change.Object()
-	namespace, ours := c.inventory.HubNamespace(o.GetNamespace())
-	if !ours {
-		return
-	}
-	b := c.bindings.Get(namespace)
+	b := c.bindingAt(o.GetNamespace())
 	if b == nil {
-		c.tasks.Add(namespaceTask(namespace))
+		if locator, ours := c.inventory.Locator(o.GetNamespace()); ours {
+			c.tasks.Add(namespaceTask(locator.Namespace))
+		}
 		return
 	}
 	l.handler.noteCopy(b, change)
@@ -119,16 +120,21 @@ func (c *Changes) NamespaceChanged(change watchcache.Change) {
 		if ns == nil {
 			continue
 		}
-		if namespace, ours := c.owner.Locate(ns); ours {
-			c.tasks.Add(namespaceTask(namespace))
+		if locator, ours := c.owner.Locate(ns); ours {
+			c.tasks.Add(namespaceTask(locator.Namespace))
 		}
 	}
 }
 
 // ClaimChanged takes a change to any claim on the target. One that comes or goes may change whether its namespace holds state.
 func (c *Changes) ClaimChanged(change watchcache.Change) {
-	if b := c.bindingAt(change.Object().GetNamespace()); b != nil && (change.Old == nil || change.New == nil) {
+	if change.Old != nil && change.New != nil {
+		return
+	}
+	if b := c.bindingAt(change.Object().GetNamespace()); b != nil {
 		b.Announce()
+	} else if _, ours := c.inventory.Locator(change.Object().GetNamespace()); ours {
+		c.orphansChanged()
 	}
 }
 
@@ -150,8 +156,9 @@ func (c *Changes) AutoscalerChanged(change watchcache.Change) {
 
 // bindingAt returns the Binding of a target's namespace, or nil.
 func (c *Changes) bindingAt(targetNamespace string) *binding.Binding {
-	if namespace, ours := c.inventory.HubNamespace(targetNamespace); ours {
-		return c.bindings.Get(namespace)
+	locator, ours := c.inventory.Locator(targetNamespace)
+	if b := c.bindings.Get(locator.Namespace); ours && b != nil && locator.Admits(targetNamespace, b.Assignment(), c.syncTarget()) {
+		return b
 	}
 	return nil
 }

@@ -2,17 +2,21 @@ package copies
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
 // +kubebuilder:rbac:groups="",resources=persistentvolumes,verbs=create
@@ -20,6 +24,36 @@ import (
 
 // claims handles PersistentVolumeClaims. A claim whose copy is bound gets an inert volume on the hub, so that it shows as bound there too.
 type claims struct{ plain }
+
+var errClaimLost = errors.New("its copy had a volume, and was deleted on the target. No empty claim takes its place: " +
+	"restore the copy with its labels and annotations, or delete the claim on the hub and create it anew")
+
+func (h claims) create(ctx context.Context, s *step, want *translate.Copy) error {
+	if s.boundClaim() == "" {
+		return h.plain.create(ctx, s, want)
+	}
+	if err := s.fetch(ctx); err != nil {
+		return err
+	}
+	if s.existing != nil {
+		s.existing = nil
+		return queue.ErrAgain
+	}
+	return errClaimLost
+}
+
+// boundClaim returns the original's UID if it is a stateful claim whose copy has, or once had, a volume on this cluster.
+func (s *step) boundClaim() types.UID {
+	if s.kind != translate.Claims || s.original == nil || !s.kind.Stateful(s.original) || translate.Detached(s.original) {
+		return ""
+	}
+	uid, stored := s.original.GetUID(), s.Assignment.Status.BoundClaims
+	if s.before.Bound == uid || (s.paired() && translate.IsBound(s.existing)) ||
+		(stored != nil && stored.Cluster == s.remote.Target.SyncTarget().Status.ClusterID && slices.Contains(stored.Originals, uid)) {
+		return uid
+	}
+	return ""
+}
 
 func (h claims) bringStatusUp(ctx context.Context, s *step, upToDate bool) error {
 	if !s.Assignment.Spec.Primary {

@@ -22,7 +22,7 @@ func (s *step) wanted(ctx context.Context) (*translate.Copy, error) {
 	in := desired.Inputs{
 		Kind: s.kind, Original: s.original, Assignment: s.Assignment, Existing: s.existing,
 		Target: s.remote.Target.SyncTarget(), Owner: s.remote.Target.Owner, TargetNamespace: s.TargetNamespace,
-		Autoscaled: s.autoscaled(),
+		Autoscaled: s.autoscaled(), HubControls: s.hub.Policy.RunsControllers,
 	}
 	var want *translate.Copy
 	var err error

@@ -47,7 +47,11 @@ func (e *ending) windDown(ctx context.Context, b *binding.Binding, ns *translate
 
 // checkExit lets the lanes carry out a withdrawal, once live reads have confirmed it.
 func (e *ending) checkExit(ctx context.Context, b *binding.Binding, v binding.View, ns *translate.Object) error {
-	exit, err := e.exits.Check(ctx, v.Assignment, ns.GetName())
+	serving, visited := b.Serving(e.lanes.all())
+	if !visited && v.Assignment.Spec.Withdrawal.Replaced {
+		return queue.ErrAgain
+	}
+	exit, err := e.exits.Check(ctx, v.Assignment, ns.GetName(), serving)
 	if errors.Is(err, teardown.ErrReplacementPending) {
 		e.tasks.AddAfter(namespaceTask(b.Namespace), e.replacementPoll)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
@@ -22,8 +23,8 @@ type handler interface {
 	bringStatusUp(ctx context.Context, s *step, upToDate bool) error
 	// beforeWithdrawal is the last look at a copy whose original stays on the hub while its namespace leaves the target.
 	beforeWithdrawal(ctx context.Context, s *step) error
-	// grace returns the grace period to delete the copy with, or nil for its own.
-	grace(s *step) *int64
+	// terms returns how the user asked for the deletion, beyond what all kinds share.
+	terms(s *step) target.Terms
 	// noteCopy sees each change to a copy, before its step is queued.
 	noteCopy(b *binding.Binding, change watchcache.Change)
 
@@ -38,6 +39,7 @@ var handlers = map[v1alpha1.GroupResource]handler{
 	translate.ConfigMaps.Ref():         configMaps{},
 	translate.Secrets.Ref():            secrets{},
 	translate.Claims.Ref():             claims{},
+	translate.CronJobs.Ref():           cronJobs{},
 	translate.Pods.Ref():               pods{},
 	{Group: "batch", Resource: "jobs"}: jobs{},
 }
@@ -74,21 +76,21 @@ func (plain) create(ctx context.Context, s *step, want *translate.Copy) error {
 		return err
 	}
 	if s.notes.Copied == origin.UID && origin.Stateful {
-		verdict := retention.Forecast(retention.Facts{Copy: retention.CopyMissing, Stateful: true})
-		s.warn(string(verdict.Reason()), "its stateful copy was deleted there, and has been made again without its data")
+		s.warn(v1alpha1.ReasonCopyDeleted, "its stateful copy was deleted there, and has been made again without its data")
 	}
 	return nil
 }
 
 func (plain) bringStatusUp(ctx context.Context, s *step, upToDate bool) error {
-	if !s.Assignment.Spec.Primary {
+	// A hub that runs controllers works a budget's status out for itself.
+	if !s.Assignment.Spec.Primary || (s.kind == translate.Budgets && s.hub.Policy.RunsControllers) {
 		return nil
 	}
 	return s.writeStatus(ctx, upToDate)
 }
 
 func (plain) beforeWithdrawal(context.Context, *step) error { return nil }
-func (plain) grace(*step) *int64                            { return nil }
+func (plain) terms(*step) target.Terms                      { return target.Terms{} }
 func (plain) noteCopy(*binding.Binding, watchcache.Change)  {}
 func (plain) outlastsFinalizers() bool                      { return true }
 func (plain) needsAccount() bool                            { return false }

@@ -36,9 +36,7 @@ func (h jobs) beforeWithdrawal(ctx context.Context, s *step) error {
 	return h.bringStatusUp(ctx, s, true)
 }
 
-func (jobs) startsHere(s *step) bool {
-	return s.Assignment.Spec.Primary && s.Assignment.Spec.Withdrawal == nil
-}
+func (jobs) startsHere(s *step) bool { return s.startsRuns() }
 
 func (jobs) submit(ctx context.Context, s *step, want *translate.Copy, origin translate.Origin) error {
 	return s.applyCopy(ctx, want, origin)

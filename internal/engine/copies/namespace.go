@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,6 +16,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+	"github.com/holdfast-dev/holdfast/internal/kube/wording"
 )
 
 // namespaces gives each Binding its namespace on the target.
@@ -60,22 +62,26 @@ func (n *namespaces) sync(ctx context.Context, b *binding.Binding) error {
 
 // find returns a Binding's namespace on the target, or nil if a live read of the right cluster shows that it has none.
 func (n *namespaces) find(ctx context.Context, b *binding.Binding) (*translate.Object, error) {
-	if ns := n.remote.Inventory.Locate(b.Namespace); ns != nil {
+	if ns := n.remote.Inventory.Locate(b.Assignment()); ns != nil {
 		return ns, nil
 	}
 	b.Open(nil)
 	if err := n.remote.Target.ConfirmIdentity(ctx); err != nil {
 		return nil, err
 	}
-	for _, name := range []string{b.Namespace, n.locator(b).HashedName()} {
+	a, names := b.Assignment(), slices.Collect(n.locator(b).Names())
+	for i, name := range names {
 		ns, err := n.remote.Target.Get(ctx, target.Namespaces, "", name)
 		if err != nil {
 			return nil, err
 		}
 		if ns == nil {
+			if i > 0 && i >= slices.Index(names, a.Status.TargetNamespace) {
+				break // A later name is used only while this one is taken.
+			}
 			continue
 		}
-		if found, ours := n.remote.Target.Owner.Locate(ns); ours && found == b.Namespace {
+		if l, ours := n.remote.Target.Owner.Locate(ns); ours && l.Admits(name, a, n.remote.Target.SyncTarget()) {
 			return nil, queue.ErrAgain // The watch will bring it.
 		}
 	}
@@ -86,7 +92,7 @@ func (n *namespaces) find(ctx context.Context, b *binding.Binding) (*translate.O
 }
 
 func (n *namespaces) locator(b *binding.Binding) translate.Locator {
-	return translate.Locator{Owner: n.remote.Target.Owner, Namespace: b.Namespace}
+	return n.remote.Target.Owner.LocatorFor(b.Assignment())
 }
 
 // ensure makes or corrects the namespace, which is nil if it is missing. It returns
@@ -103,8 +109,12 @@ func (n *namespaces) ensure(ctx context.Context, b *binding.Binding, ns *transla
 	switch {
 	case ns != nil && ns.GetDeletionTimestamp() != nil:
 		return ns, fmt.Errorf("namespace %s is being deleted on the target, and is made again once it has gone", ns.GetName())
-	case ns != nil && translate.Enforces(ns, level):
+	case b.Assignment().Spec.Tenant == "":
+		return ns, nil // The scheduler is about to say whose it is.
+	case ns != nil && translate.Enforces(ns, level) && n.isMarked(ns, b):
 		return ns, nil
+	case ns == nil && b.Assignment().Spec.Frozen:
+		return nil, nil
 	case ns != nil:
 		want := translate.Namespace(ns.GetName(), n.locator(b), level)
 		want.SetUID(ns.GetUID())
@@ -122,15 +132,21 @@ func (n *namespaces) ensure(ctx context.Context, b *binding.Binding, ns *transla
 			return nil, err
 		}
 	}
-	return nil, fmt.Errorf("the target has a namespace %s that Holdfast did not make", n.locator(b).HashedName())
+	return nil, fmt.Errorf("each name that it can have on the target is taken: %s", wording.FirstFew(n.names(b)))
+}
+
+// isMarked reports whether a namespace's locator names the Binding's tenant and hub namespace.
+func (n *namespaces) isMarked(ns *translate.Object, b *binding.Binding) bool {
+	l, _ := n.remote.Target.Owner.Locate(ns)
+	return l == n.locator(b)
 }
 
 // names returns the names to try, in order. A name that was chosen once is kept.
 func (n *namespaces) names(b *binding.Binding) []string {
-	hashed := n.locator(b).HashedName()
-	switch chosen := b.Assignment().Status.TargetNamespace; {
-	case chosen == hashed, chosen == "" && n.remote.Target.SyncTarget().Spec.NamespaceNames == v1alpha1.NamespaceNamesHashed:
-		return []string{hashed}
+	names := slices.Collect(n.locator(b).Names())
+	chosen := slices.Index(names, b.Assignment().Status.TargetNamespace)
+	if chosen < 0 && n.remote.Target.SyncTarget().Spec.NamespaceNames == v1alpha1.NamespaceNamesHashed {
+		chosen = 1
 	}
-	return []string{b.Namespace, hashed}
+	return names[max(chosen, 0):]
 }

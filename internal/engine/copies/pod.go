@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -65,13 +66,21 @@ func (h pods) bringStatusUp(ctx context.Context, s *step, upToDate bool) error {
 }
 
 func (h pods) startsHere(s *step) bool {
-	spec := s.Assignment.Spec
-	// Workloads whose Pods the hub makes must go on healing while a move waits for its new side.
-	return h.boundHere(s) || (spec.Primary && (spec.Withdrawal == nil || s.hub.Policy.RunsControllers))
+	// Workloads whose Pods the hub makes must go on healing until their namespace has left.
+	return h.boundHere(s) || s.startsRuns() || (s.Assignment.Spec.Primary && s.hub.Policy.RunsControllers)
 }
 
-func (pods) submit(ctx context.Context, s *step, want *translate.Copy, origin translate.Origin) error {
-	o, err := s.remote.Writer.Create(ctx, s.kind.GroupVersionResource, want.NewPod(origin))
+// owner returns the controller reference that the copy is to have, or nil.
+func (pods) owner(s *step) *metav1.OwnerReference {
+	return translate.StandInOwner(s.original, s.remote.Inventory.Namespaces.Get("", s.TargetNamespace))
+}
+
+func (h pods) submit(ctx context.Context, s *step, want *translate.Copy, origin translate.Origin) error {
+	pod := want.NewPod(origin)
+	if owner := h.owner(s); owner != nil {
+		pod.SetOwnerReferences([]metav1.OwnerReference{*owner})
+	}
+	o, err := s.remote.Writer.Create(ctx, s.kind.GroupVersionResource, pod)
 	if err != nil {
 		return err
 	}
@@ -96,7 +105,7 @@ func (h pods) send(ctx context.Context, s *step) (binding.Progress, error) {
 		return binding.Waiting, nil
 	case !h.boundHere(s):
 		// Binding cannot be undone, so it waits for a target that takes writes.
-		if err := s.remote.Writer.Ready(); err != nil {
+		if err := s.maySend(); err != nil {
 			return binding.Waiting, err
 		}
 		// The hub's watch brings the bound Pod to the next step.
@@ -145,6 +154,9 @@ func (h pods) update(ctx context.Context, s *step, want *translate.Copy) error {
 	}
 	origin.Resources = s.origin.Resources
 	wasOrphan := s.isOrphan()
+	if err := h.patch(ctx, s, translate.OwnerPatch(s.existing, h.owner(s))); err != nil {
+		return err
+	}
 	if err := h.patch(ctx, s, want.PodPatch(s.existing, s.origin, origin)); err != nil || !wasOrphan {
 		return err
 	}
@@ -155,6 +167,9 @@ func (h pods) update(ctx context.Context, s *step, want *translate.Copy) error {
 func (pods) patch(ctx context.Context, s *step, patch []byte, subresources ...string) error {
 	if patch == nil {
 		return nil
+	}
+	if err := s.maySend(); err != nil {
+		return err
 	}
 	o, err := s.remote.Writer.Patch(ctx, s.kind.GroupVersionResource, s.existing, types.StrategicMergePatchType, patch, subresources...)
 	if err != nil {

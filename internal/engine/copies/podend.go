@@ -10,6 +10,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
@@ -107,20 +108,35 @@ func (h pods) retire(ctx context.Context, s *step, state retention.Original) (bi
 	if statusErr != nil && state == retention.OriginalPresent {
 		return binding.Leaving, statusErr // This is the last chance to learn how the run ended.
 	}
+	if state == retention.OriginalDeleted && h.discarded(s) && !s.Assignment.Ending() {
+		return binding.Leaving, statusErr // It serves until its replacements do.
+	}
 	reached, err := s.retire(ctx, state)
 	return reached, cmp.Or(err, statusErr)
 }
 
-// grace returns the grace period that a user gave the deletion of the original.
-func (pods) grace(s *step) *int64 {
-	if !s.paired() || s.original.GetDeletionTimestamp() == nil {
-		return nil
+// discarded reports whether a failover, and not a user, has removed the original from the hub.
+func (h pods) discarded(s *step) bool {
+	grace := h.asked(s).GraceSeconds
+	return grace != nil && *grace == 0 && s.Assignment.FailingOver()
+}
+
+func (h pods) terms(s *step) target.Terms {
+	if h.discarded(s) {
+		return target.Terms{}
 	}
-	seconds := translate.DeletionGrace(s.original)
-	if seconds == 0 && translate.Finished(s.original) {
-		return nil // The hub chose that zero, and the copy may still be running.
+	return h.asked(s)
+}
+
+// asked returns the grace period that the original was deleted with, and whether that was an eviction.
+func (pods) asked(s *step) (terms target.Terms) {
+	if s.paired() && s.original.GetDeletionTimestamp() != nil {
+		terms = target.Terms{GraceSeconds: translate.GivenGrace(s.original), Evict: translate.Evicted(s.original)}
+	} else if t := binding.TombstoneOf(s.Assignment, s.origin.UID); t != nil {
+		terms = target.Terms{GraceSeconds: t.GraceSeconds, Evict: t.Evicted}
 	}
-	return &seconds
+	terms.Evict = terms.Evict && s.hub.Policy.TargetGuardsEviction(s.Assignment)
+	return terms
 }
 
 // finishDeletion removes a deleted original once it has no copy, or only an orphan.

@@ -26,11 +26,13 @@ type Reporter struct {
 // WriteStatus fills in the status of an Assignment whose target answers. It returns false,
 // and changes nothing, while the status that an earlier runner left is the better guess.
 func (r *Reporter) WriteStatus(b *binding.Binding, a *v1alpha1.Assignment, status *v1alpha1.AssignmentStatus) bool {
-	t := r.tally(b)
+	t, unwatched := r.tally(b)
 	if !b.Replaces(t) {
 		return false
 	}
-	t.Write(status, a.Ending(), r.remote.Writer.Ready() != nil)
+	t.Write(status, a.Ending(), a.Spec.Frozen || r.remote.Writer.Ready() != nil)
+	b.WriteServing(status, r.lanes.all(), unwatched)
+	b.WriteBoundClaims(status, r.remote.Target.SyncTarget().Status.ClusterID, t.Unread || unwatched)
 	holds, doubted := b.HoldsState(t, status.HoldsState)
 	if status.HoldsState = holds; doubted {
 		r.tasks.Add(task{toConfirmStateless, b.Namespace})
@@ -65,13 +67,15 @@ func (r *Reporter) ForbiddenWrite() string {
 	return slices.Min(causes)
 }
 
-func (r *Reporter) tally(b *binding.Binding) *binding.Tally {
+// tally also reports whether some cache of the target is empty or failing.
+func (r *Reporter) tally(b *binding.Binding) (t *binding.Tally, unwatched bool) {
 	inv, t := r.remote.Inventory, &binding.Tally{}
 	for _, w := range inv.Watches() {
 		if err := w.Err(r.remote.Target.Timeout()); err != nil && !w.Unserved() {
 			t.Fail(w.Resource, "*", "cannot watch: "+target.Describe(err))
+			unwatched = true
 		} else if err == nil && !w.Synced() {
-			t.Unread = true
+			t.Unread, unwatched = true, true
 		}
 	}
 	for _, key := range b.Count(t, r.lanes.all()) {
@@ -80,5 +84,5 @@ func (r *Reporter) tally(b *binding.Binding) *binding.Tally {
 		}
 	}
 	t.HoldsState = t.HoldsState || slices.ContainsFunc(inv.Claims.List(t.TargetNamespace), inv.IsState)
-	return t
+	return t, unwatched
 }

@@ -18,7 +18,7 @@ const surveyDelay = 300 * time.Millisecond
 
 // retire deals with a copy that is no longer to be updated. cached is what the caches say of its original.
 func (s *step) retire(ctx context.Context, cached retention.Original) (binding.Progress, error) {
-	grace, paused := s.handler.grace(s), s.remote.Writer.Ready()
+	grace, paused := s.handler.terms(s).GraceSeconds, s.remote.Writer.Ready()
 	retirement := retention.Retirement{
 		Original:         cached,
 		NameInUse:        s.original != nil && s.original.GetDeletionTimestamp() == nil,
@@ -73,11 +73,9 @@ func (s *step) judge(ctx context.Context, cached retention.Original) (binding.Pr
 
 // terms returns how the user asked for the original's deletion, as far as that was seen.
 func (s *step) terms() target.Terms {
-	tombstone := binding.TombstoneOf(s.Assignment, s.origin.UID)
-	return target.Terms{
-		GraceSeconds:     s.handler.grace(s),
-		OrphanDependents: (tombstone != nil && tombstone.OrphanDependents) || s.hub.Originals.OrphansDependents(s.origin.UID, s.original),
-	}
+	terms, tombstone := s.handler.terms(s), binding.TombstoneOf(s.Assignment, s.origin.UID)
+	terms.OrphanDependents = (tombstone != nil && tombstone.OrphanDependents) || s.hub.Originals.OrphansDependents(s.origin.UID, s.original)
+	return terms
 }
 
 // leftAlone returns where an object stands whose copy stays without being synced.
@@ -113,6 +111,14 @@ func (s *step) liveFacts(ctx context.Context, cached retention.Original) (retent
 	facts.Original = retention.Confirmation{
 		Cached: cached, Live: s.stateOf(original), NamespaceDeleted: s.Assignment.NamespaceTombstone() != nil, Restored: facts.Restored,
 	}.State()
+	if facts.Original == retention.OriginalDeleted && facts.Stateful && original != nil && s.Assignment.NamespaceTombstone() == nil {
+		switch going, err := s.hub.Removal.OwnerKindGoing(ctx, original); {
+		case err != nil:
+			return retention.Facts{}, err
+		case going:
+			facts.Original = retention.OriginalTaken
+		}
+	}
 	if s.before.Survey != nil {
 		facts.Survey = *s.before.Survey
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -16,12 +17,16 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
 // shutdownGrace lets a recorded run be made, or taken back, while the operator stops.
 const shutdownGrace = 5 * time.Second
+
+// maxInquiries is how often the target's history is asked about one create, if it gives no answer.
+const maxInquiries = 8
 
 // runKind is what differs between the kinds that run once: Jobs and Pods.
 type runKind interface {
@@ -53,6 +58,19 @@ func (s *step) recorded() retention.Record {
 		return retention.RecordedHere
 	}
 	return retention.RecordedElsewhere
+}
+
+// startsRuns reports whether new Jobs and Pods start on this target. The old side of a move starts them until its handover.
+func (s *step) startsRuns() bool {
+	spec := s.Assignment.Spec
+	return spec.Primary && (spec.Withdrawal == nil || (spec.Withdrawal.Replaced && spec.Withdrawal.Move == ""))
+}
+
+// outcomeUnknown reports whether the original is a run that this target counts as a failure, since nobody knows how it ended.
+// One that has a controller is that controller's to replace.
+func (s *step) outcomeUnknown() bool {
+	return s.kind.RunOnce && s.original != nil && s.original.GetDeletionTimestamp() == nil && translate.EndedUnknown(s.original) &&
+		s.Assignment.Spec.Primary && !s.Assignment.Ending() && metav1.GetControllerOfNoCopy(s.original) == nil
 }
 
 // admit reports whether the original may be applied here. If not, it returns where the object stands.
@@ -101,7 +119,26 @@ func (r run) lookForCopy(ctx context.Context) (binding.Progress, error) {
 	if s.existing != nil || min(time.Since(s.notes.SentAt), time.Since(s.runnerStarted)) < s.timings.LateCreate {
 		return binding.Waiting, queue.ErrAgain
 	}
+	if doubt := s.notes.Doubt; doubt != nil && doubt.Original == s.original.GetUID() && doubt.Inquiries < maxInquiries {
+		return binding.Waiting, r.inquire(ctx, doubt)
+	}
 	return binding.Withheld, r.giveUp(ctx, "its copy on target "+s.remote.Target.Ref.String()+" is missing")
+}
+
+// inquire asks the target's history whether a create that is in doubt ever arrived. If it never did, the next step sends it again.
+func (r run) inquire(ctx context.Context, doubt *binding.Doubt) error {
+	s := r.s
+	switch past, err := s.remote.Target.PastOf(ctx, s.kind.GroupVersionResource, s.TargetNamespace, s.name, doubt.After); {
+	case err != nil:
+		return err
+	case past == target.PastNeverExisted:
+		s.notes.Unsent, s.notes.Doubt = doubt.Original, nil
+	case past == target.PastUntold:
+		doubt.Inquiries++
+	default:
+		s.notes.Doubt = nil
+	}
+	return queue.ErrAgain
 }
 
 // lookForTarget fails a run that was recorded for a target which the namespace has left.
@@ -144,13 +181,14 @@ func (s *step) fail(ctx context.Context, status translate.Status, reason, messag
 // The record is a compare-and-swap, so at most one runner gets past it.
 func (r run) create(ctx context.Context, want *translate.Copy) error {
 	s := r.s
-	// This also shows that the link works right now, which keeps a create with an unknown outcome rare.
-	if err := s.fetch(ctx); err != nil {
+	endTurn, err := s.remote.Target.TakeTurn(ctx)
+	if err != nil {
 		return err
 	}
-	if s.existing != nil {
-		s.existing = nil
-		return queue.ErrAgain
+	defer endTurn()
+	after, err := r.confirmNameFree(ctx)
+	if err != nil {
+		return err
 	}
 	ctx, cancel := outlive(ctx, shutdownGrace)
 	defer cancel()
@@ -169,9 +207,13 @@ func (r run) create(ctx context.Context, want *translate.Copy) error {
 	origin := s.newOrigin(want)
 	origin.Stamp = s.hub.History.Stamp()
 	var sent atomic.Bool
-	s.notes.Unsent, s.notes.SentAt = "", time.Now()
-	err := r.kind.submit(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }}), s, want, origin)
-	if err == nil || (sent.Load() && !refusal.NotStored(err)) {
+	s.notes.Unsent, s.notes.SentAt, s.notes.Doubt = "", time.Now(), nil
+	err = r.kind.submit(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }}), s, want, origin)
+	if err == nil {
+		return nil
+	}
+	if sent.Load() && !refusal.NotStored(err) {
+		s.notes.Doubt = &binding.Doubt{Original: origin.UID, After: after}
 		return err
 	}
 	// Taking the record back lets the retry survive a restart, or happen elsewhere.
@@ -180,6 +222,20 @@ func (r run) create(ctx context.Context, want *translate.Copy) error {
 		s.notes.Unsent = ""
 	}
 	return err
+}
+
+// confirmNameFree reads the target live, and returns its resource version. That also
+// shows that the link works right now, which keeps a create with an unknown outcome rare.
+func (r run) confirmNameFree(ctx context.Context) (version string, err error) {
+	s := r.s
+	found, version, err := s.remote.Target.GetAt(ctx, s.kind.GroupVersionResource, s.TargetNamespace, s.name)
+	if err != nil || found == nil {
+		return version, err
+	}
+	if _, ours := s.remote.Target.Owner.OriginOf(found); !ours {
+		return "", errForeign
+	}
+	return "", queue.ErrAgain
 }
 
 // outlive returns a context that ends grace after ctx does.

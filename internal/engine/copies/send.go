@@ -93,7 +93,7 @@ func (s *step) newOrigin(want *translate.Copy) translate.Origin {
 
 func (s *step) create(ctx context.Context, want *translate.Copy) error {
 	// A create is prepared on the hub, by a stamp and perhaps the record of a run.
-	if err := s.remote.Writer.Ready(); err != nil {
+	if err := s.maySend(); err != nil {
 		return err
 	}
 	return s.handler.create(ctx, s, want)
@@ -107,7 +107,7 @@ func (s *step) updatedOrigin(want *translate.Copy) (origin translate.Origin, ado
 		return origin, false, nil
 	}
 	// A new stamp costs a write to the hub.
-	if err = s.remote.Writer.Ready(); err == nil {
+	if err = s.maySend(); err == nil {
 		origin.Stamp = s.hub.History.Stamp()
 	}
 	return origin, true, err
@@ -141,6 +141,9 @@ const maxConflicts = 3
 
 // applyCopy creates or updates the copy by server-side apply.
 func (s *step) applyCopy(ctx context.Context, want *translate.Copy, origin translate.Origin) error {
+	if err := s.maySend(); err != nil {
+		return err
+	}
 	manifest := want.Manifest(origin, s.existing)
 	if s.existing != nil && s.notes.Conflicts < maxConflicts {
 		// A write that is held up on its way, as when its replica freezes, must not undo the next owner's.

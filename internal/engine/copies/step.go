@@ -3,6 +3,7 @@ package copies
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +12,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 	"github.com/holdfast-dev/holdfast/internal/kube/timing"
@@ -18,6 +20,9 @@ import (
 )
 
 var errForeign = errors.New("the target has an object of this name that Holdfast did not make; remove or rename one of the two")
+
+// errFrozen stops a write as a pause does.
+var errFrozen = fmt.Errorf("%w for this namespace, whose Placements may no longer bind it", target.ErrPaused)
 
 // step is one look at one object.
 type step struct {
@@ -51,6 +56,14 @@ func (s *step) run(ctx context.Context) (binding.Progress, error) {
 		return binding.Leaving, err
 	}
 	return s.handler.sync(ctx, s)
+}
+
+// maySend fails while nothing new may go to the target. Deletions and status do not ask.
+func (s *step) maySend() error {
+	if s.Assignment.Spec.Frozen {
+		return errFrozen
+	}
+	return s.remote.Writer.Ready()
 }
 
 // cacheIsBehind reports whether a cache has yet to show what the object's last step wrote.

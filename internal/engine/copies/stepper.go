@@ -66,6 +66,9 @@ func (st *stepper) sync(ctx context.Context, l *lane, name types.NamespacedName)
 	if s.Assignment.Ending() {
 		st.tasks.AddAfter(namespaceTask(b.Namespace), endingDelay)
 	}
+	if errors.Is(err, errFrozen) {
+		return nil // The end of that queues everything again.
+	}
 	return st.remote.Writer.Retry(err)
 }
 
@@ -73,6 +76,8 @@ func (st *stepper) sync(ctx context.Context, l *lane, name types.NamespacedName)
 func (st *stepper) outcomeOf(ctx context.Context, s *step, reached binding.Progress, err error) binding.Outcome {
 	result := binding.Outcome{Progress: reached, StatefulCopy: s.existing != nil && s.origin.Stateful}
 	switch {
+	case err == nil && s.outcomeUnknown():
+		result.Failure.Message = "it may have run, and its outcome is not known; delete it, and create it anew if it is to run again"
 	case err == nil || errors.Is(err, target.ErrPaused):
 	case st.remote.Target.Transient(err):
 		result.Failure, result.Reason = s.before.Failure, s.before.Reason
@@ -89,5 +94,6 @@ func (st *stepper) outcomeOf(ctx context.Context, s *step, reached binding.Progr
 		}
 		st.remote.Target.NoteFailure(err)
 	}
+	result.Service, result.Bound = s.service(result.Failed()), s.boundClaim()
 	return result
 }

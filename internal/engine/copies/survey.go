@@ -66,7 +66,7 @@ func (sv *surveyor) survey() error {
 func (sv *surveyor) copies(lanes laneSet) iter.Seq[*step] {
 	return func(yield func(*step) bool) {
 		for _, b := range sv.bindings.All() {
-			ns := sv.inventory.Locate(b.Namespace)
+			ns := sv.inventory.Locate(b.Assignment())
 			if ns == nil {
 				continue
 			}

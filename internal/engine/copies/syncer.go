@@ -69,8 +69,8 @@ type Config struct {
 	Timings  timing.Timings
 	// Spawn runs a function in a goroutine that the runner waits for when it stops.
 	Spawn func(func())
-	// HealthChanged hears when the target's orphans, or its refusals of Holdfast's rights, have changed. It must not block.
-	HealthChanged func()
+	// HealthChanged hears when the target's refusals of Holdfast's rights have changed, and OrphansChanged when its orphans have. Neither may block.
+	HealthChanged, OrphansChanged func()
 }
 
 // Syncer keeps the copies on one target.
@@ -99,7 +99,8 @@ func New(c Config) *Syncer {
 	lanes := newLanes(remote, c.Hub.Originals, c.Timings, c.Spawn, steps.sync)
 	changes := &Changes{
 		inventory: remote.Inventory, originals: c.Hub.Originals, orphans: c.Teardown.Orphans, tokens: c.Tokens,
-		bindings: c.Bindings, lanes: lanes, tasks: taskQueue, owner: remote.Target.Owner, healthChanged: c.HealthChanged,
+		bindings: c.Bindings, lanes: lanes, tasks: taskQueue, owner: remote.Target.Owner, syncTarget: remote.Target.SyncTarget,
+		healthChanged: c.HealthChanged, orphansChanged: c.OrphansChanged,
 	}
 	c.Bindings.Follow(changes)
 	namespaces := &namespaces{
@@ -161,7 +162,7 @@ func (s *Syncer) Revisit() {
 		b.Invalidate()
 		s.tasks.queue.Add(namespaceTask(b.Namespace))
 	}
-	for _, namespace := range s.remote.Inventory.Located() {
-		s.tasks.queue.Add(namespaceTask(namespace))
+	for _, locator := range s.remote.Inventory.Located() {
+		s.tasks.queue.Add(namespaceTask(locator.Namespace))
 	}
 }

@@ -1,6 +1,7 @@
 package copies
 
 import (
+	"cmp"
 	"context"
 
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -54,7 +55,8 @@ func (ts *tasks) do(ctx context.Context, t task) error {
 	case t.purpose == toSurvey:
 		err = ts.surveyor.survey()
 	case t.purpose == toSyncNamespace && b != nil:
-		return ts.namespaces.sync(ctx, b) // Its failures show in the Assignment's status.
+		// Its failures show in the Assignment's status. Another tenant may have left a namespace of the same name.
+		return cmp.Or(ts.namespaces.sync(ctx, b), ts.orphans.Abandon(ctx, t.namespace))
 	case t.purpose == toSyncNamespace:
 		err = ts.orphans.Abandon(ctx, t.namespace)
 	case b != nil:

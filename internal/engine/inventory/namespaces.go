@@ -3,37 +3,51 @@ package inventory
 import (
 	"slices"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
-// HubNamespace returns the hub namespace that a target's namespace stands for, if Holdfast made it.
-func (i *Inventory) HubNamespace(targetNamespace string) (string, bool) {
+// Locator returns the locator of a target's namespace, if Holdfast made it.
+func (i *Inventory) Locator(targetNamespace string) (translate.Locator, bool) {
 	if ns := i.Namespaces.Get("", targetNamespace); ns != nil {
 		return i.target.Owner.Locate(ns)
 	}
-	return "", false
+	return translate.Locator{}, false
 }
 
-// Locate returns the target's namespace for a hub namespace, or nil.
-func (i *Inventory) Locate(namespace string) *translate.Object {
-	for _, name := range []string{namespace, translate.Locator{Owner: i.target.Owner, Namespace: namespace}.HashedName()} {
-		if found, ours := i.HubNamespace(name); ours && found == namespace {
+// Locate returns the target's namespace for an Assignment, or nil. Of two that admit
+// it, the one that was made for this very hub namespace comes first.
+func (i *Inventory) Locate(a *v1alpha1.Assignment) (found *translate.Object) {
+	for name := range i.target.Owner.LocatorFor(a).Names() {
+		switch l, ours := i.Locator(name); {
+		case !ours || !l.Admits(name, a, i.target.SyncTarget()):
+		case l.StandsFor(a.Spec.NamespaceUID):
 			return i.Namespaces.Get("", name)
+		case found == nil || name == a.Status.TargetNamespace:
+			found = i.Namespaces.Get("", name)
 		}
 	}
-	return nil
+	return found
 }
 
-// Located returns, in order, the hub namespaces that have a namespace on the target.
-func (i *Inventory) Located() []string {
-	var names []string
+// Uses reports whether an Assignment, which may be nil, has its copies in that namespace of the target.
+func (i *Inventory) Uses(a *v1alpha1.Assignment, targetNamespace string) bool {
+	if a == nil {
+		return false
+	}
+	ns := i.Locate(a)
+	return ns != nil && ns.GetName() == targetNamespace
+}
+
+// Located returns the locator of each namespace that Holdfast made on the target, by its name there.
+func (i *Inventory) Located() map[string]translate.Locator {
+	located := map[string]translate.Locator{}
 	for _, ns := range i.Namespaces.List("") {
-		if namespace, ours := i.target.Owner.Locate(ns); ours {
-			names = append(names, namespace)
+		if l, ours := i.target.Owner.Locate(ns); ours {
+			located[ns.GetName()] = l
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return located
 }
 
 // IsState reports whether a claim on the target counts as state: it was born there, or is a stateful copy.

@@ -14,6 +14,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 )
 
 // Target is what Mirrors needs of a runner.
@@ -32,7 +33,7 @@ type Target interface {
 	// PatchPodStatus sends a strategic merge patch to a real Pod's status.
 	PatchPodStatus(ctx context.Context, pod *mirror.Object, patch []byte) error
 	// DeletePod adds to the facts what the runner knows, and deletes the real Pod if retention then says so. It reports whether it did.
-	DeletePod(ctx context.Context, namespace string, facts retention.MirrorFacts, pod *mirror.Object, grace *int64) (bool, error)
+	DeletePod(ctx context.Context, namespace string, facts retention.MirrorFacts, pod *mirror.Object, terms target.Terms) (bool, error)
 	// Changed is called when the result of Mirrors.Report may have changed. It must not block.
 	Changed()
 }

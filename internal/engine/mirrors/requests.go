@@ -6,12 +6,15 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
 	"github.com/holdfast-dev/holdfast/internal/decide/podstatus"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
@@ -49,7 +52,7 @@ func (rq *requests) forwardDeletion(ctx context.Context, w *targetWatch, k key) 
 		return nil
 	}
 	deleted, err := rq.deleteReal(ctx, w, d.record)
-	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
+	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.HasStatusCause(err, policyv1.DisruptionBudgetCause) {
 		// The target refuses, so the real Pod stays. Its mirror is removed, to be made again without the deletion timestamp.
 		rq.recorder.Eventf(rq.target.SyncTarget(), d.Object, corev1.EventTypeWarning, "DeleteRefused", "Delete",
 			"Pod %s/%s was deleted on the hub, and stays on the target: %.700s", d.GetNamespace(), d.GetName(), err.Error())
@@ -94,7 +97,7 @@ func (rq *requests) deleteReal(ctx context.Context, w *targetWatch, r *record) (
 	if err != nil || !deletable(pod) {
 		return err == nil, err
 	}
-	return rq.target.DeletePod(ctx, w.namespace, facts, pod, grace)
+	return rq.target.DeletePod(ctx, w.namespace, facts, pod, target.Terms{GraceSeconds: grace, Evict: translate.Evicted(r.Object)})
 }
 
 // forwardGates gives a real Pod the conditions of its readiness gates that were set on its mirror.

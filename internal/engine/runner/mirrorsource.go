@@ -42,7 +42,7 @@ func (m *mirrorSource) Placed(ctx context.Context) map[string]mirrors.Placed {
 			continue
 		}
 		p := mirrors.Placed{Unread: !m.inventory.Namespaces.Synced(), Primary: a.Spec.Primary, Several: several}
-		if ns := m.inventory.Locate(a.Spec.Namespace); ns != nil {
+		if ns := m.inventory.Locate(a); ns != nil {
 			p.TargetNamespace = ns.GetName()
 		}
 		placed[a.Spec.Namespace] = p
@@ -78,7 +78,7 @@ func (m *mirrorSource) PatchPodStatus(ctx context.Context, pod *translate.Object
 	return err
 }
 
-func (m *mirrorSource) DeletePod(ctx context.Context, namespace string, facts retention.MirrorFacts, pod *translate.Object, grace *int64) (bool, error) {
+func (m *mirrorSource) DeletePod(ctx context.Context, namespace string, facts retention.MirrorFacts, pod *translate.Object, terms target.Terms) (bool, error) {
 	b := m.bindings.Get(namespace)
 	if b == nil {
 		return false, nil
@@ -93,6 +93,6 @@ func (m *mirrorSource) DeletePod(ctx context.Context, namespace string, facts re
 	if verdict.Action() != retention.Delete {
 		return false, nil
 	}
-	err = m.writer.DeleteOn(ctx, verdict, mirror.Pods.GroupVersionResource, pod, target.Terms{GraceSeconds: grace})
+	err = m.writer.DeleteOn(ctx, verdict, mirror.Pods.GroupVersionResource, pod, terms)
 	return err == nil, err
 }

@@ -3,7 +3,10 @@ package runner
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
+	"k8s.io/utils/keymutex"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -32,24 +35,39 @@ type parts struct {
 	mirrors   *mirrors.Mirrors
 	orphans   *teardown.Orphans
 	pruner    teardown.Pruner
-	// prunes has one key, so that prunes never overlap, and one that fails is tried again.
-	prunes      *queue.Queue[struct{}]
+	guests    teardown.Guests
+	rollbacks *target.Rollbacks
+	evictions *evictions
+	// tasks has one key for each, so that two of a kind never overlap, and one that fails is tried again.
+	tasks       *queue.Queue[task]
 	health      *health
 	description atomic.Pointer[target.Description]
 	// announce says that the target's report may have changed.
 	announce func()
 }
 
+// task is work on the target as a whole.
+type task int
+
+const (
+	toPrune task = iota
+	toServeGuests
+	toCheckHistory
+)
+
+// guestDelay gathers a burst of new orphans into one write of each guest's list.
+const guestDelay = 500 * time.Millisecond
+
 // newParts makes all but the mirrors. Nothing calls a listener before start, so those may name parts that are made after them.
 func newParts(hub *Hub, evidence *teardown.Hub, bindings *binding.Set, life *lifetime, announce func(), settings Settings) *parts {
 	t := evidence.Target
-	p := &parts{life: life, target: t, announce: announce, prunes: target.NewQueue[struct{}](hub.Timings)}
+	p := &parts{life: life, target: t, announce: announce, tasks: target.NewQueue[task](hub.Timings), rollbacks: &target.Rollbacks{Target: t}}
 	healthChanged := func() { p.health.changed() }
 	p.inventory = inventory.New(t, hub.Originals.Count, inventory.Listeners{
 		Namespace:  p.namespaceChanged,
 		Claim:      func(c watchcache.Change) { p.copies.Changes.ClaimChanged(c) },
 		Autoscaler: func(c watchcache.Change) { p.copies.Changes.AutoscalerChanged(c) },
-		Copy:       func(kind *translate.Kind, c watchcache.Change) { p.copies.Changes.CopyChanged(kind, c) },
+		Copy:       p.copyChanged,
 		Health:     healthChanged,
 	})
 	p.writer = target.NewWriter(t, tenancy(p.inventory, bindings), hub.Events)
@@ -59,10 +77,14 @@ func newParts(hub *Hub, evidence *teardown.Hub, bindings *binding.Set, life *lif
 	inspector := teardown.Inspector{Target: t, Inventory: p.inventory}
 	cleaner := teardown.Cleaner{Target: t, Writer: p.writer, Inspector: inspector, Events: hub.Events}
 	p.orphans = &teardown.Orphans{
-		Hub: evidence, Target: t, Writer: p.writer, Inventory: p.inventory,
-		Assigned: func(namespace string) bool { return bindings.Get(namespace) != nil },
+		Hub: evidence, Target: t, Writer: p.writer, Inventory: p.inventory, Assignment: bindings.Assignment,
 	}
 	p.pruner = teardown.Pruner{Hub: evidence, Requests: hub.Cache, Target: t, Inventory: p.inventory, Orphans: p.orphans, Cleaner: cleaner, Events: hub.Events}
+	p.guests = teardown.Guests{Pruner: p.pruner, Originals: hub.Originals}
+	p.evictions = &evictions{
+		hub: hub, target: t, writer: p.writer, inventory: p.inventory, bindings: bindings,
+		questions: target.NewQueue[client.ObjectKey](hub.Timings), turns: keymutex.NewHashed(target.Workers),
+	}
 
 	budget := target.NewBudget(hub.Mirrors.YieldToStatus)
 	p.tokens = tokens.NewKeeper(t,
@@ -75,19 +97,19 @@ func newParts(hub *Hub, evidence *teardown.Hub, bindings *binding.Set, life *lif
 		},
 		Remote: copies.Remote{Target: t, Writer: p.writer, Inventory: p.inventory, Budget: budget, APIs: p.apis},
 		Teardown: copies.Teardown{
-			Exits:   teardown.Exits{Hub: evidence, Originals: hub.Originals, Inventory: p.inventory, Inspector: inspector},
+			Exits:   teardown.Exits{Hub: evidence, Originals: hub.Originals, Inventory: p.inventory, Inspector: inspector, Writer: p.writer},
 			Cleaner: cleaner, Inspector: inspector, Orphans: p.orphans,
 		},
-		Bindings: bindings, Tokens: p.tokens, Timings: hub.Timings, Spawn: life.spawn, HealthChanged: healthChanged,
+		Bindings: bindings, Tokens: p.tokens, Timings: hub.Timings, Spawn: life.spawn, HealthChanged: healthChanged, OrphansChanged: p.orphansChanged,
 	})
 	return p
 }
 
 func tenancy(inv *inventory.Inventory, bindings *binding.Set) target.Tenancy {
 	return func(targetNamespace string) (*v1alpha1.Assignment, bool) {
-		namespace, ours := inv.HubNamespace(targetNamespace)
-		if b := bindings.Get(namespace); ours && b != nil {
-			return b.Assignment(), true
+		locator, ours := inv.Locator(targetNamespace)
+		if a := bindings.Assignment(locator.Namespace); ours && inv.Uses(a, targetNamespace) {
+			return a, true
 		}
 		return nil, ours
 	}
@@ -104,7 +126,9 @@ func (p *parts) start(settings Settings) {
 		spawn(func() { p.target.Watch(ctx, w.Cache) })
 	}
 	spawn(func() { p.tokens.Run(ctx) })
-	spawn(func() { p.prunes.Work(ctx, p.target.Await, p.prune) })
+	spawn(func() { p.tasks.Work(ctx, p.target.Await, p.do) })
+	spawn(func() { p.evictions.run(ctx) })
+	p.tasks.Add(toServeGuests)
 	spawn(func() { p.mirrors.Run(ctx) })
 }
 
@@ -117,12 +141,16 @@ func (p *parts) configure(settings Settings, respecified bool) {
 	}
 	p.apis.Configure(settings.needs())
 	if p.pruner.Requested() {
-		p.prunes.Add(struct{}{})
+		p.tasks.Add(toPrune)
 	}
 }
 
 func (p *parts) probed(back bool) {
+	if !p.target.State().Up() {
+		p.rollbacks.Doubt()
+	}
 	if back {
+		p.tasks.Add(toCheckHistory)
 		// What failed while the link was going down need not sit out its back-off.
 		p.copies.Revisit()
 		p.apis.Wake()
@@ -142,21 +170,40 @@ func (p *parts) apisImported(upgraded bool) {
 	p.health.changed()
 }
 
+func (p *parts) copyChanged(kind *translate.Kind, c watchcache.Change) {
+	p.rollbacks.Note(kind.GroupVersionResource, c)
+	p.copies.Changes.CopyChanged(kind, c)
+}
+
+func (p *parts) orphansChanged() {
+	p.announce()
+	p.tasks.AddAfter(toServeGuests, guestDelay)
+}
+
 func (p *parts) namespaceChanged(c watchcache.Change) {
+	p.rollbacks.Note(target.Namespaces, c)
 	p.mirrors.Wake()
 	p.copies.Changes.NamespaceChanged(c)
 	p.announce()
 }
 
-func (p *parts) prune(ctx context.Context, _ struct{}) error {
+func (p *parts) do(ctx context.Context, c task) (err error) {
 	select {
 	case <-p.inventory.Namespaces.Filled():
 	case <-ctx.Done():
 		return queue.ErrAgain
 	}
-	err := p.pruner.Prune(ctx)
+	switch c {
+	case toPrune:
+		err = p.pruner.Prune(ctx)
+	case toServeGuests:
+		err = p.guests.Sync(ctx)
+	case toCheckHistory:
+		err = p.rollbacks.Check(ctx)
+		p.health.changed()
+	}
 	if err != nil && !p.target.Transient(err) {
-		log.FromContext(ctx).Error(err, "Cannot prune the orphans")
+		log.FromContext(ctx).Error(err, "Cannot see to the orphans or the history of the target")
 	}
 	return err
 }

@@ -36,13 +36,13 @@ func (r *Runner) RouteTo(ctx context.Context, pod *corev1.Pod) (PodRoute, error)
 		return PodRoute{}, fmt.Errorf("target %s cannot be reached: its SyncTarget's Ready condition says why", ref)
 	}
 	var namespace *translate.Object
-	if r.bindings.Get(pod.Namespace) != nil {
-		namespace = r.parts.inventory.Locate(pod.Namespace)
+	if a := r.bindings.Assignment(pod.Namespace); a != nil {
+		namespace = r.parts.inventory.Locate(a)
 	}
 	if namespace == nil {
 		return PodRoute{}, fmt.Errorf("%w: %s does not have namespace %s yet", ErrNoPod, ref, pod.Namespace)
 	}
-	name, err := realName(ctx, r.target, pod, namespace.GetName())
+	found, err := realPod(ctx, r.target, pod, namespace.GetName())
 	if err != nil {
 		return PodRoute{}, err
 	}
@@ -50,12 +50,12 @@ func (r *Runner) RouteTo(ctx context.Context, pod *corev1.Pod) (PodRoute, error)
 	if err != nil {
 		return PodRoute{}, fmt.Errorf("%w: %w", ErrBadConfig, err)
 	}
-	return PodRoute{Target: ref, URL: r.target.PodURL(namespace.GetName(), name), Transport: transport}, nil
+	return PodRoute{Target: ref, URL: r.target.PodURL(namespace.GetName(), found.GetName()), Transport: transport}, nil
 }
 
-// realName returns the name of the real Pod, after a live read has shown that it is the right one. Going by the name alone
+// realPod returns the Pod on the target, after a live read has shown that it is the right one. Going by the name alone
 // would let whoever can write a hub Pod into a namesake that the target's administrator runs, or into the Pod's predecessor.
-func realName(ctx context.Context, t *target.Target, pod *corev1.Pod, targetNamespace string) (string, error) {
+func realPod(ctx context.Context, t *target.Target, pod *corev1.Pod, targetNamespace string) (*translate.Object, error) {
 	name := pod.Name
 	mark, isMirror := translate.MirrorOf(pod)
 	if isMirror {
@@ -65,14 +65,14 @@ func realName(ctx context.Context, t *target.Target, pod *corev1.Pod, targetName
 	defer cancel()
 	found, err := t.Get(ctx, translate.Pods.GroupVersionResource, targetNamespace, name)
 	if err != nil {
-		return "", fmt.Errorf("target %s cannot be reached: %s", t.Ref, target.Describe(err))
+		return nil, fmt.Errorf("target %s cannot be reached: %s", t.Ref, target.Describe(err))
 	}
 	if found == nil {
-		return "", fmt.Errorf("%w: %s has no Pod %s in namespace %s", ErrNoPod, t.Ref, name, targetNamespace)
+		return nil, fmt.Errorf("%w: %s has no Pod %s in namespace %s", ErrNoPod, t.Ref, name, targetNamespace)
 	}
 	origin, isCopy := t.Owner.OriginOf(found)
 	if (isMirror && mark.TargetRef() == t.Ref && mark.UID == found.GetUID()) || (!isMirror && isCopy && origin.UID == pod.UID) {
-		return name, nil
+		return found, nil
 	}
-	return "", fmt.Errorf("%w: the Pod %s on %s is another of that name", ErrNoPod, name, t.Ref)
+	return nil, fmt.Errorf("%w: the Pod %s on %s is another of that name", ErrNoPod, name, t.Ref)
 }

@@ -32,7 +32,8 @@ func (r *Runner) Report() TargetReport {
 	p, state := r.parts, r.target.State()
 	report := TargetReport{Observation: state.Observation, Answered: state.Answered}
 	if p == nil {
-		report.Awake = time.Now()
+		// The hub gives no way to ask the target, as when its Secret is missing. That is no silence of the target's.
+		report.Awake, report.LastRefusal = time.Now(), time.Now()
 		return report
 	}
 	report.Problem, report.APIs = p.health.problem(state), p.apis.Report()

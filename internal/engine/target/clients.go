@@ -23,9 +23,6 @@ import (
 // Namespaces is the resource of namespaces.
 var Namespaces = corev1.SchemeGroupVersion.WithResource("namespaces")
 
-// maxDiscoveryBytes bounds one answer of a target's discovery. A target is not trusted to keep it small.
-const maxDiscoveryBytes = 64 << 20
-
 // clients share one transport, so that the heartbeat cannot succeed by a path that the objects do not take.
 type clients struct {
 	config *rest.Config
@@ -55,6 +52,7 @@ func (t *Target) Connect(ctx context.Context, given *rest.Config, fence func(htt
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	// The queues bound what is in flight, and the target's 429s do the rest.
 	config.QPS = -1
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return boundedTransport{next, maxAnswerBytes} })
 	config.Wrap(redact.Transport)
 	config.Wrap(fence)
 
@@ -108,18 +106,4 @@ func (t readOnlyTransport) RoundTrip(request *http.Request) (*http.Response, err
 		_ = request.Body.Close()
 	}
 	return nil, errReadOnly
-}
-
-// boundedTransport fails a response that is longer than limit.
-type boundedTransport struct {
-	next  http.RoundTripper
-	limit int64
-}
-
-func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.next.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, t.limit)
-	}
-	return response, err
 }

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -34,6 +36,8 @@ type objectVersion struct {
 type Terms struct {
 	GraceSeconds     *int64
 	OrphanDependents bool
+	// Evict is true for a Pod that is to go only if the target's disruption budgets allow.
+	Evict bool
 }
 
 // Delete is DeleteOn the usual terms.
@@ -57,6 +61,9 @@ func (w *Writer) DeleteOn(ctx context.Context, verdict retention.Verdict, resour
 		policy = metav1.DeletePropagationOrphan
 	}
 	_, err := w.write(func(c *clients) (*translate.Object, error) {
+		if terms.Evict && o.GetDeletionTimestamp() == nil {
+			return nil, c.evict(ctx, o, metav1.DeleteOptions{GracePeriodSeconds: terms.GraceSeconds})
+		}
 		return nil, c.writeObjects.Resource(resource).Namespace(o.GetNamespace()).Delete(ctx, o.GetName(), metav1.DeleteOptions{
 			GracePeriodSeconds: terms.GraceSeconds,
 			Preconditions:      &metav1.Preconditions{UID: new(o.GetUID()), ResourceVersion: new(o.GetResourceVersion())},
@@ -77,6 +84,28 @@ func (w *Writer) DeleteOn(ctx context.Context, verdict retention.Verdict, resour
 	w.events.Eventf(w.target.SyncTarget(), o, corev1.EventTypeNormal, "Deleted", "Delete", "Deleted %s: %s.", what, verdict.Reason())
 	log.FromContext(ctx).Info("Deleted on the target", "object", what, "reason", verdict.Reason())
 	return nil
+}
+
+// DryRunEvict returns the error with which the target would answer a Pod's eviction.
+func (w *Writer) DryRunEvict(ctx context.Context, pod *translate.Object) error {
+	_, err := w.write(func(c *clients) (*translate.Object, error) {
+		return nil, c.evict(ctx, pod, metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}})
+	})
+	return err
+}
+
+// evict goes by the Pod's UID alone, since an eviction changes the Pod before it deletes it.
+func (c *clients) evict(ctx context.Context, pod *translate.Object, options metav1.DeleteOptions) error {
+	options.Preconditions = metav1.NewUIDPreconditions(string(pod.GetUID()))
+	eviction, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&policyv1.Eviction{
+		TypeMeta:   metav1.TypeMeta{APIVersion: policyv1.SchemeGroupVersion.String(), Kind: "Eviction"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: pod.GetNamespace(), Name: pod.GetName()}, DeleteOptions: &options,
+	})
+	if err == nil {
+		_, err = c.writeObjects.Resource(translate.Pods.GroupVersionResource).Namespace(pod.GetNamespace()).
+			Create(ctx, &translate.Object{Object: eviction}, metav1.CreateOptions{DryRun: options.DryRun}, "eviction")
+	}
+	return err
 }
 
 // checkDelete says why an object may not be deleted with that verdict, or returns nil.

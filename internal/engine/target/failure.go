@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -49,6 +50,7 @@ func (t *Target) NoteFailure(err error) {
 	switch _, broken := errors.AsType[*url.Error](err); {
 	case broken:
 		cause = metrics.Unreachable
+		t.gate.update(func(s *State) { s.failedAt = time.Now() })
 		t.ProbeNow()
 	case unauthorized(err) || apierrors.IsUnauthorized(err):
 		cause = metrics.Unauthorized

@@ -18,12 +18,14 @@ type State struct {
 	Err      error
 	// Tied is the cluster that the SyncTarget's status names, if any.
 	Tied types.UID
-	// Spoiled is true once another cluster has answered after the watches began.
+	// Spoiled is true once another cluster has answered after the watches began, or the right one has lost some of its past.
 	// Their caches and resource versions are then worth nothing, and the runner must be replaced.
 	Spoiled bool
 
 	// probedAt is when the latest probe began, and answeredAt when it ended.
 	probedAt, answeredAt time.Time
+	// failedAt is when a request last found the link broken.
+	failedAt time.Time
 }
 
 // Up reports whether the right cluster answered the latest probe.
@@ -63,6 +65,9 @@ func (g *gate) update(change func(*State)) (back bool) {
 	s := &g.state
 	before := s.Up()
 	change(s)
+	if s.Err != nil && g.wasUp {
+		s.failedAt = time.Now()
+	}
 	s.Spoiled = s.Spoiled || (g.wasUp && s.Err == nil && s.Answered != s.Tied)
 	switch up := s.Up(); {
 	case up && !before:

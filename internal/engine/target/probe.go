@@ -2,6 +2,7 @@ package target
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http/httptrace"
@@ -61,7 +62,7 @@ func (t *Target) probeOnce(ctx context.Context, timeout time.Duration, done func
 
 	latest := false
 	back := t.gate.update(func(s *State) {
-		if apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) {
+		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) {
 			s.LastRefusal = time.Now()
 		}
 		if latest = began.After(s.probedAt); latest {

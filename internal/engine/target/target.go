@@ -20,6 +20,8 @@ type Target struct {
 
 	syncTarget atomic.Pointer[v1alpha1.SyncTarget]
 	gate       *gate
+	// turn is full while someone has the turn of TakeTurn.
+	turn chan struct{}
 	// stopped is closed when the runner stops.
 	stopped <-chan struct{}
 	// clients is nil until Connect has succeeded.
@@ -28,7 +30,7 @@ type Target struct {
 
 // New returns a Target that lives until ctx ends. Until it is connected, it only counts how long it has had no answer.
 func New(ctx context.Context, owner translate.Owner, syncTarget *v1alpha1.SyncTarget) *Target {
-	t := &Target{Owner: owner, Ref: owner.TargetRef(), gate: newGate(), stopped: ctx.Done()}
+	t := &Target{Owner: owner, Ref: owner.TargetRef(), gate: newGate(), turn: make(chan struct{}, 1), stopped: ctx.Done()}
 	t.Configure(syncTarget)
 	return t
 }

@@ -42,6 +42,7 @@ func TestAPauseStopsEveryWrite(t *testing.T) {
 		"Apply":        func(w *Writer) error { return failure(w.Apply(ctx, resource, o)) },
 		"ApplyCopy":    func(w *Writer) error { return failure(w.ApplyCopy(ctx, kind, o)) },
 		"Create":       func(w *Writer) error { return failure(w.Create(ctx, resource, o)) },
+		"DryRunEvict":  func(w *Writer) error { return w.DryRunEvict(ctx, o) },
 		"DryRunCreate": func(w *Writer) error { return w.DryRunCreate(ctx, resource, o) },
 		"Patch":        func(w *Writer) error { return failure(w.Patch(ctx, resource, o, types.MergePatchType, []byte("{}"))) },
 		"MarkOrphan":   func(w *Writer) error { return failure(w.MarkOrphan(ctx, kind, o, retention.Brake)) },

@@ -1,22 +1,26 @@
 package teardown
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/serving"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
-// ErrReplacementPending means that the target which takes over a namespace is not available yet. It is a queue.ErrAgain.
+// ErrReplacementPending means that a namespace does not serve on the target which takes it over, or that a Job or Pod has yet to finish. It is a queue.ErrAgain.
 var ErrReplacementPending = fmt.Errorf("%w: the replacement is pending", queue.ErrAgain)
 
 // Exits checks withdrawals before they are carried out. A target that was away
@@ -26,10 +30,12 @@ type Exits struct {
 	Originals *originals.Store
 	Inventory *inventory.Inventory
 	Inspector Inspector
+	Writer    *target.Writer
 }
 
 // Check reads again, live, what a withdrawal was committed on: the Assignment, its replacement, and whether the namespace holds state.
-func (e Exits) Check(ctx context.Context, withdrawn *v1alpha1.Assignment, targetNamespace string) (*retention.Exit, error) {
+// here is what serves on this target.
+func (e Exits) Check(ctx context.Context, withdrawn *v1alpha1.Assignment, targetNamespace string, here *v1alpha1.Serving) (*retention.Exit, error) {
 	namespace := withdrawn.Spec.Namespace
 	assignments, err := lookup.LiveAssignments(ctx, e.Hub.Live, namespace)
 	if err != nil {
@@ -43,11 +49,11 @@ func (e Exits) Check(ctx context.Context, withdrawn *v1alpha1.Assignment, target
 	if exit.Committed.LeaveRunning {
 		return exit, nil
 	}
-	if exit.Replacement, err = e.replacement(ctx, assignments, e.resourcesIn(targetNamespace)); err != nil {
+	if exit.Replacement, err = e.replacement(ctx, assignments, serving.Old{Serving: here, Resources: e.resourcesIn(targetNamespace)}); err != nil {
 		return nil, err
 	}
-	if exit.Committed.Replaced && exit.Replacement == retention.ReplacementPending {
-		return nil, ErrReplacementPending
+	if exit.Committed.Replaced && (exit.Replacement == retention.ReplacementPending || (exit.Replacement == retention.ReplacementAvailable && len(here.Running) > 0)) {
+		return nil, cmp.Or(e.suspendCronJobs(ctx, targetNamespace), ErrReplacementPending)
 	}
 	// A kind that was once sent counts too: the target may no longer let its copies be listed.
 	kinds := slices.DeleteFunc(slices.Clone(e.Originals.Kinds()), func(k *translate.Kind) bool {
@@ -57,6 +63,24 @@ func (e Exits) Check(ctx context.Context, withdrawn *v1alpha1.Assignment, target
 		exit.HoldsState, err = e.Inspector.HoldsState(ctx, targetNamespace)
 	}
 	return exit, err
+}
+
+// suspendCronJobs makes up for the handover that a target has missed while it was away. The new side's CronJobs run by now.
+func (e Exits) suspendCronJobs(ctx context.Context, targetNamespace string) error {
+	copies := e.Inventory.Of(translate.CronJobs)
+	if copies == nil {
+		return nil
+	}
+	for _, cronJob := range copies.List(targetNamespace) {
+		if translate.Suspended(cronJob) || translate.OrphanReason(cronJob) != "" {
+			continue
+		}
+		_, err := e.Writer.Patch(ctx, translate.CronJobs.GroupVersionResource, cronJob, types.MergePatchType, []byte(`{"spec":{"suspend":true}}`))
+		if client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // resourcesIn returns the exported resources that have a copy, other than an orphan, in a namespace of the target.
@@ -70,8 +94,8 @@ func (e Exits) resourcesIn(targetNamespace string) []v1alpha1.GroupResource {
 	return resources
 }
 
-// replacement reports whether the namespace is, or could be, available on another target that takes what it needs.
-func (e Exits) replacement(ctx context.Context, assignments []v1alpha1.Assignment, needs []v1alpha1.GroupResource) (retention.Replacement, error) {
+// replacement reports whether the namespace serves, or could serve, on another target that takes what it needs.
+func (e Exits) replacement(ctx context.Context, assignments []v1alpha1.Assignment, here serving.Old) (retention.Replacement, error) {
 	tree, err := e.Hub.Workspaces.Tree(ctx, e.Hub.Cache)
 	if err != nil {
 		return retention.ReplacementNone, err
@@ -88,10 +112,10 @@ func (e Exits) replacement(ctx context.Context, assignments []v1alpha1.Assignmen
 		if client.IgnoreNotFound(err) != nil {
 			return retention.ReplacementNone, fmt.Errorf("reading SyncTarget %s: %w", other.Spec.TargetRef, err)
 		}
-		if candidate.HeartbeatState() != v1alpha1.HeartbeatHealthy || !candidate.Accepts(needs...) {
+		if candidate.HeartbeatState() != v1alpha1.HeartbeatHealthy || !candidate.Accepts(here.Resources...) {
 			continue
 		}
-		if other.Status.State == v1alpha1.AssignmentAvailable {
+		if serving.Awaited(here, serving.Side{Assignment: other, Target: &candidate}) == "" {
 			return retention.ReplacementAvailable, nil
 		}
 		state = retention.ReplacementPending

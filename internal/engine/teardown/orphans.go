@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -28,8 +29,8 @@ type Orphans struct {
 	Target    *target.Target
 	Writer    *target.Writer
 	Inventory *inventory.Inventory
-	// Assigned reports whether the runner has an Assignment for a hub namespace.
-	Assigned func(namespace string) bool
+	// Assignment returns the one that the runner has for a hub namespace, or nil.
+	Assignment func(namespace string) *v1alpha1.Assignment
 
 	mu     sync.Mutex
 	marked map[*translate.Kind]map[types.UID]*translate.Object
@@ -67,57 +68,84 @@ func (o *Orphans) Forget(kind *translate.Kind) {
 
 // List returns the orphans as the SyncTarget's status shows them.
 func (o *Orphans) List() v1alpha1.Orphans {
-	all := o.all()
+	all, stateful := o.byHolder()
+	list := sampleOf(slices.Concat(slices.Collect(maps.Values(all))...))
+	located := o.Inventory.Located()
+	for _, name := range slices.Sorted(maps.Keys(located)) {
+		l := located[name]
+		if o.inUse(name, l) || len(list.Namespaces) == maxLocators {
+			continue
+		}
+		list.Namespaces = append(list.Namespaces, l.Namespace)
+		if stateful[name] || slices.ContainsFunc(o.Inventory.Claims.List(name), o.Inventory.IsState) {
+			list.State = append(list.State, v1alpha1.OrphanedState{Namespace: l.Namespace, Tenant: l.Holder()})
+		}
+	}
+	slices.Sort(list.Namespaces)
+	list.Namespaces = slices.Compact(list.Namespaces)
+	return list
+}
+
+func sampleOf(all []v1alpha1.Orphan) v1alpha1.Orphans {
 	slices.SortFunc(all, func(a, b v1alpha1.Orphan) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Name, b.Name))
 	})
-	var unassigned []string
-	for _, namespace := range o.Inventory.Located() {
-		if !o.Assigned(namespace) {
-			unassigned = append(unassigned, namespace)
-		}
-	}
-	return v1alpha1.Orphans{
-		Count:      int32(len(all)),
-		Sample:     all[:min(len(all), v1alpha1.MaxOrphanSample)],
-		Namespaces: unassigned[:min(len(unassigned), maxLocators)],
-	}
+	return v1alpha1.Orphans{Count: int32(len(all)), Sample: all[:min(len(all), v1alpha1.MaxOrphanSample)]}
 }
 
-func (o *Orphans) all() []v1alpha1.Orphan {
+// inUse reports whether an Assignment has its copies in a namespace of the target.
+func (o *Orphans) inUse(targetNamespace string, l translate.Locator) bool {
+	return o.Inventory.Uses(o.Assignment(l.Namespace), targetNamespace)
+}
+
+// byHolder returns the orphans by the path of the workspace that they belong to, and the target's namespaces in which one is stateful.
+func (o *Orphans) byHolder() (all map[string][]v1alpha1.Orphan, stateful map[string]bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	var all []v1alpha1.Orphan
+	all, stateful = map[string][]v1alpha1.Orphan{}, map[string]bool{}
 	for kind, marked := range o.marked {
 		for _, orphan := range marked {
-			_, located := o.Inventory.HubNamespace(orphan.GetNamespace())
-			if _, ours := o.Target.Owner.OriginOf(orphan); ours && located && orphan.GetDeletionTimestamp() == nil {
+			l, located := o.Inventory.Locator(orphan.GetNamespace())
+			if origin, ours := o.Target.Owner.OriginOf(orphan); ours && located && orphan.GetDeletionTimestamp() == nil {
 				reason := translate.OrphanReason(orphan)
-				all = append(all, v1alpha1.Orphan{
-					GroupResource: kind.Ref(), Namespace: orphan.GetNamespace(), Name: orphan.GetName(), UID: orphan.GetUID(),
+				all[l.Holder()] = append(all[l.Holder()], v1alpha1.Orphan{
+					GroupResource: kind.Ref(), Namespace: orphan.GetNamespace(), HubNamespace: l.Namespace, Name: orphan.GetName(), UID: orphan.GetUID(),
 					Reason: reason[:min(len(reason), 64)],
 				})
+				stateful[orphan.GetNamespace()] = stateful[orphan.GetNamespace()] || origin.Stateful
 			}
 		}
 	}
-	return all
+	return all, stateful
 }
 
-// Abandon marks the copies of a hub namespace as orphans, if a live read confirms that it has no Assignment on this target.
+// Abandon marks as orphans the copies of a hub namespace that no Assignment uses, once a live read has confirmed that.
 func (o *Orphans) Abandon(ctx context.Context, namespace string) error {
-	unmarked := o.unmarkedIn(namespace)
+	var errs []error
+	for name := range (translate.Locator{Owner: o.Target.Owner, Namespace: namespace}).Names() {
+		if l, ours := o.Inventory.Locator(name); ours && l.Namespace == namespace && !o.inUse(name, l) {
+			errs = append(errs, o.abandon(ctx, name, l))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (o *Orphans) abandon(ctx context.Context, targetNamespace string, l translate.Locator) error {
+	unmarked := o.unmarkedIn(targetNamespace)
 	if len(unmarked) == 0 {
 		return nil
 	}
-	assignments, err := lookup.LiveAssignments(ctx, o.Hub.Live, namespace)
+	assignments, err := lookup.LiveAssignments(ctx, o.Hub.Live, l.Namespace)
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(assignments, func(a v1alpha1.Assignment) bool { return a.Spec.TargetRef == o.Target.Ref }) {
+	if slices.ContainsFunc(assignments, func(a v1alpha1.Assignment) bool {
+		return a.Spec.TargetRef == o.Target.Ref && o.Inventory.Uses(&a, targetNamespace)
+	}) {
 		return queue.ErrAgain
 	}
 	// The deletion of a home namespace, which must touch no target, takes its Assignments too.
-	homes, err := o.Hub.homesOf(ctx, namespace)
+	homes, err := o.Hub.homesOf(ctx, l.Namespace)
 	if err != nil {
 		return err
 	}
@@ -134,15 +162,11 @@ func (o *Orphans) Abandon(ctx context.Context, namespace string) error {
 	return errors.Join(errs...)
 }
 
-// unmarkedIn returns the cached copies of a hub namespace that are neither orphans nor terminating.
-func (o *Orphans) unmarkedIn(namespace string) map[*translate.Object]*translate.Kind {
-	ns := o.Inventory.Locate(namespace)
-	if ns == nil {
-		return nil
-	}
+// unmarkedIn returns the cached copies in a namespace of the target that are neither orphans nor terminating.
+func (o *Orphans) unmarkedIn(targetNamespace string) map[*translate.Object]*translate.Kind {
 	unmarked := map[*translate.Object]*translate.Kind{}
 	for _, c := range o.Inventory.All() {
-		for _, found := range c.List(ns.GetName()) {
+		for _, found := range c.List(targetNamespace) {
 			if _, ours := o.Target.Owner.OriginOf(found); ours && translate.OrphanReason(found) == "" && found.GetDeletionTimestamp() == nil {
 				unmarked[found] = c.Kind
 			}

@@ -11,9 +11,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -39,6 +41,7 @@ var CRDKind = apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinit
 type Detector struct {
 	// Live must read from the hub itself: a cache could show a deletion before the removal that caused it.
 	Live              client.Reader
+	Mapper            meta.RESTMapper
 	OperatorNamespace string
 }
 
@@ -69,6 +72,33 @@ func (d Detector) KindGoing(ctx context.Context, kind *translate.Kind) (bool, er
 	}
 	uid, err := d.liveUID(ctx, CRDKind, kind.Ref().String())
 	return err == nil && uid != kind.Definition, err
+}
+
+// OwnerKindGoing reports whether the hub's garbage collector may have deleted an original because the CRD of one of its owners was removed.
+func (d Detector) OwnerKindGoing(ctx context.Context, original metav1.Object) (bool, error) {
+	for _, owner := range original.GetOwnerReferences() {
+		kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)
+		if scheme.Scheme.IsGroupRegistered(kind.Group) {
+			continue
+		}
+		mapping, err := d.Mapper.RESTMapping(kind.GroupKind())
+		if meta.IsNoMatchError(err) {
+			return true, nil
+		} else if err != nil {
+			return false, fmt.Errorf("looking for the kind %s: %w", kind.GroupKind(), err)
+		}
+		crd := &metav1.PartialObjectMetadata{}
+		crd.SetGroupVersionKind(CRDKind)
+		err = d.Live.Get(ctx, client.ObjectKey{Name: mapping.Resource.GroupResource().String()}, crd)
+		if client.IgnoreNotFound(err) != nil {
+			return false, fmt.Errorf("reading the CRD of %s: %w", kind.GroupKind(), err)
+		}
+		// One that is newer than the deletion has been installed again.
+		if err != nil || crd.DeletionTimestamp != nil || original.GetDeletionTimestamp().Before(&crd.CreationTimestamp) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // liveUID returns the UID of a cluster-scoped object, or "" if it is gone or being deleted.

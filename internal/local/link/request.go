@@ -35,9 +35,10 @@ type Match struct {
 	Where func(Request) bool
 }
 
-// Matches reports whether m chooses r.
+// Matches reports whether m chooses r. An eviction is a create, and also counts as a delete.
 func (m Match) Matches(r Request) bool {
-	return (len(m.Verbs) == 0 || slices.Contains(m.Verbs, r.Verb)) &&
+	evicts := r.Subresource == "eviction" && !r.DryRun
+	return (len(m.Verbs) == 0 || slices.Contains(m.Verbs, r.Verb) || (evicts && slices.Contains(m.Verbs, "delete"))) &&
 		(len(m.Resources) == 0 || slices.Contains(m.Resources, r.Resource)) &&
 		(m.Subresource == "" || m.Subresource == r.Subresource) &&
 		(m.Namespace == "" || m.Namespace == r.Namespace) &&

@@ -49,6 +49,7 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 	}
 
 	registrar := &registrar{client: live, namespace: namespace, endpoint: address, supplied: opts.CertificateSecret, hubPolicy: opts.HubPolicy, log: mgr.GetLogger().WithName("webhooks")}
+	registrar.passwords.Store(&passwords{})
 	if err := registrar.prepare(ctx); err != nil {
 		return err
 	}
@@ -57,8 +58,9 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 		// HTTP/2 would let any caller tie the server up with reset streams.
 		c.NextProtos = []string{"http/1.1"}
 	}}})
-	webhooks.Register(server, live, namespace, self.Status.UserInfo.Username, opts.Reach)
-	webhooks.RegisterClusterHub(server)
+	behindPassword := guarded{server, registrar.passwords.Load}
+	webhooks.Register(behindPassword, live, namespace, self.Status.UserInfo.Username, opts.Reach)
+	webhooks.RegisterClusterHub(behindPassword)
 	if err := errors.Join(mgr.Add(server), mgr.Add(registrar), mgr.AddReadyzCheck("webhooks", server.StartedChecker())); err != nil {
 		return fmt.Errorf("adding the webhooks to the manager: %w", err)
 	}

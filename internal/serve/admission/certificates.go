@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/cert"
 
 	"github.com/holdfast-dev/holdfast/internal/kube/pki"
@@ -103,6 +104,8 @@ func (i *identity) hosts() []string {
 // agree.
 type certificates struct {
 	current, previous *identity
+	// secret is the UID of the Secret.
+	secret types.UID
 }
 
 func parseCertificates(data map[string][]byte) certificates {

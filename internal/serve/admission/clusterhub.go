@@ -33,13 +33,19 @@ func (r *registration) adaptTo(hubPolicy workspace.HubPolicy, operatorNamespace 
 		r.mutating.Webhooks = slices.DeleteFunc(r.mutating.Webhooks, forCluster)
 		return
 	}
+	inWorkspace := &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
+		{Key: v1alpha1.WorkspaceLabel, Operator: metav1.LabelSelectorOpExists},
+		{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: []string{operatorNamespace}},
+	}}
 	for i := range r.mutating.Webhooks {
 		if w := &r.mutating.Webhooks[i]; forCluster(*w) {
-			w.NamespaceSelector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
-				{Key: v1alpha1.WorkspaceLabel, Operator: metav1.LabelSelectorOpExists},
-				{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: []string{operatorNamespace}},
-			}}
+			w.NamespaceSelector = inWorkspace
 			w.MatchConditions = append(w.MatchConditions, registrationv1.MatchCondition{Name: "not-reserved", Expression: "!request.namespace.startsWith('kube-')"})
+		}
+	}
+	for i := range r.validating.Webhooks {
+		if w := &r.validating.Webhooks[i]; w.Name == webhooks.EvictionName {
+			w.NamespaceSelector = inWorkspace
 		}
 	}
 }

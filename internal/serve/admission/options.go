@@ -62,6 +62,8 @@ type endpoint struct {
 	host    string
 	url     string
 	service admissionregistrationv1.ServiceReference
+	// password begins each path.
+	password string
 }
 
 func (o *Options) listenAddress() (host string, port int, err error) {

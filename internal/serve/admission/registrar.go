@@ -39,9 +39,7 @@ const (
 )
 
 // registrar keeps the certificates' Secret, the two webhook configurations and the Node policy up to date.
-// It runs on
-// every replica, since a follower serves the webhooks too; the hub's
-// resourceVersion settles their races.
+// It runs on every replica, since a follower serves the webhooks too; the hub's resourceVersion settles their races.
 type registrar struct {
 	client    client.WithWatch
 	namespace string
@@ -52,7 +50,8 @@ type registrar struct {
 	log       logr.Logger
 
 	// trusted holds the certificates whose authorities have been registered with the hub. No others may be served.
-	trusted atomic.Pointer[certificates]
+	trusted   atomic.Pointer[certificates]
+	passwords atomic.Pointer[passwords]
 }
 
 func (r *registrar) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
@@ -156,7 +155,10 @@ func (r *registrar) sync(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		wanted, err := newRegistration(r.endpoint, caBundle)
+		address := r.endpoint
+		address.password = passwordOf(stored.secret)
+		r.passwords.Store(r.passwords.Load().with(address.password))
+		wanted, err := newRegistration(address, caBundle)
 		if err != nil {
 			return err
 		}
@@ -198,7 +200,7 @@ func (r *registrar) ensureSecret(ctx context.Context) (certificates, error) {
 	now := time.Now()
 	stored := parseCertificates(secret.Data)
 	wanted, err := stored.renewed(r.endpoint.host, r.inUse(now), now)
-	if err != nil || maps.EqualFunc(secret.Data, wanted.data(), bytes.Equal) {
+	if wanted.secret = secret.UID; err != nil || maps.EqualFunc(secret.Data, wanted.data(), bytes.Equal) {
 		return wanted, err
 	}
 	secret.Data = wanted.data()
@@ -207,7 +209,7 @@ func (r *registrar) ensureSecret(ctx context.Context) (certificates, error) {
 	} else {
 		err = r.client.Update(ctx, secret, fieldOwner)
 	}
-	if err == nil && wanted.current != stored.current {
+	if wanted.secret = secret.UID; err == nil && wanted.current != stored.current {
 		r.log.Info("Issued a certificate for the webhooks", "expires", wanted.current.pair.Leaf.NotAfter)
 	}
 	return wanted, err

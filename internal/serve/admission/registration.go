@@ -84,6 +84,7 @@ func setScopes(rules []registrationv1.RuleWithOperations) {
 }
 
 func (e endpoint) clientConfig(path string, caBundle []byte) registrationv1.WebhookClientConfig {
+	path = "/" + e.password + path
 	if e.url != "" {
 		return registrationv1.WebhookClientConfig{URL: ptr.To(e.url + path), CABundle: caBundle}
 	}

@@ -39,5 +39,5 @@ func (r *registrar) readSupplied(ctx context.Context) (certificates, []byte, err
 		return certificates{}, nil, fmt.Errorf("the hub would refuse tls.crt: %w", err)
 	}
 	caBundle, err := cert.EncodeCertificates(authorities...)
-	return certificates{current: &identity{pair: pair}}, caBundle, err
+	return certificates{current: &identity{pair: pair}, secret: secret.UID}, caBundle, err
 }
