@@ -26,26 +26,45 @@ type application struct {
 	namespace string
 	placement *placement
 	hasClaims bool
-	// passing is true for a namespace that is deleted in every round, and made again once it has gone.
+	// passing is true for a namespace that is deleted in every round, and made again by the other tenant once it has gone.
 	passing bool
+	// steady is true if it has a Deployment that nobody touches, and that must always have a ready pod. broken gives it one that never has.
+	steady, broken bool
+	// hasPods is true if it has bare Pods. Those would hold a move up until they were deleted.
+	hasPods bool
 }
 
 var (
 	store = stay("store", "north")
 
 	applications = []application{
-		{namespace: "blog", placement: stay("blog", "east")},
-		{namespace: "shop", placement: store},
+		{namespace: "blog", placement: stay("blog", "east"), steady: true},
+		{namespace: "shop", placement: store, steady: true},
 		{namespace: "checkout", placement: store},
-		{namespace: "search", placement: stay("search", "west")},
+		{namespace: "search", placement: stay("search", "west"), steady: true, broken: true},
 		{namespace: "api", placement: stay("api", "east", "west")},
-		{namespace: "ingress", placement: stay("ingress", targetNames...)},
+		{namespace: "ingress", placement: stay("ingress", targetNames...), steady: true},
 		{namespace: "database", placement: stay("database", "east"), hasClaims: true},
 		{namespace: "cache", placement: &placement{"cache", v1alpha1.StatefulRecreate, []string{"east"}}, hasClaims: true},
-		{namespace: "logs", placement: stay("logs", targetNames...), hasClaims: true},
+		{namespace: "logs", placement: stay("logs", targetNames...), hasClaims: true, hasPods: true},
 		{namespace: "preview", placement: stay("preview", "north"), hasClaims: true, passing: true},
 	}
 )
+
+func applicationOf(namespace string) application {
+	return applications[slices.IndexFunc(applications, func(app application) bool { return app.namespace == namespace })]
+}
+
+// guestPlacement places every namespace of the second tenant on one of the first's targets.
+func guestPlacement() *v1alpha1.Placement {
+	return &v1alpha1.Placement{
+		ObjectMeta: metav1.ObjectMeta{Namespace: guest, Name: guest},
+		Spec: v1alpha1.PlacementSpec{
+			LocationWorkspace: v1alpha1.RootPath + ":" + home,
+			NamespaceSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: placementLabel, Operator: metav1.LabelSelectorOpExists}}},
+		},
+	}
+}
 
 func placements() []*placement {
 	var all []*placement

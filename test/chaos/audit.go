@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -16,6 +17,10 @@ import (
 // findings is the difference between what is and what should be, at one moment.
 type findings struct {
 	lost, stuck []string
+	// leaked holds the objects of one tenant that are in another's namespace.
+	leaked []string
+	// unrecoverable holds the originals whose copies are lost, and are not made again.
+	unrecoverable []objectKey
 	// orphans counts the marked copies by reason.
 	orphans map[string]int
 	// served holds, by namespace, the targets that it is assigned to.
@@ -37,13 +42,15 @@ type objectKey struct {
 func (k objectKey) String() string { return k.kind.name + " " + k.namespace + "/" + k.name }
 
 // audit compares the hub and the targets with the originals that should exist.
-func (f *fleet) audit(ctx context.Context, living []*original) (*findings, error) {
+func (f *fleet) audit(ctx context.Context, t *truth) (*findings, error) {
+	living := t.living()
 	found := &findings{orphans: map[string]int{}, served: map[string][]string{}}
 	var assignments v1alpha1.AssignmentList
 	if err := f.Hub.Client.List(ctx, &assignments); err != nil {
 		return nil, fmt.Errorf("listing Assignments: %w", err)
 	}
-	found.checkAssignments(assignments.Items, living)
+	found.checkAssignments(assignments.Items, living, f.clusterHub)
+	sent := slices.DeleteFunc(slices.Clone(living), func(o *original) bool { return !f.sends(o.kind) })
 	if err := f.auditHub(ctx, found, living); err != nil {
 		return nil, err
 	}
@@ -52,23 +59,31 @@ func (f *fleet) audit(ctx context.Context, living []*original) (*findings, error
 		if err != nil {
 			return nil, fmt.Errorf("on %s: %w", target, err)
 		}
-		found.checkCopies(target, copies, assignments.Items, living)
+		found.checkTenants(target, copies, assignments.Items, t.originals)
+		found.checkCopies(target, copies, assignments.Items, sent)
 	}
 	slices.Sort(found.lost)
 	slices.Sort(found.stuck)
 	return found, nil
 }
 
-func (f *findings) checkAssignments(assignments []v1alpha1.Assignment, living []*original) {
+func (f *findings) checkAssignments(assignments []v1alpha1.Assignment, living []*original, oneTarget bool) {
 	for i := range assignments {
 		a := &assignments[i]
+		for _, failure := range a.Status.Failures {
+			i := slices.IndexFunc(kinds, func(k *kind) bool { return k.resource.Resource == failure.Resource })
+			if i >= 0 && (strings.Contains(failure.Message, "No empty claim") || strings.Contains(failure.Message, "outcome is not known")) {
+				f.unrecoverable = append(f.unrecoverable, objectKey{kinds[i], a.Spec.Namespace, failure.Name})
+			}
+		}
+		onlyBroken := applicationOf(a.Spec.Namespace).broken && a.Status.State == v1alpha1.AssignmentSyncing && a.Status.Ready == a.Status.Synced-1
 		f.served[a.Spec.Namespace] = append(f.served[a.Spec.Namespace], a.Spec.TargetRef.Name)
 		switch {
 		case a.Spec.Withdrawal != nil:
 			f.addStuck("Assignment %s has a withdrawal: %+v", a.Name, *a.Spec.Withdrawal)
 		case len(a.Spec.Tombstones) > 0:
 			f.addStuck("Assignment %s has tombstones: %+v", a.Name, a.Spec.Tombstones)
-		case a.Status.State != v1alpha1.AssignmentAvailable || a.Status.ObservedGeneration != a.Generation:
+		case (a.Status.State != v1alpha1.AssignmentAvailable && !onlyBroken) || a.Status.ObservedGeneration != a.Generation:
 			f.addStuck("Assignment %s is %s at generation %d of %d, with %d synced, %d ready and failures %v",
 				a.Name, a.Status.State, a.Status.ObservedGeneration, a.Generation, a.Status.Synced, a.Status.Ready, a.Status.Failures)
 		}
@@ -78,6 +93,9 @@ func (f *findings) checkAssignments(assignments []v1alpha1.Assignment, living []
 		wanted := 0
 		if slices.ContainsFunc(living, func(o *original) bool { return o.namespace == app.namespace }) {
 			wanted = len(app.placement.start)
+		}
+		if oneTarget {
+			wanted = min(wanted, 1)
 		}
 		if served := f.served[app.namespace]; len(served) != wanted {
 			f.addStuck("namespace %s should have %d target(s), and has %v", app.namespace, wanted, served)
@@ -94,6 +112,10 @@ func (f *fleet) auditHub(ctx context.Context, found *findings, living []*origina
 		key := objectKey{o.kind, o.namespace, o.name}
 		if stored := originals[key]; stored == nil || stored.GetDeletionTimestamp() != nil || !o.matches(stored) {
 			found.lost = append(found.lost, fmt.Sprintf("%s is not on the hub as it was written", o))
+		} else if o.kind == jobs && !hasCondition(stored, "Complete") {
+			found.addStuck("%s has not completed", o)
+		} else if phase, _, _ := unstructured.NestedString(stored.Object, "status", "phase"); o.kind == pods && phase != string(corev1.PodRunning) {
+			found.addStuck("%s is %s", o, phase)
 		}
 		delete(originals, key)
 	}
@@ -123,6 +145,18 @@ func (f *fleet) auditHub(ctx context.Context, found *findings, living []*origina
 	return nil
 }
 
+// checkTenants looks for another tenant's objects in the namespace that each tenant makes in turn.
+func (f *findings) checkTenants(target string, copies map[objectKey]*unstructured.Unstructured, assignments []v1alpha1.Assignment, originals map[life]*original) {
+	for _, a := range assignments {
+		for key, object := range copies {
+			o := originals[lifeOf(object)]
+			if a.Spec.TargetRef.Name == target && key.namespace == a.Status.TargetNamespace && applicationOf(o.namespace).passing && o.tenant != a.Namespace {
+				f.leaked = append(f.leaked, fmt.Sprintf("%s of %s is in %s's namespace on %s", o, o.tenant, a.Namespace, target))
+			}
+		}
+	}
+}
+
 // checkCopies empties copies of those that are accounted for.
 func (f *findings) checkCopies(target string, copies map[objectKey]*unstructured.Unstructured, assignments []v1alpha1.Assignment, living []*original) {
 	for i := range assignments {
@@ -133,6 +167,8 @@ func (f *findings) checkCopies(target string, copies map[objectKey]*unstructured
 			}
 			key := objectKey{o.kind, a.Status.TargetNamespace, o.name}
 			switch object := copies[key]; {
+			case object == nil && o.kind.runsOnce:
+				// It has run elsewhere, as the audit of the hub checks.
 			case object == nil || object.GetDeletionTimestamp() != nil:
 				f.lost = append(f.lost, fmt.Sprintf("%s is missing on %s", o, target))
 			case !o.matches(object):

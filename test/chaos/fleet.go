@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -21,7 +22,9 @@ const (
 	withdrawDelay    = 2 * time.Second
 
 	// home is the name of the run's Workspace, and of its home namespace.
-	home           = "chaos"
+	home = "chaos"
+	// guest is the same of a second tenant, which uses the first's targets.
+	guest          = "guest"
 	placementLabel = "chaos/placement"
 	targetLabel    = "chaos/target"
 
@@ -32,12 +35,61 @@ const (
 
 var targetNames = []string{"east", "north", "west"}
 
+// One target is behind a slow link, and one joins by an agent.
+const (
+	slowTarget, agentTarget = "north", "west"
+	slowDelay               = 150 * time.Millisecond
+)
+
 // fleet is the hub, its operator and the targets that have joined it.
 type fleet struct {
 	*envtest.Environment
 	clusters map[string]*envtest.Cluster
-	// links holds the targets' by their names, and the operator's as hubSide.
-	links map[string]*envtest.Link
+	// links holds the targets'.
+	links      map[string]*envtest.Link
+	clusterHub bool
+
+	// mu guards replicas, which is empty if the operator runs alone. Faults meet the oldest.
+	mu       sync.Mutex
+	replicas []*envtest.Replica
+}
+
+// link returns the link of a target, or of hubSide.
+func (f *fleet) link(side string) *envtest.Link {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case side != hubSide:
+		return f.links[side]
+	case len(f.replicas) > 0:
+		return f.replicas[0].Link
+	}
+	return f.OperatorLink
+}
+
+// sends reports whether the originals of a kind have copies.
+func (f *fleet) sends(k *kind) bool { return !f.clusterHub || !k.makesPods }
+
+func (f *fleet) addReplica(ctx context.Context) error {
+	replica, err := f.StartReplica(ctx)
+	if err == nil {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.replicas = append(f.replicas, replica)
+	}
+	return err
+}
+
+// killOne kills the operator, or its oldest replica. It returns the function that starts another.
+func (f *fleet) killOne() (start func(context.Context) error, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.replicas) == 0 {
+		return f.StartOperator, f.KillOperator()
+	}
+	oldest := f.replicas[0]
+	f.replicas = f.replicas[1:]
+	return f.addReplica, oldest.Kill()
 }
 
 func syncTarget(name string) *v1alpha1.SyncTarget {
@@ -45,15 +97,26 @@ func syncTarget(name string) *v1alpha1.SyncTarget {
 }
 
 // assemble makes the workspace, its targets and its Placements.
-func assemble(ctx context.Context, env *envtest.Environment) (*fleet, error) {
-	f := &fleet{Environment: env, clusters: map[string]*envtest.Cluster{}, links: map[string]*envtest.Link{hubSide: env.OperatorLink}}
-	hub := env.Hub.Client
-	workspace := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: home}}
-	if err := hub.Create(ctx, workspace); err != nil {
-		return nil, fmt.Errorf("creating the Workspace: %w", err)
+func assemble(ctx context.Context, env *envtest.Environment, o options) (*fleet, error) {
+	f := &fleet{Environment: env, clusters: map[string]*envtest.Cluster{}, links: map[string]*envtest.Link{}, clusterHub: o.hub == string(envtest.ClusterHub)}
+	if o.replicas > 1 {
+		err := env.StopOperator()
+		for i := 0; err == nil && i < o.replicas; i++ {
+			err = f.addReplica(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	if err := f.awaitReady(ctx, workspace, &workspace.Status.Conditions); err != nil {
-		return nil, err
+	hub := env.Hub.Client
+	for _, name := range []string{home, guest} {
+		workspace := &v1alpha1.Workspace{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		if err := hub.Create(ctx, workspace); err != nil {
+			return nil, fmt.Errorf("creating Workspace %s: %w", name, err)
+		}
+		if err := f.awaitReady(ctx, workspace, &workspace.Status.Conditions); err != nil {
+			return nil, err
+		}
 	}
 	for i, name := range targetNames {
 		link, err := env.Targets[i].NewLink()
@@ -64,7 +127,15 @@ func assemble(ctx context.Context, env *envtest.Environment) (*fleet, error) {
 		target := syncTarget(name)
 		target.Labels = map[string]string{targetLabel: name}
 		target.Spec.Heartbeat = v1alpha1.Heartbeat{Timeout: &metav1.Duration{Duration: heartbeatTimeout}, GracePeriod: &metav1.Duration{Duration: gracePeriod}}
-		if err := env.Hub.Join(ctx, link, target); err != nil {
+		if name == slowTarget {
+			link.Inject(envtest.Match{}, envtest.Delay(slowDelay))
+		}
+		if name == agentTarget {
+			_, err = env.Hub.JoinByAgent(ctx, link, target)
+		} else {
+			err = env.Hub.Join(ctx, link, target)
+		}
+		if err != nil {
 			return nil, err
 		}
 		if err := f.awaitReady(ctx, target, &target.Status.Conditions); err != nil {
@@ -76,7 +147,7 @@ func assemble(ctx context.Context, env *envtest.Environment) (*fleet, error) {
 			return nil, fmt.Errorf("creating Placement %s: %w", p.name, err)
 		}
 	}
-	return f, nil
+	return f, hub.Create(ctx, guestPlacement())
 }
 
 // unleash lets every Placement choose among all targets.

@@ -26,10 +26,11 @@ const (
 	deletedByUser excuse = "original deleted"
 	movedAway     excuse = "moved"
 	calledOff     excuse = "move called off"
+	replaced      excuse = "placed elsewhere by a user"
 )
 
 // judgeRound judges the deletions that have been seen, each once.
-func (t *truth) judgeRound() (rightful []excuse, wrongful []string) {
+func (t *truth) judgeRound() (rightful []excuse, wrongful, broken []string) {
 	t.record(func() {
 		for _, d := range t.round.deletions {
 			if why, objection := t.judge(d); objection == "" {
@@ -38,9 +39,12 @@ func (t *truth) judgeRound() (rightful []excuse, wrongful []string) {
 				wrongful = append(wrongful, fmt.Sprintf("%s was deleted on %s at %s, but %s", t.originals[d.life], d.target, d.at.Format(clock), objection))
 			}
 		}
-		t.round.deletions = nil
+		for namespace := range t.downSince {
+			t.endOutage(namespace)
+		}
+		t.round.deletions, t.round.broken, broken = nil, nil, t.round.broken
 	})
-	return rightful, wrongful
+	return rightful, wrongful, broken
 }
 
 func (t *truth) judge(d deletion) (why excuse, objection string) {
@@ -52,6 +56,10 @@ func (t *truth) judge(d deletion) (why excuse, objection string) {
 		return deletedByUser, ""
 	case o.kind.stateful:
 		return "", "it is stateful, and its original was not deleted"
+	case d.running:
+		return "", "it was still running"
+	case t.round.askedToMove[o.namespace]:
+		why = replaced
 	case slices.Contains(served, d.target) && !evicted(d.target):
 		return "", "that target was neither drained nor silent past its grace period"
 	case len(served) == 0 && !slices.ContainsFunc(targetNames, evicted), len(served) > 0 && !slices.ContainsFunc(served, evicted):
@@ -71,7 +79,7 @@ func (t *truth) judge(d deletion) (why excuse, objection string) {
 // than the round do not count: they may be on their way to any target.
 func (t *truth) holds(target, namespace string, at time.Time) bool {
 	for _, o := range t.originals {
-		if o.namespace != namespace || o.bornAt.IsZero() || o.bornAt.After(t.round.began) || o.deletedBy(at) {
+		if o.namespace != namespace || o.kind.runsOnce || !t.sent(o.kind) || o.bornAt.IsZero() || o.bornAt.After(t.round.began) || o.deletedBy(at) {
 			continue
 		}
 		if !slices.ContainsFunc(t.stays[copyKey{target, o.life}], func(s span) bool { return s.touches(at.Add(-watchSkew), at.Add(watchSkew)) }) {

@@ -35,6 +35,7 @@ func TestJudge(t *testing.T) {
 		{"the user deleted it", func(_ *truth, o *original) { o.kind, o.deletedAt = claims, at(39) }, deletedByUser},
 		{"the user deleted it later", func(_ *truth, o *original) { o.deletedAt = at(41) }, ""},
 		{"drained", drained, movedAway},
+		{"placed elsewhere", func(t *truth, o *original) { t.round.askedToMove[o.namespace] = true }, replaced},
 		{"drained later", func(t *truth, _ *original) { t.round.drainedAt["east"] = at(41) }, ""},
 		{"drained, and stateful", func(t *truth, o *original) { drained(t, o); o.kind = claims }, ""},
 		{"drained before the replacement came", func(t *truth, o *original) {
@@ -66,7 +67,7 @@ func TestJudge(t *testing.T) {
 			known.round.served = map[string][]string{"shop": {"east"}}
 			known.stays[copyKey{"west", o.life}] = []span{{from: at(30)}}
 			c.setUp(known, o)
-			if why, objection := known.judge(deletion{copyKey{"east", o.life}, at(40)}); why != c.want || (objection == "") != (c.want != "") {
+			if why, objection := known.judge(deletion{copyKey{"east", o.life}, at(40), false}); why != c.want || (objection == "") != (c.want != "") {
 				t.Errorf("got excuse %q and objection %q, want excuse %q", why, objection, c.want)
 			}
 		})
@@ -91,8 +92,10 @@ func TestCheckCopies(t *testing.T) {
 
 			found := &findings{orphans: map[string]int{}}
 			found.checkCopies("east", copies, assignments, []*original{version("right", "1", 2), version("stale", "1", 2), version("earlier", "1", 2), version("missing", "1", 2)})
-			if len(found.lost) != 3 || len(found.stuck) != 1 || !strings.Contains(found.stuck[0], "stray") || found.orphans["Brake"] != 1 {
-				t.Errorf("got %+v, want 3 lost updates, 1 stuck object and 1 orphan", found)
+			// One that runs once may have done so elsewhere.
+			lost := map[bool]int{false: 3, true: 2}[k.runsOnce]
+			if len(found.lost) != lost || len(found.stuck) != 1 || !strings.Contains(found.stuck[0], "stray") || found.orphans["Brake"] != 1 {
+				t.Errorf("got %+v, want %d lost updates, 1 stuck object and 1 orphan", found, lost)
 			}
 		})
 	}

@@ -17,9 +17,12 @@ const (
 	// opening is the first part of a round, in which the spared target is cut.
 	opening = gracePeriod
 	// maxSetPieces is the most faults that setPieces returns.
-	maxSetPieces = 6
+	maxSetPieces = 12
 	// hubSide stands for the operator, the hub or the link between them, where a fault names a target.
 	hubSide = "hub"
+	// userSide stands there for a user who changes where a namespace is to run.
+	userSide     = "user"
+	actsPerRound = 5
 )
 
 // trouble is a sort of fault.
@@ -38,6 +41,10 @@ const (
 	drain          trouble = "drain and undrain"
 	kill           trouble = "kill -9 of the operator"
 	restartHub     trouble = "restart of the hub"
+	refuse         trouble = "credentials refused, past the grace period"
+	noRoom         trouble = "no room for new pods"
+	restoreHub     trouble = "restore of the hub"
+	restoreTarget  trouble = "restore of a target"
 )
 
 var everydayTroubles = []trouble{shortCut, hang, dropConnection, failRequests, failRequests, swallow, delay, dropResponses, freeze}
@@ -94,7 +101,7 @@ func (f fault) String() string {
 // Such faults on one side take turns.
 func (f fault) silences() bool {
 	switch f.trouble {
-	case shortCut, longCut, hang, kill, restartHub:
+	case shortCut, longCut, hang, kill, restartHub, refuse:
 		return true
 	case failRequests, swallow, dropResponses:
 		return f.requests.name == allRequests.name
@@ -170,6 +177,14 @@ func setPieces(random *rand.Rand, number int, parts cast) []fault {
 		// A short drain is called off, and a long one is carried out.
 		piece(drain, parts.victim, 0, time.Second, roundLength-time.Second),
 		piece(kill, hubSide, opening, 0, 4*time.Second),
+		// What moves to the refuge meanwhile has to wait there.
+		{trouble: noRoom, side: parts.refuge, length: between(random, opening, roundLength-10*time.Second)},
+	}
+	if number%2 == 0 {
+		pieces[0] = fault{trouble: refuse, side: parts.spared, length: pastGrace + time.Second}
+	}
+	for _, i := range random.Perm(len(acts))[:actsPerRound] {
+		pieces = append(pieces, piece(acts[i].trouble, userSide, 0, withdrawDelay, 15*time.Second))
 	}
 	switch number % 3 {
 	case 0:

@@ -21,12 +21,12 @@ const (
 // roundResult is the outcome of one round, or of the calm start.
 type roundResult struct {
 	*findings
-	originals      int
-	settledIn      time.Duration
-	writes         []writeCounts
-	deleteRequests int
-	rightful       []excuse
-	wrongful       []string
+	originals        int
+	settledIn        time.Duration
+	writes           []writeCounts
+	deleteRequests   int
+	rightful         []excuse
+	wrongful, broken []string
 	// slowest is what the last audit that was not clean found.
 	slowest []string
 }
@@ -42,11 +42,13 @@ type report struct {
 	fewestOriginals, deleteRequests int
 	rightful                        map[excuse]int
 	orphans                         map[string]int
-	wrongful, lost, stuck           []string
+	wrongful, broken, lost, stuck   []string
+	// remade counts, by kind, the originals that were deleted because their copies were lost for good.
+	remade map[string]int
 }
 
 func newReport() *report {
-	return &report{began: time.Now(), faults: map[trouble]int{}, rightful: map[excuse]int{}}
+	return &report{began: time.Now(), faults: map[trouble]int{}, rightful: map[excuse]int{}, remade: map[string]int{}}
 }
 
 func (r *report) say(format string, args ...any) {
@@ -74,7 +76,7 @@ func (r *report) add(result roundResult) {
 		r.rightful[why]++
 	}
 	r.deleteRequests += result.deleteRequests
-	r.orphans = result.orphans
+	r.orphans, r.broken = result.orphans, append(r.broken, result.broken...)
 	r.wrongful, r.lost, r.stuck = append(r.wrongful, result.wrongful...), append(r.lost, result.lost...), append(r.stuck, result.stuck...)
 
 	outcome := "settled"
@@ -89,8 +91,8 @@ func (r *report) add(result roundResult) {
 }
 
 func (r *report) failure() error {
-	if len(r.wrongful)+len(r.lost)+len(r.stuck) > 0 {
-		return errors.New("wrongful deletes, lost updates and stuck objects must all be 0")
+	if len(r.wrongful)+len(r.broken)+len(r.lost)+len(r.stuck) > 0 {
+		return errors.New("wrongful deletes, broken promises, lost updates and stuck objects must all be 0")
 	}
 	return nil
 }
@@ -103,7 +105,9 @@ func (r *report) print(out io.Writer, seed uint64) {
 	fmt.Fprintf(out, "DELETE requests at the targets' links: %d\n", r.deleteRequests)
 	fmt.Fprintf(out, "rightful deletes: %s\n", tally(r.rightful))
 	fmt.Fprintf(out, "orphans at the end: %s\n", tally(r.orphans))
+	fmt.Fprintf(out, "lost to a restore, or of unknown outcome: %s\n", tally(r.remade))
 	fmt.Fprintf(out, "wrongful deletes: %s\n", examples(r.wrongful))
+	fmt.Fprintf(out, "broken promises: %s\n", examples(r.broken))
 	fmt.Fprintf(out, "lost updates: %s\n", examples(r.lost))
 	fmt.Fprintf(out, "stuck objects: %s\n", examples(r.stuck))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,11 @@ type run struct {
 
 	fleet   *fleet
 	writers []*writer
+	// stopWitnesses holds the function that stops each target's, and fail ends the run.
+	stopWitnesses map[string]func()
+	fail          context.CancelCauseFunc
+	// restored is true from a restore until all has settled.
+	restored bool
 }
 
 // execute returns an error if the run itself broke. What it found is in the report.
@@ -40,6 +46,7 @@ func (r *run) execute(ctx context.Context, dir string) (err error) {
 	}
 	defer func() { err = errors.Join(err, log.Close()) }()
 	env, err := envtest.Start(ctx, envtest.Options{
+		Hub:      envtest.HubKind(r.hub),
 		Targets:  slices.Repeat([]envtest.Controllers{envtest.Workloads}, len(targetNames)),
 		Operator: envtest.OperatorOptions{Binary: r.binary, WithdrawDelay: withdrawDelay},
 		Dir:      dir,
@@ -49,30 +56,25 @@ func (r *run) execute(ctx context.Context, dir string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, env.Stop()) }()
-	if r.fleet, err = assemble(ctx, env); err != nil {
+	if r.fleet, err = assemble(ctx, env, r.options); err != nil {
 		return err
 	}
 
-	ctx, done := context.WithCancel(ctx)
-	defer done()
-	group, ctx := errgroup.WithContext(ctx)
+	r.truth.sent, r.stopWitnesses = r.fleet.sends, map[string]func(){}
+	ctx, r.fail = context.WithCancelCause(ctx)
+	defer r.fail(nil)
 	for _, target := range targetNames {
-		for _, k := range kinds {
-			w, err := newWitness(ctx, target, r.fleet.clusters[target].Config, k, r.truth)
-			if err != nil {
-				return err
-			}
-			group.Go(func() error { return w.testify(ctx) })
-		}
-	}
-	group.Go(func() error {
-		if err := r.play(ctx); err != nil {
+		if err := r.witness(ctx, target); err != nil {
 			return err
 		}
-		done()
-		return nil
-	})
-	return group.Wait()
+	}
+	err = r.play(ctx)
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func (r *run) witness(ctx context.Context, target string) (err error) {
+	r.stopWitnesses[target], err = witnesses(ctx, target, r.fleet.clusters[target].Config, r.truth, r.fail)
+	return err
 }
 
 // play stops after the first round with a finding, as the next could not start from a known state.
@@ -89,14 +91,28 @@ func (r *run) play(ctx context.Context) error {
 	random := rand.New(rand.NewPCG(r.seed, 0))
 	for number := 1; number <= r.rounds && r.report.failure() == nil; number++ {
 		r.report.say("round %d of %d", number, r.rounds)
-		if err := r.storm(ctx, planRound(random, number, share(r.faults, r.rounds, number-1))); err != nil {
-			return err
-		}
-		if err := r.settleAndJudge(ctx); err != nil {
+		if err := r.playRound(ctx, number, planRound(random, number, share(r.faults, r.rounds, number-1))); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *run) playRound(ctx context.Context, number int, plan []fault) error {
+	saved, err := r.backUp(ctx, number)
+	if err != nil {
+		return err
+	}
+	if err := r.storm(ctx, plan); err != nil {
+		return err
+	}
+	if err := r.settleAndJudge(ctx); err != nil || saved == nil || r.report.failure() != nil {
+		return err
+	}
+	if err := r.restore(ctx, saved); err != nil {
+		return err
+	}
+	return r.settleAndJudge(ctx)
 }
 
 // share returns the size of the ith of n nearly equal parts of total.
@@ -106,7 +122,7 @@ func (r *run) populate(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i, app := range applications {
 		w := &writer{
-			application: app, hub: r.fleet.Hub.Client, truth: r.truth,
+			application: app, hub: r.fleet.Hub.Client, truth: r.truth, tenant: home,
 			random: rand.New(rand.NewPCG(r.seed, uint64(i+1))),
 			slots:  make([]*original, share(r.objects, len(applications), i)),
 		}
@@ -136,7 +152,7 @@ func (r *run) storm(ctx context.Context, plan []fault) error {
 }
 
 func (r *run) settleAndJudge(ctx context.Context) error {
-	began, living := time.Now(), r.truth.living()
+	began := time.Now()
 	var found *findings
 	var slowest []string
 	for clean := 0; clean < cleanAudits && (clean > 0 || found == nil || time.Since(began) < r.settle); {
@@ -144,20 +160,24 @@ func (r *run) settleAndJudge(ctx context.Context) error {
 			return fmt.Errorf("waiting for the round to settle: %w", ctx.Err())
 		}
 		var err error
-		if found, err = r.fleet.audit(ctx, living); err != nil {
+		if found, err = r.fleet.audit(ctx, r.truth); err != nil {
+			return err
+		}
+		if err := r.remake(ctx, found); err != nil {
 			return err
 		}
 		if clean++; !found.clean() {
 			clean, slowest = 0, slices.Concat(found.lost, found.stuck)
 		}
 	}
-	result := roundResult{findings: found, originals: len(living), settledIn: time.Since(began), slowest: slowest}
-	result.rightful, result.wrongful = r.truth.judgeRound()
+	result := roundResult{findings: found, originals: len(r.truth.living()), settledIn: time.Since(began), slowest: slowest}
+	result.rightful, result.wrongful, result.broken = r.truth.judgeRound()
+	result.broken, r.restored = append(result.broken, found.leaked...), false
 	for _, target := range targetNames {
 		result.deleteRequests += len(r.fleet.links[target].Requests(envtest.Deletes()))
 	}
-	for _, link := range r.fleet.links {
-		link.ForgetRequests()
+	for _, side := range append([]string{hubSide}, targetNames...) {
+		r.fleet.link(side).ForgetRequests()
 	}
 	for _, w := range r.writers {
 		result.writes = append(result.writes, w.counts)

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -27,7 +29,7 @@ type saboteur struct {
 
 func newSaboteur(f *fleet, t *truth, r *report) *saboteur {
 	s := &saboteur{fleet: f, truth: t, report: r, turns: map[string]*sync.Mutex{}}
-	for side := range f.links {
+	for _, side := range append([]string{hubSide}, targetNames...) {
 		s.turns[side] = &sync.Mutex{}
 	}
 	return s
@@ -47,7 +49,8 @@ func (s *saboteur) inflict(ctx context.Context, f fault) error {
 	if err := s.apply(ctx, f); err != nil {
 		return fmt.Errorf("%s: %w", f, err)
 	}
-	if f.silences() || f.blocksStatus() {
+	// A target that refuses still answers, so that gives no cause to move.
+	if (f.silences() && f.trouble != refuse) || f.blocksStatus() {
 		s.truth.record(func() {
 			s.truth.round.silences[f.side] = append(s.truth.round.silences[f.side], span{began, time.Now()})
 		})
@@ -56,11 +59,18 @@ func (s *saboteur) inflict(ctx context.Context, f fault) error {
 }
 
 func (s *saboteur) apply(ctx context.Context, f fault) error {
-	link := s.links[f.side]
+	if f.side == userSide {
+		return s.perform(ctx, f)
+	}
+	link := s.link(f.side)
 	var rule *envtest.Rule
 	switch f.trouble {
 	case drain:
 		return s.drain(ctx, f)
+	case noRoom:
+		return s.fill(ctx, f)
+	case refuse:
+		rule = link.Inject(envtest.Match{}, envtest.FailWith(http.StatusUnauthorized)).EndWatches()
 	case kill:
 		return s.kill(ctx, f.length)
 	case restartHub:
@@ -110,15 +120,36 @@ func (s *saboteur) drain(ctx context.Context, f fault) error {
 	return setEvictAfter("null")
 }
 
+// fill keeps a target from starting pods, by cordoning its nodes.
+func (s *saboteur) fill(ctx context.Context, f fault) error {
+	setUnschedulable := func(value bool) error {
+		return insist(ctx, "cordoning nodes", func(ctx context.Context) error {
+			var nodes corev1.NodeList
+			cluster := s.clusters[f.side].Client
+			err := cluster.List(ctx, &nodes)
+			for i := 0; err == nil && i < len(nodes.Items); i++ {
+				err = cluster.Patch(ctx, &nodes.Items[i], client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec":{"unschedulable":%t}}`, value)))
+			}
+			return err
+		})
+	}
+	if err := setUnschedulable(true); err != nil {
+		return err
+	}
+	pause(ctx, f.length)
+	return setUnschedulable(false)
+}
+
 // kill starts the operator again as a kubelet would: it exits with 1 if a fault
 // meets its first requests. Any other end, such as a panic's, fails the run.
 func (s *saboteur) kill(ctx context.Context, downtime time.Duration) error {
-	if err := s.KillOperator(); err != nil {
+	start, err := s.killOne()
+	if err != nil {
 		return err
 	}
 	pause(ctx, downtime)
 	for deadline := time.Now().Add(patience); ; {
-		err := s.StartOperator(ctx)
+		err := start(ctx)
 		if err == nil || !strings.Contains(err.Error(), "exit status 1") || time.Now().After(deadline) || !pause(ctx, time.Second) {
 			return err
 		}

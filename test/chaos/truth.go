@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // life identifies one original from its creation to its deletion.
@@ -18,6 +20,8 @@ type original struct {
 	kind            *kind
 	namespace, name string
 	revision        int
+	// tenant is the workspace that its namespace was made in.
+	tenant string
 	// bornAt is when the hub confirmed the creation, and deletedAt when the
 	// deletion was first asked for. Each is zero until then.
 	bornAt, deletedAt time.Time
@@ -48,6 +52,8 @@ type copyKey struct {
 type deletion struct {
 	copyKey
 	at time.Time
+	// running is true for a Job or Pod that had not finished.
+	running bool
 }
 
 // round is what happened between two moments at which all had settled.
@@ -60,7 +66,11 @@ type round struct {
 	// is when the operator may not have been able to record their outcome.
 	silences  map[string][]span
 	drainedAt map[string]time.Time
-	deletions []deletion
+	// askedToMove holds the namespaces that a user has given a cause to move.
+	askedToMove map[string]bool
+	deletions   []deletion
+	// broken holds the promises that were seen to be broken, other than by a wrongful delete.
+	broken []string
 }
 
 // truth is what the run did, and what it saw on the targets.
@@ -69,11 +79,23 @@ type truth struct {
 	originals map[life]*original
 	// stays holds when each copy was on its target.
 	stays map[copyKey][]span
+	// made holds, for each original, where each of its copies was made.
+	made map[life][]string
+	// seen holds the UID of every copy.
+	seen map[types.UID]bool
+	// ready holds, by namespace, the ready pods of its steady Deployment, with their targets. downSince is when the last one went.
+	ready     map[string]map[types.UID]string
+	downSince map[string]time.Time
+	// sent says which kinds have copies.
+	sent  func(*kind) bool
 	round round
 }
 
 func newTruth() *truth {
-	t := &truth{originals: map[life]*original{}, stays: map[copyKey][]span{}}
+	t := &truth{
+		originals: map[life]*original{}, stays: map[copyKey][]span{}, made: map[life][]string{}, seen: map[types.UID]bool{},
+		ready: map[string]map[types.UID]string{}, downSince: map[string]time.Time{}, sent: func(*kind) bool { return true },
+	}
 	t.beginRound(nil)
 	return t
 }
@@ -87,7 +109,10 @@ func (t *truth) record(change func()) {
 // beginRound keeps the deletions that have yet to be judged, so that none falls between two rounds.
 func (t *truth) beginRound(served map[string][]string) {
 	t.record(func() {
-		t.round = round{began: time.Now(), served: served, silences: map[string][]span{}, drainedAt: map[string]time.Time{}, deletions: t.round.deletions}
+		t.round = round{
+			began: time.Now(), served: served, silences: map[string][]span{}, drainedAt: map[string]time.Time{}, askedToMove: map[string]bool{},
+			deletions: t.round.deletions, broken: t.round.broken,
+		}
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -37,7 +38,9 @@ type writer struct {
 	// slots holds the original under each name, or nil.
 	slots        []*original
 	hasNamespace bool
-	counts       writeCounts
+	// tenant is the workspace that the namespace is made in.
+	tenant string
+	counts writeCounts
 }
 
 // write goes on until stop is closed, but never leaves a request's outcome unknown.
@@ -88,7 +91,7 @@ func (w *writer) step(ctx context.Context) error {
 func (w *writer) populate(ctx context.Context) error {
 	err := insist(ctx, "creating namespace "+w.namespace, func(ctx context.Context) error {
 		ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
-			Name: w.namespace, Labels: map[string]string{v1alpha1.WorkspaceLabel: home, placementLabel: w.placement.name},
+			Name: w.namespace, Labels: map[string]string{v1alpha1.WorkspaceLabel: w.tenant, placementLabel: w.placement.name},
 		}}
 		err := w.hub.Create(ctx, ns)
 		if apierrors.IsAlreadyExists(err) {
@@ -97,6 +100,11 @@ func (w *writer) populate(ctx context.Context) error {
 		w.hasNamespace = ns.DeletionTimestamp == nil
 		return err
 	})
+	for _, fixture := range w.fixtures() {
+		if err == nil {
+			err = w.hub.Create(ctx, fixture)
+		}
+	}
 	for i := 0; err == nil && w.hasNamespace && i < len(w.slots); i++ {
 		err = w.create(ctx, i)
 	}
@@ -107,6 +115,7 @@ func (w *writer) populate(ctx context.Context) error {
 func (w *writer) create(ctx context.Context, i int) error {
 	k := w.kindAt(i)
 	o := w.truth.conceive(k, w.namespace, fmt.Sprintf("%s-%d", strings.ToLower(k.name), i))
+	w.truth.record(func() { o.tenant = w.tenant })
 	return insist(ctx, "creating "+o.String(), func(ctx context.Context) error {
 		stored := o.manifest()
 		err := w.hub.Create(ctx, stored)
@@ -140,6 +149,14 @@ func (w *writer) deleteNamespace(ctx context.Context) error {
 	if !w.hasNamespace {
 		return nil
 	}
+	// An orphan keeps the namespace on its target, for the next tenant to be tempted by.
+	if i := slices.IndexFunc(w.slots, func(o *original) bool { return o != nil && o.kind == secrets }); i >= 0 {
+		detach := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"false"}}}`, v1alpha1.SendAnnotation))
+		if err := insist(ctx, "detaching a Secret", func(ctx context.Context) error { return w.hub.Patch(ctx, w.slots[i].manifest(), detach) }); err != nil {
+			return err
+		}
+	}
+	w.tenant = map[string]string{home: guest, guest: home}[w.tenant]
 	w.truth.record(func() {
 		for _, o := range slices.DeleteFunc(slices.Clone(w.slots), func(o *original) bool { return o == nil }) {
 			o.deletedAt = time.Now()
