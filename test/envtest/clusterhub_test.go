@@ -150,12 +150,8 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 		Eventually(podsNamed(ctx, own.Hub.Cluster, t.app, "database")).Should(HaveExactElements(runOn(east)))
 		Expect(east.copyOf(ctx, t.claim("data-database-0"))()).To(beManaged())
 
-		Eventually(podsNamed(ctx, own.Hub.Cluster, t.app, "once")).Should(HaveExactElements(runOn(east)))
-		// Simulated nodes finish only the Pods that a Job owns there.
-		runs, err := podsNamed(ctx, east.cluster, t.app, "once")()
-		Expect(err).NotTo(HaveOccurred())
-		Expect(east.cluster.Kubectl(ctx, "patch", "pod", "-n", t.app, runs[0].Name, "--subresource=status", "-p", `{"status":{"phase":"Succeeded"}}`)).Error().NotTo(HaveOccurred())
 		Eventually(t.read(ctx, job)).Should(haveTrue("Complete"))
+		Expect(podsNamed(ctx, own.Hub.Cluster, t.app, "once")()).To(HaveExactElements(beBoundTo(east)))
 
 		Eventually(podsNamed(ctx, own.Hub.Cluster, t.app, "daemon")).Should(And(HaveLen(4), HaveEach(And(
 			HaveField("Spec.NodeName", BeEmpty()), haveCondition(string(corev1.PodScheduled), v1alpha1.ReasonDaemonSetPod)))))

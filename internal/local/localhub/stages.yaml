@@ -68,7 +68,10 @@ spec:
     matchExpressions:
     - {key: .metadata.deletionTimestamp, operator: DoesNotExist}
     - {key: .status.phase, operator: In, values: [Running]}
-    - {key: '.metadata.ownerReferences.[].kind', operator: In, values: [Job]}
+    # The Job of a cluster hub's Pod stays on the hub, so only a label shows it.
+    - key: '(.metadata.ownerReferences[]?.kind, if .metadata.labels["batch.kubernetes.io/job-name"] then "Job" else empty end)'
+      operator: In
+      values: [Job]
     - {key: '.metadata.labels["holdfast.dev/simulate"]', operator: NotIn, values: [running]}
   next:
     statusTemplate: |
