@@ -134,7 +134,13 @@ func (w *writer) create(ctx context.Context, i int) error {
 func (w *writer) edit(ctx context.Context, o *original) error {
 	w.truth.record(func() { o.revision++ })
 	w.counts.edits++
-	return insist(ctx, "editing "+o.String(), func(ctx context.Context) error { return w.hub.Patch(ctx, o.manifest(), client.Merge) })
+	return insist(ctx, "editing "+o.String(), func(ctx context.Context) error {
+		patch := o.manifest()
+		if o.kind.runsOnce {
+			delete(patch.Object, "spec") // It cannot change, and the hub's admission may have added to it.
+		}
+		return w.hub.Patch(ctx, patch, client.Merge)
+	})
 }
 
 func (w *writer) delete(ctx context.Context, i int) error {
