@@ -77,6 +77,7 @@ var _ = Describe("Moving a placement", Label("failover"), func() {
 		Eventually(west.assignmentOf(ctx, second)).Should(haveAvailable(0))
 		Eventually(west.copyOf(ctx, nightly)).Should(beSuspended(true))
 		for _, ns := range []string{t.app, second} {
+			Eventually(east.assignmentOf(ctx, ns)).Should(HaveField("Spec.Withdrawal", Not(BeNil())))
 			Consistently(east.assignmentOf(ctx, ns)).Should(beWithdrawing(v1alpha1.WithdrawalExpired, false), "they leave together")
 		}
 		Expect(east.assignment(ctx)()).To(HaveField("Spec.Primary", true))
@@ -217,6 +218,7 @@ var _ = Describe("Moving a placement", Label("failover"), func() {
 		held := holdBackWest()
 		t.edit(ctx, east.target, func() { east.target.Spec.EvictAfter = new(metav1.NewTime(time.Now().Add(2 * time.Second))) })
 		Eventually(west.assignmentOf(ctx, late)).Should(haveAvailable(0))
+		Eventually(east.assignment(ctx)).Should(HaveField("Spec.Withdrawal", Not(BeNil())))
 		Consistently(east.assignment(ctx)).Should(beWithdrawing(v1alpha1.WithdrawalDrained, false))
 		check()
 		held.Remove()
