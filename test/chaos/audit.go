@@ -19,7 +19,7 @@ type findings struct {
 	lost, stuck []string
 	// leaked holds the objects of one tenant that are in another's namespace.
 	leaked []string
-	// unrecoverable holds the originals whose copies are lost, and are not made again.
+	// unrecoverable holds the originals whose copies are lost and are not made again, and the runs whose name an orphan has.
 	unrecoverable []objectKey
 	// orphans counts the marked copies by reason.
 	orphans map[string]int
@@ -72,7 +72,8 @@ func (f *findings) checkAssignments(assignments []v1alpha1.Assignment, living []
 		a := &assignments[i]
 		for _, failure := range a.Status.Failures {
 			i := slices.IndexFunc(kinds, func(k *kind) bool { return k.resource.Resource == failure.Resource })
-			if i >= 0 && (strings.Contains(failure.Message, "No empty claim") || strings.Contains(failure.Message, "outcome is not known")) {
+			says := func(words string) bool { return strings.Contains(failure.Message, words) }
+			if i >= 0 && (says("No empty claim") || says("outcome is not known") || says("use another name")) {
 				f.unrecoverable = append(f.unrecoverable, objectKey{kinds[i], a.Spec.Namespace, failure.Name})
 			}
 		}

@@ -43,7 +43,7 @@ type report struct {
 	rightful                        map[excuse]int
 	orphans                         map[string]int
 	wrongful, broken, lost, stuck   []string
-	// remade counts, by kind, the originals that were deleted because their copies were lost for good.
+	// remade counts, by kind, the originals that were deleted because their status asked for that.
 	remade map[string]int
 }
 
@@ -105,7 +105,7 @@ func (r *report) print(out io.Writer, seed uint64) {
 	fmt.Fprintf(out, "DELETE requests at the targets' links: %d\n", r.deleteRequests)
 	fmt.Fprintf(out, "rightful deletes: %s\n", tally(r.rightful))
 	fmt.Fprintf(out, "orphans at the end: %s\n", tally(r.orphans))
-	fmt.Fprintf(out, "lost to a restore, or of unknown outcome: %s\n", tally(r.remade))
+	fmt.Fprintf(out, "lost to a restore, of unknown outcome, or named as an orphan is: %s\n", tally(r.remade))
 	fmt.Fprintf(out, "wrongful deletes: %s\n", examples(r.wrongful))
 	fmt.Fprintf(out, "broken promises: %s\n", examples(r.broken))
 	fmt.Fprintf(out, "lost updates: %s\n", examples(r.lost))

@@ -81,7 +81,7 @@ func (r *run) rewind(b *backup) {
 	}
 }
 
-// remake does what a status asks of a user whose claim or run is lost for good: it deletes the original, for its writer to make anew.
+// remake does what a status asks of a user whose claim or run cannot go on: it deletes the original, for its writer to make anew under another name.
 // Only a restore may lose a claim.
 func (r *run) remake(ctx context.Context, found *findings) error {
 	for _, key := range found.unrecoverable {
@@ -91,6 +91,7 @@ func (r *run) remake(ctx context.Context, found *findings) error {
 			continue
 		}
 		r.report.remade[key.kind.name]++
+		w.renamed[i]++
 		if err := w.delete(ctx, i); err != nil {
 			return err
 		}

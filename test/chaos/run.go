@@ -122,7 +122,7 @@ func (r *run) populate(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i, app := range applications {
 		w := &writer{
-			application: app, hub: r.fleet.Hub.Client, truth: r.truth, tenant: home,
+			application: app, hub: r.fleet.Hub.Client, truth: r.truth, tenant: home, renamed: map[int]int{},
 			random: rand.New(rand.NewPCG(r.seed, uint64(i+1))),
 			slots:  make([]*original, share(r.objects, len(applications), i)),
 		}

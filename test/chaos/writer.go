@@ -36,7 +36,9 @@ type writer struct {
 	truth  *truth
 	random *rand.Rand
 	// slots holds the original under each name, or nil.
-	slots        []*original
+	slots []*original
+	// renamed counts, by slot, how often it had to take another name.
+	renamed      map[int]int
 	hasNamespace bool
 	// tenant is the workspace that the namespace is made in.
 	tenant string
@@ -114,7 +116,7 @@ func (w *writer) populate(ctx context.Context) error {
 // create fills a slot, unless its last original is still terminating.
 func (w *writer) create(ctx context.Context, i int) error {
 	k := w.kindAt(i)
-	o := w.truth.conceive(k, w.namespace, fmt.Sprintf("%s-%d", strings.ToLower(k.name), i))
+	o := w.truth.conceive(k, w.namespace, fmt.Sprintf("%s-%d-%d", strings.ToLower(k.name), i, w.renamed[i]))
 	w.truth.record(func() { o.tenant = w.tenant })
 	return insist(ctx, "creating "+o.String(), func(ctx context.Context) error {
 		stored := o.manifest()
