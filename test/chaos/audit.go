@@ -168,8 +168,9 @@ func (f *findings) checkCopies(target string, copies map[objectKey]*unstructured
 			}
 			key := objectKey{o.kind, a.Status.TargetNamespace, o.name}
 			switch object := copies[key]; {
-			case object == nil && o.kind.runsOnce:
-				// It has run elsewhere, as the audit of the hub checks.
+			case o.kind.runsOnce && (object == nil || lifeOf(object) != o.life):
+				// It has run elsewhere, as the audit of the hub checks. Another run of its name must be an orphan.
+				continue
 			case object == nil || object.GetDeletionTimestamp() != nil:
 				f.lost = append(f.lost, fmt.Sprintf("%s is missing on %s", o, target))
 			case !o.matches(object):

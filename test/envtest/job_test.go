@@ -189,6 +189,28 @@ var _ = Describe("A Job", Label("job"), func() {
 		Expect(t.read(ctx, job)()).NotTo(beComplete())
 	})
 
+	It("does not take the copy of an earlier run on another target for its own", func(ctx SpecContext) {
+		west := t.join(ctx, "west", env.Targets[1])
+		t.edit(ctx, east.target, func() { withGrace(0)(east.target) })
+		placed(ctx, onAll)
+		job := t.job("again")
+		t.create(ctx, job)
+		Eventually(east.copyOf(ctx, job)).Should(beComplete())
+		east.link.Cut()
+		Eventually(west.assignment(ctx)).Should(HaveField("Spec.Primary", true))
+		whileStopped(ctx, env, func() {
+			t.delete(ctx, job)
+			job = t.job("again")
+			t.create(ctx, job)
+		})
+		Eventually(t.read(ctx, job)).Should(beComplete())
+		east.reconnect()
+		Eventually(exists(east.copyOf(ctx, job))).Should(BeFalse())
+		Eventually(east.assignment(ctx)).Should(haveState(v1alpha1.AssignmentAvailable))
+		Expect(east.runs()).To(HaveLen(1))
+		Expect(west.runs()).To(HaveLen(1))
+	})
+
 	It("runs anew if it was deleted and created again while the operator was down", func(ctx SpecContext) {
 		placed(ctx)
 		job := t.job("again")

@@ -29,8 +29,8 @@ type Parted struct {
 	DeletedEarlier bool
 	// Stateful and RunOnce describe the copy. Inherited is true if an earlier Assignment or CRD made it.
 	Stateful, RunOnce, Inherited bool
-	// NewRun is true if the namesake is a Job or Pod that a user has made to run anew.
-	NewRun bool
+	// OtherRun is true if the namesake is a Job or Pod that a user has made to run anew, or that has run on another target.
+	OtherRun bool
 	// NamespaceDeleted is true if the hub namespace was deleted, so that any namesake is in a new one.
 	NamespaceDeleted bool
 }
@@ -50,7 +50,7 @@ func (l Lineage) State() Original {
 		case p.DeletedEarlier && !n.Exists && !p.Stateful && !p.RunOnce && !p.Inherited:
 			// The replica that made the copy may have died before it could act on the deletion.
 			return OriginalDeleted
-		case n.Deleting || p.NewRun || p.NamespaceDeleted:
+		case n.Deleting || p.OtherRun || p.NamespaceDeleted:
 			return OriginalUncached
 		}
 	}

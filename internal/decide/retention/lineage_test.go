@@ -35,7 +35,7 @@ func TestWhatBecameOfAnOriginal(t *testing.T) {
 
 		"a restore gave it another UID":             {Lineage{present, &Parted{}}, OriginalPresent},
 		"the deletion of a namesake is not its own": {Lineage{deleting, &Parted{}}, OriginalUncached},
-		"a new run is not the old one":              {Lineage{present, &Parted{NewRun: true}}, OriginalUncached},
+		"another run is not the copy's":             {Lineage{present, &Parted{OtherRun: true}}, OriginalUncached},
 		"nor is a namesake in a new namespace":      {Lineage{present, &Parted{NamespaceDeleted: true}}, OriginalUncached},
 	} {
 		t.Run(name, func(t *testing.T) { NewWithT(t).Expect(test.lineage.State()).To(Equal(test.want)) })

@@ -6,7 +6,9 @@ type Retirement struct {
 	Original Original
 	// NameInUse is true if the hub has an object of the copy's name that is not being deleted.
 	NameInUse bool
-	Orphan    bool
+	// Run describes that object, if it is a Job or Pod.
+	Run    Run
+	Orphan bool
 	// Terminating is true if the target is deleting the copy, and Hastened if a user has since asked for a shorter grace period.
 	Terminating, Hastened bool
 	// Ending is true if the Assignment's withdrawal is committed, or NamespaceDeleted is.
@@ -43,7 +45,7 @@ const (
 func (r Retirement) Next() RetireStep {
 	withdrawing := r.Ending && r.Original == OriginalPresent
 	switch {
-	case r.Orphan && r.NameInUse && !r.Ending && r.Original != OriginalDetached:
+	case r.Orphan && r.NameInUse && !r.Ending && r.Original != OriginalDetached && !r.Run.anothers():
 		return ReportNameTaken
 	case r.Orphan:
 		return LeaveAlone

@@ -19,10 +19,11 @@ func TestTheNextStepOfARetirement(t *testing.T) {
 		"gone unseen while paused": {Retirement{Original: OriginalUncached, Paused: true}, AwaitResume},
 		"gone unseen, and counted": {Retirement{Original: OriginalUncached, Surveyed: true}, Judge},
 
-		"an orphan":                        {Retirement{Original: OriginalDeleted, Orphan: true}, LeaveAlone},
-		"an orphan in a new run's way":     {Retirement{Original: OriginalUncached, Orphan: true, NameInUse: true}, ReportNameTaken},
-		"an orphan of a detached original": {Retirement{Original: OriginalDetached, Orphan: true, NameInUse: true}, LeaveAlone},
-		"an orphan of a withdrawal":        {Retirement{Orphan: true, NameInUse: true, Ending: true, Exit: checked}, LeaveAlone},
+		"an orphan":                               {Retirement{Original: OriginalDeleted, Orphan: true}, LeaveAlone},
+		"an orphan in a new run's way":            {Retirement{Original: OriginalUncached, Orphan: true, NameInUse: true}, ReportNameTaken},
+		"an orphan named as another target's run": {Retirement{Original: OriginalUncached, Orphan: true, NameInUse: true, Run: Run{Record: RecordedElsewhere}}, LeaveAlone},
+		"an orphan of a detached original":        {Retirement{Original: OriginalDetached, Orphan: true, NameInUse: true}, LeaveAlone},
+		"an orphan of a withdrawal":               {Retirement{Orphan: true, NameInUse: true, Ending: true, Exit: checked}, LeaveAlone},
 
 		"terminating":         {Retirement{Original: OriginalDeleted, Terminating: true}, AwaitTermination},
 		"hastened by a user":  {Retirement{Original: OriginalDeleted, Terminating: true, Hastened: true}, Judge},

@@ -44,14 +44,17 @@ const (
 	LookForTarget
 )
 
+// anothers reports whether the run is another target's, and leaves nothing for this one to do.
+func (r Run) anothers() bool { return r.Record == RecordedElsewhere && (r.Finished || !r.Primary) }
+
 // Next returns the step to take. Only a run that provably never began is sent without a copy.
 func (r Run) Next() RunStep {
 	fresh := r.Record == NotRecorded && !r.Started
 	switch {
-	case r.Record == RecordedElsewhere && r.Primary && !r.Finished:
-		return LookForTarget
-	case r.Record == RecordedElsewhere:
+	case r.anothers():
 		return SkipRun
+	case r.Record == RecordedElsewhere:
+		return LookForTarget
 	case r.HasCopy && r.Record == NotRecorded:
 		return RecordRun
 	case r.HasCopy:

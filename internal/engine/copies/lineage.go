@@ -31,21 +31,29 @@ func (s *step) stateOf(namesake *translate.Object) retention.Original {
 func (s *step) parted(namesake *translate.Object) *retention.Parted {
 	uid := s.origin.UID
 	p := &retention.Parted{
-		Detached:       s.hub.Originals.WentDetached(uid),
-		Taken:          s.before.Taken == uid,
-		Deleted:        slices.Contains(s.before.Deleted, uid),
-		DeletedEarlier: s.hub.Originals.SeenDeleted(uid),
-		Stateful:       s.origin.Stateful,
-		RunOnce:        s.kind.RunOnce,
-		Inherited:      s.inherited(),
-		// After a restore of the hub, a namesake without a record is the same run.
-		NewRun:           namesake != nil && s.kind.RunOnce && runRecord(namesake) == "" && s.hub.History.Known(s.origin.Stamp),
+		Detached:         s.hub.Originals.WentDetached(uid),
+		Taken:            s.before.Taken == uid,
+		Deleted:          slices.Contains(s.before.Deleted, uid),
+		DeletedEarlier:   s.hub.Originals.SeenDeleted(uid),
+		Stateful:         s.origin.Stateful,
+		RunOnce:          s.kind.RunOnce,
+		Inherited:        s.inherited(),
+		OtherRun:         namesake != nil && s.kind.RunOnce && s.otherRun(namesake),
 		NamespaceDeleted: s.Assignment.NamespaceTombstone() != nil,
 	}
 	if t := binding.TombstoneOf(s.Assignment, uid); t != nil {
 		p.Taken, p.Deleted = t.LeaveRunning, true
 	}
 	return p
+}
+
+// otherRun reports whether a Job or Pod on the hub, which the copy was not made from, is another run than the copy's.
+func (s *step) otherRun(namesake *translate.Object) bool {
+	if record := runRecord(namesake); record != "" {
+		return record != s.remote.Target.Ref.String()
+	}
+	// After a restore of the hub, a namesake without a record is the same run.
+	return s.hub.History.Known(s.origin.Stamp)
 }
 
 // restored reports, without a request, whether the hub has no record of making the copy.

@@ -31,6 +31,9 @@ func (s *step) retire(ctx context.Context, cached retention.Original) (binding.P
 		Paused:           paused != nil,
 		Surveyed:         s.before.Survey != nil,
 	}
+	if retirement.NameInUse && s.kind.RunOnce {
+		retirement.Run = s.runFacts()
+	}
 	switch retirement.Next() {
 	case retention.Judge:
 		return s.judge(ctx, cached)

@@ -73,19 +73,23 @@ func (s *step) outcomeUnknown() bool {
 		s.Assignment.Spec.Primary && !s.Assignment.Ending() && metav1.GetControllerOfNoCopy(s.original) == nil
 }
 
-// admit reports whether the original may be applied here. If not, it returns where the object stands.
-func (r run) admit(ctx context.Context) (reached binding.Progress, proceed bool, err error) {
-	s := r.s
-	known := retention.Run{
+// runFacts returns what is known of the original's run, whatever its kind.
+func (s *step) runFacts() retention.Run {
+	return retention.Run{
 		Record:         s.recorded(),
 		Started:        s.kind.Started(s.original),
 		Finished:       translate.Finished(s.original),
 		HasCopy:        s.existing != nil,
 		Primary:        s.Assignment.Spec.Primary,
-		StartsHere:     r.kind.startsHere(s),
 		NeverSent:      s.notes.Unsent == s.original.GetUID(),
 		NamespaceFound: s.TargetNamespace != "",
 	}
+}
+
+// admit reports whether the original may be applied here. If not, it returns where the object stands.
+func (r run) admit(ctx context.Context) (reached binding.Progress, proceed bool, err error) {
+	s, known := r.s, r.s.runFacts()
+	known.StartsHere = r.kind.startsHere(s)
 	switch known.Next() {
 	case retention.SendRun:
 		return binding.Waiting, true, nil
