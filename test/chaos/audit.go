@@ -73,7 +73,7 @@ func (f *findings) checkAssignments(assignments []v1alpha1.Assignment, living []
 		for _, failure := range a.Status.Failures {
 			i := slices.IndexFunc(kinds, func(k *kind) bool { return k.resource.Resource == failure.Resource })
 			says := func(words string) bool { return strings.Contains(failure.Message, words) }
-			if i >= 0 && (says("No empty claim") || says("outcome is not known") || says("use another name")) {
+			if i >= 0 && (says("No empty claim") || says("outcome is not known") || (kinds[i].runsOnce && says("use another name"))) {
 				f.unrecoverable = append(f.unrecoverable, objectKey{kinds[i], a.Spec.Namespace, failure.Name})
 			}
 		}
@@ -168,8 +168,8 @@ func (f *findings) checkCopies(target string, copies map[objectKey]*unstructured
 			}
 			key := objectKey{o.kind, a.Status.TargetNamespace, o.name}
 			switch object := copies[key]; {
-			case o.kind.runsOnce && (object == nil || lifeOf(object) != o.life):
-				// It has run elsewhere, as the audit of the hub checks. Another run of its name must be an orphan.
+			case o.kind.runsOnce && (object == nil || (lifeOf(object) != o.life && orphanReason(object) != "")):
+				// It has run elsewhere, as the audit of the hub checks. An orphan of its name is counted below.
 				continue
 			case object == nil || object.GetDeletionTimestamp() != nil:
 				f.lost = append(f.lost, fmt.Sprintf("%s is missing on %s", o, target))

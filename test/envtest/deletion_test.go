@@ -198,6 +198,13 @@ var _ = Describe("Deleting on the hub", Label("deletion"), func() {
 		t.delete(ctx, settings)
 		east.reconnect()
 		Eventually(east.copyOf(ctx, settings)).Should(beOrphan("Detached"))
+
+		By("giving the orphan to a new original of its name")
+		settings = t.configMap("settings")
+		settings.Data["key"] = "anew"
+		t.create(ctx, settings)
+		Eventually(east.copyOf(ctx, settings)).Should(And(beManaged(), haveData("anew")))
+		Eventually(east.assignment(ctx)).Should(And(haveAvailable(1), HaveField("Spec.Tombstones", BeEmpty())))
 		check()
 	})
 

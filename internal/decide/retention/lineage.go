@@ -27,8 +27,8 @@ type Parted struct {
 	Detached, Taken, Deleted bool
 	// DeletedEarlier is true if this process saw it deleted before the runner began.
 	DeletedEarlier bool
-	// Stateful and RunOnce describe the copy. Inherited is true if an earlier Assignment or CRD made it.
-	Stateful, RunOnce, Inherited bool
+	// Stateful, RunOnce and Orphan describe the copy. Inherited is true if an earlier Assignment or CRD made it.
+	Stateful, RunOnce, Orphan, Inherited bool
 	// OtherRun is true if the namesake is a Job or Pod that a user has made to run anew, or that has run on another target.
 	OtherRun bool
 	// NamespaceDeleted is true if the hub namespace was deleted, so that any namesake is in a new one.
@@ -40,7 +40,12 @@ type Parted struct {
 func (l Lineage) State() Original {
 	n := l.Namesake
 	if p := l.Parted; p != nil {
-		switch {
+		switch seenGo := p.Detached || p.Taken || p.Deleted; {
+		case seenGo && p.Orphan && n.Exists:
+			// How the original went has been acted on. A new one adopts the orphan, unless that is an earlier run.
+			if n.Deleting || p.NamespaceDeleted || (p.RunOnce && !n.Detached) {
+				return OriginalUncached
+			}
 		case p.Detached:
 			return OriginalDetached
 		case p.Taken:

@@ -33,6 +33,13 @@ func TestWhatBecameOfAnOriginal(t *testing.T) {
 		"and an earlier Assignment made its copy": {Lineage{Parted: &Parted{DeletedEarlier: true, Inherited: true}}, OriginalUncached},
 		"and it has been made again":              {Lineage{present, &Parted{DeletedEarlier: true}}, OriginalPresent},
 
+		"a detached one's orphan gets a new original":  {Lineage{present, &Parted{Orphan: true, Detached: true}}, OriginalPresent},
+		"so does that of one that was taken":           {Lineage{present, &Parted{Orphan: true, Taken: true, Deleted: true}}, OriginalPresent},
+		"or deleted":                                   {Lineage{present, &Parted{Orphan: true, Deleted: true}}, OriginalPresent},
+		"but not an orphaned run":                      {Lineage{present, &Parted{Orphan: true, Detached: true, RunOnce: true}}, OriginalUncached},
+		"nor one whose namesake is going":              {Lineage{deleting, &Parted{Orphan: true, Detached: true}}, OriginalUncached},
+		"a copy is orphaned before a namesake gets it": {Lineage{present, &Parted{Detached: true}}, OriginalDetached},
+
 		"a restore gave it another UID":             {Lineage{present, &Parted{}}, OriginalPresent},
 		"the deletion of a namesake is not its own": {Lineage{deleting, &Parted{}}, OriginalUncached},
 		"another run is not the copy's":             {Lineage{present, &Parted{OtherRun: true}}, OriginalUncached},

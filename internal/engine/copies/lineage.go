@@ -37,6 +37,7 @@ func (s *step) parted(namesake *translate.Object) *retention.Parted {
 		DeletedEarlier:   s.hub.Originals.SeenDeleted(uid),
 		Stateful:         s.origin.Stateful,
 		RunOnce:          s.kind.RunOnce,
+		Orphan:           s.isOrphan(),
 		Inherited:        s.inherited(),
 		OtherRun:         namesake != nil && s.kind.RunOnce && s.otherRun(namesake),
 		NamespaceDeleted: s.Assignment.NamespaceTombstone() != nil,
