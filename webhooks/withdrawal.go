@@ -86,8 +86,11 @@ func (r *review) unselected(namespace metav1.Object, placements []v1alpha1.Place
 	return !slices.ContainsFunc(placements, func(p v1alpha1.Placement) bool { return schedule.Selects(r.tree, &p, namespace) })
 }
 
+// runs reports whether a namespace is on a target, and is not being stopped already.
 func runs(namespace string, assignments []v1alpha1.Assignment) bool {
-	return slices.ContainsFunc(assignments, func(a v1alpha1.Assignment) bool { return a.Spec.Namespace == namespace && !a.Ending() })
+	return slices.ContainsFunc(assignments, func(a v1alpha1.Assignment) bool {
+		return a.Spec.Namespace == namespace && !a.Ending() && (a.Spec.Withdrawal == nil || a.Spec.Withdrawal.Replaced)
+	})
 }
 
 // namesPerWarning keeps a warning under the length at which the hub cuts it.

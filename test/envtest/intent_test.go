@@ -36,6 +36,7 @@ var _ = Describe("Withdrawal to nowhere", Label("intent", "commands"), func() {
 		Expect(complaintOf(bind("app=ture"))).To(containing("selects no namespace", "delete the Placement to stop "+t.app))
 		Consistently(east.assignment(ctx), withdrawDelay+time.Second).Should(HaveField("Spec.Withdrawal", BeNil()))
 		Expect(outputOf(holdfast("status"))).To(ContainSubstring(v1alpha1.ReasonNothingSelected))
+		Expect(t.read(ctx, placement)()).To(HaveField("Status.Available", BeZero()))
 		outputOf(bind("app=true"))
 
 		onlyHome := corev1.LabelMetadataName + "=" + t.home

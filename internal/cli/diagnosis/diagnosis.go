@@ -58,9 +58,9 @@ type checker struct {
 	workspace *v1alpha1.Workspace
 	// route holds the Assignments whose targets should have a copy. The check placed sets it.
 	route []*v1alpha1.Assignment
-	// tooFewTargets is set if a Placement has some targets, but fewer than it wants.
+	// unmetPlacement is set if a Placement has some targets, but fewer than it wants, or has a mistyped selector.
 	// It is reported only if nothing else is wrong.
-	tooFewTargets *Finding
+	unmetPlacement *Finding
 }
 
 // Diagnose makes the report.
@@ -72,8 +72,8 @@ func Diagnose(s Snapshot) Report {
 		report.Subject += " in namespace " + namespace
 	}
 	report.Finding = *first(c.ownKind, c.neverSent, c.outcome, c.operator, c.deletion, c.inWorkspace, c.withheld, c.placed, c.onTargets, c.copy)
-	if report.Verdict == Well && c.tooFewTargets != nil {
-		report.Finding = *c.tooFewTargets
+	if report.Verdict == Well && c.unmetPlacement != nil {
+		report.Finding = *c.unmetPlacement
 	}
 	report.Steps = c.steps
 	return report

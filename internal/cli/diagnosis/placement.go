@@ -27,11 +27,19 @@ func (c *checker) placed() *Finding {
 			selecting = append(selecting, p)
 		}
 	}
+	if len(selecting) == 0 && len(c.assignments(staying)) > 0 {
+		// A mistyped Placement keeps the namespaces that it had.
+		for i := range c.Placements {
+			if p := &c.Placements[i]; overview.ReadinessOf(p.Status.Conditions).Reason == v1alpha1.ReasonNothingSelected {
+				selecting = append(selecting, p)
+			}
+		}
+	}
 	if len(selecting) == 0 {
 		return c.unselected()
 	}
 	// During a move, prefer the Assignments that are not being withdrawn.
-	if c.route = c.assignments(func(a *v1alpha1.Assignment) bool { return a.Spec.Withdrawal == nil && !a.Ending() }); len(c.route) == 0 {
+	if c.route = c.assignments(staying); len(c.route) == 0 {
 		c.route = c.assignments(func(a *v1alpha1.Assignment) bool { return !a.Ending() })
 	}
 	if len(c.route) == 0 {
@@ -41,8 +49,8 @@ func (c *checker) placed() *Finding {
 		switch ready := overview.ReadinessOf(p.Status.Conditions); {
 		case ready.Ready:
 			c.pass(stagePlacement, "%s, with %s", p.Name, display.Count(int(p.Status.Chosen), "target"))
-		case ready.Reason == v1alpha1.ReasonNotEnoughTargets:
-			c.tooFewTargets = c.unmet(p)
+		case ready.Reason == v1alpha1.ReasonNotEnoughTargets, ready.Reason == v1alpha1.ReasonNothingSelected:
+			c.unmetPlacement = c.unmet(p)
 			fallthrough
 		default:
 			c.note(stagePlacement, "%s: %s", p.Name, ready.Message)
@@ -50,6 +58,8 @@ func (c *checker) placed() *Finding {
 	}
 	return c.pin()
 }
+
+func staying(a *v1alpha1.Assignment) bool { return a.Spec.Withdrawal == nil && !a.Ending() }
 
 func matches(selector *metav1.LabelSelector, set labels.Set) bool {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)

@@ -45,7 +45,7 @@ func uncordon(ctx context.Context, op *operation) error {
 	}
 	op.out.Say("Target %s is uncordoned.", op.ref.Name)
 	if drained {
-		op.out.Say("Its drain has ended. Placements that have moved to other targets stay there.")
+		op.out.Say("Its drain has ended. Namespaces that have left it stay away, and those that were still moving return.")
 	}
 	return nil
 }

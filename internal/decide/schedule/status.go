@@ -26,7 +26,7 @@ func (p *planner) report(r *request) {
 	status.Namespaces, status.Chosen, status.Available = int32(len(r.namespaces)), int32(len(ch.chosen)), 0
 	status.Targets, status.Rejected = nil, nil
 	for _, c := range slices.SortedFunc(slices.Values(ch.chosen), func(a, b *candidate) int { return compareRefs(a.ref, b.ref) }) {
-		if c.available(len(r.namespaces)) {
+		if c.available(len(r.namespaces)) && len(r.stranded) == 0 {
 			status.Available++
 		}
 		if !r.all() {
@@ -49,7 +49,7 @@ func (p *planner) report(r *request) {
 func (p *planner) diagnose(r *request) *problem {
 	if len(r.stranded) > 0 {
 		return &problem{v1alpha1.ReasonNothingSelected, fmt.Sprintf(
-			"spec.namespaceSelector was set to one that selected no namespace, so nothing is withdrawn. Correct it, or delete the Placement to stop %s.", wording.FirstFew(slices.Compact(r.stranded)))}
+			"spec.namespaceSelector was set to one that selected no namespace, so nothing is withdrawn, and nothing moves or fails over. Correct it, or delete the Placement to stop %s.", wording.FirstFew(slices.Compact(r.stranded)))}
 	}
 	if stuck := cmp.Or(p.stuck(r), r.refused); stuck != nil {
 		return stuck
@@ -114,6 +114,8 @@ func Leaving(a *v1alpha1.Assignment) string {
 		return leaves
 	case w.Awaited != "":
 		return leaves + " Its copies stay while it waits for " + w.Awaited + "."
+	case a.Status.HoldsState:
+		return leaves + " It holds state, so its copies keep running as orphans when the withdraw delay has passed."
 	case w.Replaced:
 		return leaves + " It serves elsewhere, and its copies go when the withdraw delay has passed."
 	}
