@@ -68,7 +68,8 @@ type Serving struct {
 	// +optional
 	HandedOver bool `json:"handedOver,omitempty"`
 
-	// Running lists the first Jobs and Pods that have not finished, and the CronJobs that run a Job or may start one.
+	// Running lists the first Jobs and Pods that have not finished, the CronJobs that run a Job or may start one,
+	// and the pods and ReplicaSets that nothing owns.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=10
 	// +optional

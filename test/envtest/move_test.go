@@ -61,6 +61,24 @@ var _ = Describe("A move", Label("move"), func() {
 		east, west = t.join(ctx, "east", env.Targets[0]), t.join(ctx, "west", env.Targets[1])
 	})
 
+	It("waits for the pods that a delete with the orphan policy left, until they have an original again", func(ctx SpecContext) {
+		web, front := t.deployment("web"), t.service("web")
+		t.create(ctx, web, front)
+		t.place(ctx)
+		Eventually(east.assignment(ctx)).Should(haveAvailable(2))
+		Expect(env.Hub.Client.Delete(ctx, web, client.PropagationPolicy(metav1.DeletePropagationOrphan))).To(Succeed())
+		Eventually(exists(east.copyOf(ctx, web))).Should(BeFalse())
+
+		east.drain(ctx)
+		Eventually(east.assignment(ctx)).Should(await("replicasets.apps/web-"))
+		Consistently(exists(east.copyOf(ctx, front)), withdrawDelay+time.Second).Should(BeTrue())
+
+		web = t.deployment("web")
+		t.create(ctx, web)
+		Eventually(exists(east.copyOf(ctx, front))).Should(BeFalse())
+		Expect(west.copyOf(ctx, web)()).To(haveReady(2))
+	})
+
 	It("waits for an address and a running Job, and starts autoscaled and paused workloads as they were", func(ctx SpecContext) {
 		web, paused, front, backup, nightly := t.deployment("web"), t.deployment("paused"), t.service("web"), t.endlessJob("backup"), t.cronJob("nightly")
 		front.Spec.Type, web.Spec.Replicas = corev1.ServiceTypeLoadBalancer, new(int32(1))

@@ -54,6 +54,8 @@ type Binding struct {
 	// namespaceOutcome is the result of the namespace's last task.
 	namespaceOutcome Outcome
 	apiServerChoice  string
+	// unowned names what runs in the namespace with no original behind it. It is kept current only during a move.
+	unowned []v1alpha1.ObjectName
 	// withdrawn is the Assignment's generation at which nothing was left to do.
 	withdrawn int64
 }

@@ -30,6 +30,10 @@ func (b *Binding) Serving(kinds Kinds) (serving *v1alpha1.Serving, visited bool)
 	defer b.mu.Unlock()
 	visited = b.now.same(b.visited)
 	serving = &v1alpha1.Serving{HandedOver: b.now.Assignment.Move() != "", Unknown: !visited || b.namespaceOutcome.Progress != Current}
+	leaving := serving.HandedOver || b.now.Assignment.Committed()
+	if leaving {
+		serving.Running = slices.Clone(b.unowned)
+	}
 	for key, e := range b.entries {
 		if !kinds.Serves(key.Kind) {
 			continue
@@ -43,11 +47,20 @@ func (b *Binding) Serving(kinds Kinds) (serving *v1alpha1.Serving, visited bool)
 		if s.Autoscaled > 0 {
 			serving.Autoscaled = append(serving.Autoscaled, v1alpha1.Scale{ObjectName: name, Replicas: s.Autoscaled})
 		}
-		if s.Running && (serving.HandedOver || b.now.Assignment.Committed()) {
+		if s.Running && leaving {
 			serving.Running = append(serving.Running, name)
 		}
 	}
 	return serving, visited
+}
+
+// NoteUnowned records what runs in the namespace with no original behind it. A move waits for that, as for a bare Pod.
+func (b *Binding) NoteUnowned(names []v1alpha1.ObjectName) {
+	changed := false
+	b.locked(func() { changed, b.unowned = !slices.Equal(b.unowned, names), names })
+	if changed {
+		b.Announce()
+	}
 }
 
 // WriteServing fills in that part of an Assignment's status. unwatched is true if a cache of the target is empty or failing.

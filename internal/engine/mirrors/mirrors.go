@@ -34,6 +34,8 @@ type Target interface {
 	PatchPodStatus(ctx context.Context, pod *mirror.Object, patch []byte) error
 	// DeletePod adds to the facts what the runner knows, and deletes the real Pod if retention then says so. It reports whether it did.
 	DeletePod(ctx context.Context, namespace string, facts retention.MirrorFacts, pod *mirror.Object, terms target.Terms) (bool, error)
+	// NoteUnowned is told, for each namespace that is Moving, what runs there with no original behind it.
+	NoteUnowned(namespace string, names []v1alpha1.ObjectName)
 	// Changed is called when the result of Mirrors.Report may have changed. It must not block.
 	Changed()
 }
@@ -48,6 +50,8 @@ type Placed struct {
 	Primary bool
 	// Several is true if the namespace runs on more than one target, so that mirrors need the target in their names.
 	Several bool
+	// Moving is true if the namespace is to leave this target for another.
+	Moving bool
 }
 
 // reviewInterval is how soon the mirrors follow changes that nobody tells them of: room in the budget, or another target's Assignment.
@@ -150,6 +154,11 @@ func (m *Mirrors) review(ctx context.Context) {
 	chosen := m.hubWatches.choose(target)
 	m.watches.match(ctx, chosen.kinds, placed, stale)
 	m.deletions.keepOnly(placed)
+	for namespace, p := range placed {
+		if p.Moving {
+			m.target.NoteUnowned(namespace, m.watches.unowned(namespace))
+		}
+	}
 
 	watchProblem, unread := problemOf(m.watches.all(), target.HeartbeatTimeout())
 	for _, p := range placed {

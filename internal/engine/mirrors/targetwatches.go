@@ -1,6 +1,7 @@
 package mirrors
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"k8s.io/client-go/dynamic"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
@@ -58,6 +60,21 @@ func (ws *targetWatches) failures() []failure {
 	}
 	slices.SortStableFunc(failures, func(a, b failure) int { return a.compare(b.key) })
 	return failures
+}
+
+// unowned names, in order, the objects of a namespace that run with no original behind them.
+func (ws *targetWatches) unowned(namespace string) (names []v1alpha1.ObjectName) {
+	for _, kind := range []*mirror.Kind{mirror.Pods, mirror.ReplicaSets} {
+		if w := ws.get(scope{kind, namespace}); w != nil {
+			for _, o := range w.cache.List(w.targetNamespace) {
+				if kind.RunsUnowned(o) {
+					names = append(names, v1alpha1.ObjectName{GroupResource: kind.Ref(), Name: o.GetName()})
+				}
+			}
+		}
+	}
+	slices.SortFunc(names, func(a, b v1alpha1.ObjectName) int { return cmp.Compare(a.String(), b.String()) })
+	return names
 }
 
 // match starts and stops watches, so that there is one for each of the kinds in each namespace that the

@@ -42,12 +42,19 @@ func (m *mirrorSource) Placed(ctx context.Context) map[string]mirrors.Placed {
 			continue
 		}
 		p := mirrors.Placed{Unread: !m.inventory.Namespaces.Synced(), Primary: a.Spec.Primary, Several: several}
+		p.Moving = a.Spec.Withdrawal != nil && a.Spec.Withdrawal.Replaced
 		if ns := m.inventory.Locate(a); ns != nil {
 			p.TargetNamespace = ns.GetName()
 		}
 		placed[a.Spec.Namespace] = p
 	}
 	return placed
+}
+
+func (m *mirrorSource) NoteUnowned(namespace string, names []v1alpha1.ObjectName) {
+	if b := m.bindings.Get(namespace); b != nil {
+		b.NoteUnowned(names)
+	}
 }
 
 func (m *mirrorSource) Sent(kind schema.GroupKind) (mirrors.Copies, bool) {

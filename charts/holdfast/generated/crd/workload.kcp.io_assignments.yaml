@@ -476,8 +476,9 @@ spec:
                       of a move. Only then does it fill in Running.
                     type: boolean
                   running:
-                    description: Running lists the first Jobs and Pods that have not
-                      finished, and the CronJobs that run a Job or may start one.
+                    description: |-
+                      Running lists the first Jobs and Pods that have not finished, the CronJobs that run a Job or may start one,
+                      and the pods and ReplicaSets that nothing owns.
                     items:
                       description: ObjectName names an object of an Assignment's namespace.
                       properties:
