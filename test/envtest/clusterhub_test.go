@@ -179,6 +179,24 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 		Expect(whoAmI(ctx, config)()).To(Equal("system:serviceaccount:" + t.app + ":default"))
 	})
 
+	It("lets a replaced Pod that a restore of the target brings back serve for a while", func(ctx SpecContext) {
+		pods, err := webPods(ctx)()
+		Expect(err).NotTo(HaveOccurred())
+		replaced := &pods[0]
+		saved := awaitCopy(ctx, east, replaced)
+		t.delete(ctx, replaced)
+		Eventually(exists(east.copyOf(ctx, replaced))).Should(BeFalse())
+		Eventually(exists(t.read(ctx, replaced))).Should(BeFalse())
+		Eventually(east.assignment(ctx)).Should(HaveField("Spec.Tombstones", BeEmpty()))
+
+		saved.UID, saved.ResourceVersion, saved.ManagedFields = "", "", nil
+		east.createThere(ctx, saved)
+		Consistently(east.copyOf(ctx, replaced)).Should(HaveField("DeletionTimestamp", BeNil()))
+		Eventually(exists(east.copyOf(ctx, replaced))).Should(BeFalse())
+		Eventually(t.read(ctx, web)).Should(haveReady(2))
+		east.link.ForgetRequests()
+	})
+
 	It("drains within the disruption budget, and leaves a Pod without a controller", func(ctx SpecContext) {
 		Eventually(west.status(ctx)).Should(beReady())
 		Eventually(t.read(ctx, budget)).Should(HaveField("Status.CurrentHealthy", BeEquivalentTo(2)))

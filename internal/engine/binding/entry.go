@@ -85,6 +85,8 @@ type Notes struct {
 	WroteCopy, WroteOriginal watchcache.Written
 	// AccountMissed is when the original's ServiceAccount was first found missing, if it still is.
 	AccountMissed time.Time
+	// OriginalMissed is when a Pod's copy was first found without its original.
+	OriginalMissed time.Time
 	// Grants are the tokens that the original's pods need. Package tokens reads them from its own goroutines.
 	Grants atomic.Pointer[[]translate.Grant]
 	// Fields is the translate.FieldsDigest of the copy after the last apply.

@@ -111,8 +111,23 @@ func (h pods) retire(ctx context.Context, s *step, state retention.Original) (bi
 	if state == retention.OriginalDeleted && h.discarded(s) && !s.Assignment.Ending() {
 		return binding.Leaving, statusErr // It serves until its replacements do.
 	}
+	if state == retention.OriginalUncached && h.standsIn(s) {
+		return binding.Leaving, queue.ErrAgain
+	}
 	reached, err := s.retire(ctx, state)
 	return reached, cmp.Or(err, statusErr)
+}
+
+// standsIn reports whether a copy without an original is to serve a little longer. A restore of the target brings back
+// Pods that a cluster hub has since replaced, and loses their replacements. The old ones are then all that serves.
+func (pods) standsIn(s *step) bool {
+	if !s.hub.Policy.RunsControllers || s.original != nil || s.Assignment.Ending() || s.isOrphan() || s.restored() || translate.Finished(s.existing) {
+		return false
+	}
+	if s.notes.OriginalMissed.IsZero() {
+		s.notes.OriginalMissed = time.Now()
+	}
+	return time.Since(s.notes.OriginalMissed) < s.timings.PodReplacement
 }
 
 // discarded reports whether a failover, and not a user, has removed the original from the hub.

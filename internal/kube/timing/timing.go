@@ -18,6 +18,8 @@ type Timings struct {
 	ImportRetry time.Duration
 	// ReplacementPoll is how often a withdrawal looks at a replacement that is not available yet.
 	ReplacementPoll time.Duration
+	// PodReplacement is how long a cluster hub's controllers get to replace the Pods that a restore of a target has lost.
+	PodReplacement time.Duration
 	// RightsCheck is how long the hub's word on a Placement's author holds. A right that is taken away counts for twice that at most.
 	RightsCheck time.Duration
 }
@@ -31,6 +33,7 @@ func Default() Timings {
 		DiscoveryLag:    10 * time.Second,
 		ImportRetry:     3 * time.Second,
 		ReplacementPoll: 3 * time.Second,
+		PodReplacement:  time.Minute,
 		RightsCheck:     25 * time.Second,
 	}
 }
