@@ -39,10 +39,3 @@ func serviceKeep(c *Copy, existing *Object) {
 		c.spec()[port] = theirs
 	}
 }
-
-func ingressDown(c *Copy, original *Object, _ Destination) error {
-	if !setByUser(original, "f:spec", "f:ingressClassName") {
-		delete(c.spec(), "ingressClassName")
-	}
-	return nil
-}
