@@ -205,7 +205,7 @@ type Failure struct {
 	// Name is the name of the original.
 	Name string `json:"name"`
 
-	// Reason names the cause for programs, if it is one that has a name: ForeignName.
+	// Reason names the cause for programs, if it is one that has a name: ForeignName, Dependency or Fight.
 	// +optional
 	Reason FailureReason `json:"reason,omitempty"`
 
@@ -216,8 +216,15 @@ type Failure struct {
 // FailureReason names the cause of a Failure.
 type FailureReason string
 
-// FailureForeignName means that the target has an object of the same name that Holdfast did not make.
-const FailureForeignName FailureReason = "ForeignName"
+// The causes of a Failure that have a name.
+const (
+	// FailureForeignName means that the target has an object of the same name that Holdfast did not make.
+	FailureForeignName FailureReason = "ForeignName"
+	// FailureDependency means that a workload or a Pod waits for something that it depends on, which fails.
+	FailureDependency FailureReason = "Dependency"
+	// FailureFight means that something on the target keeps changing what Holdfast puts back.
+	FailureFight FailureReason = "Fight"
+)
 
 // FailureReasonAnnotation gives the FailureReason, if there is one, on an original's SyncFailed event.
 const FailureReasonAnnotation = GroupName + "/failure-reason"
@@ -281,6 +288,12 @@ type AssignmentStatus struct {
 	// +kubebuilder:validation:MaxItems=10
 	// +optional
 	Failures []Failure `json:"failures,omitempty"`
+
+	// Warnings lists the first objects that are applied, and do not run as they would on a plain cluster.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=10
+	// +optional
+	Warnings []Warning `json:"warnings,omitempty"`
 
 	// HoldsState is true if the target was last seen with a stateful copy, or a
 	// volume claim of its own, in the namespace.

@@ -193,6 +193,16 @@ type SyncTargetSpec struct {
 	// +optional
 	NamespaceNames NamespaceNames `json:"namespaceNames,omitempty"`
 
+	// NamespaceLabels lists the keys of the hub namespaces' labels that their copies get as they are, such
+	// as istio-injection. Whoever may label a namespace on the hub then decides what those switch on and off.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=317
+	// +kubebuilder:validation:items:Pattern=`^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule="self.all(k, k != 'kubernetes.io/metadata.name' && !k.startsWith('pod-security.kubernetes.io/') && !k.contains('workload.kcp.io/'))",message="a namespace's name, its Pod Security labels and Holdfast's own labels cannot be listed"
+	// +optional
+	NamespaceLabels []string `json:"namespaceLabels,omitempty"`
+
 	// PodSecurity is the level enforced on the namespaces made on the target. A
 	// hub namespace's own label may only tighten it.
 	// +kubebuilder:default=baseline

@@ -115,6 +115,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 		return requeue.OnError(r.writeReady(ctx, before, exportProblem{v1alpha1.ReasonWorkspaceNotFound, lookup.NotAHome(req.Namespace)}))
 	}
 
+	if wrote, err := r.addDefaults(ctx, before); wrote || err != nil {
+		return requeue.OnError(err)
+	}
+
 	export := before.DeepCopy()
 	badPin, err := r.negotiate(ctx, w, export)
 	if err != nil {
@@ -168,7 +172,7 @@ func (r *Reconciler) createDefault(ctx context.Context, home string) error {
 		return err
 	}
 	err := r.Client.Create(ctx, &v1alpha1.APIExport{
-		ObjectMeta: metav1.ObjectMeta{Namespace: home, Name: v1alpha1.KubernetesExportName},
+		ObjectMeta: metav1.ObjectMeta{Namespace: home, Name: v1alpha1.KubernetesExportName, Annotations: map[string]string{v1alpha1.DefaultsAnnotation: currentDefaults}},
 		Spec:       v1alpha1.APIExportSpec{Resources: translate.DefaultExport()},
 	})
 	if client.IgnoreAlreadyExists(err) != nil {

@@ -119,7 +119,7 @@ func (r *KindsReconciler) toWatch(ctx context.Context) (kinds []*translate.Kind,
 		accepted[kind.Ref().String()], r.wantedAt[kind.Ref().String()] = true, time.Now()
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.recorded.Data)) {
-		if accepted[name] {
+		if accepted[name] || translate.Lookup(v1alpha1.GroupResource(schema.ParseGroupResource(name))) != nil {
 			continue
 		}
 		kind, err := r.lingering(ctx, schema.ParseGroupResource(name).WithVersion(r.recorded.Data[name]))

@@ -402,7 +402,7 @@ spec:
                       type: string
                     reason:
                       description: 'Reason names the cause for programs, if it is
-                        one that has a name: ForeignName.'
+                        one that has a name: ForeignName, Dependency or Fight.'
                       type: string
                     resource:
                       description: Resource is the lower-case plural, such as "deployments".
@@ -596,6 +596,43 @@ spec:
                 x-kubernetes-list-map-keys:
                 - uid
                 x-kubernetes-list-type: map
+              warnings:
+                description: Warnings lists the first objects that are applied, and
+                  do not run as they would on a plain cluster.
+                items:
+                  description: Warning is an object that is applied, and does not
+                    run as it would on a plain cluster.
+                  properties:
+                    group:
+                      default: ""
+                      description: Group is the API group, empty for the core group.
+                      maxLength: 253
+                      type: string
+                    message:
+                      description: Message says what differs, and what to do.
+                      type: string
+                    name:
+                      description: Name is the name of the original.
+                      maxLength: 253
+                      type: string
+                    reason:
+                      description: 'Reason names the cause for programs: FieldNotSent,
+                        MissingClass, NamespaceSelector, RenamedNamespace or AwaitsRollout.'
+                      type: string
+                    resource:
+                      description: Resource is the lower-case plural, such as "deployments".
+                      maxLength: 63
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - message
+                  - name
+                  - reason
+                  - resource
+                  type: object
+                maxItems: 10
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -17,7 +17,7 @@ const reasonSyncFailed = "SyncFailed"
 
 // reportsBack reports whether the object's status is sure to show that a copy exists.
 func (s *Snapshot) reportsBack() bool {
-	return s.is("pods", "jobs.batch", "deployments.apps", "statefulsets.apps", "daemonsets.apps")
+	return s.is("pods", "jobs.batch", "deployments.apps", "statefulsets.apps", "daemonsets.apps", "replicasets.apps", "replicationcontrollers")
 }
 
 // confirmed reports whether the object's own status shows that this target has it as it is now.
@@ -94,6 +94,9 @@ func (tc *targetChecker) refused(failure v1alpha1.Failure) *Finding {
 	case failure.String() == "namespaces" || failure.Name == "*":
 		return found(Blocked, stageApply, reasonSyncFailed, "Holdfast cannot sync %s on %s: %s", failure.GroupResource, tc.ref, message).
 			run("kubectl describe assignment %s -n %s", a.Name, a.Namespace)
+	case failure.Reason == v1alpha1.FailureDependency || failure.Reason == v1alpha1.FailureFight:
+		return found(Blocked, stageApply, string(failure.Reason), "%s/%s on %s: %s", failure.GroupResource, failure.Name, tc.ref, message).
+			run("kubectl describe assignment %s -n %s", a.Name, a.Namespace)
 	case failure.Reason == v1alpha1.FailureForeignName:
 		f := found(Blocked, stageApply, "ForeignName", "%s/%s cannot be made on %s: %s", failure.GroupResource, failure.Name, tc.ref, message)
 		return describeThere(f, a, failure.GroupResource, failure.Name)
@@ -109,6 +112,20 @@ func (tc *targetChecker) refused(failure v1alpha1.Failure) *Finding {
 		return f.run("kubectl replace --force -f FILE -n %s", tc.Namespace.Name)
 	}
 	return f.run("kubectl edit %s", tc.address())
+}
+
+// warning returns the first way in which the object, or one of its Pods, does not run on a target as it would on a plain cluster.
+func (c *checker) warning() *Finding {
+	for _, a := range c.route {
+		for _, w := range a.Status.Warnings {
+			ofPod := w.GroupResource == translate.Pods.Ref() && slices.ContainsFunc(c.pods, func(p *corev1.Pod) bool { return p.Name == w.Name })
+			if ofPod || (w.GroupResource == c.Resource && w.Name == c.Object.GetName()) {
+				return found(Blocked, stageCopy, string(w.Reason), "%s is on %s, but %s", w.ObjectName, a.Spec.TargetRef, display.Sentence(w.Message)).
+					run("kubectl edit %s", c.address())
+			}
+		}
+	}
+	return nil
 }
 
 // describeThere adds the command that shows an object on an Assignment's target.

@@ -26,7 +26,11 @@ const (
 
 // notCauses are the reasons of events that are never given as the cause. While such a
 // problem lasts an earlier stage or a condition shows it, so the event alone is stale.
-var notCauses = []string{reasonSyncFailed, "FieldNotSent", "CredentialsNotSent", v1alpha1.ReasonNotPlaced, "FailedScheduling"}
+var notCauses = []string{
+	reasonSyncFailed, "CredentialsNotSent", "Autoscaled", v1alpha1.ReasonNotPlaced, "FailedScheduling",
+	string(v1alpha1.WarningFieldNotSent), string(v1alpha1.WarningMissingClass), string(v1alpha1.WarningNamespaceSelector),
+	string(v1alpha1.WarningRenamedNamespace), string(v1alpha1.WarningAwaitsRollout),
+}
 
 // copy judges the copy by what has come back from the targets: status, and the mirrors of Pods and events.
 func (c *checker) copy() *Finding {

@@ -72,6 +72,10 @@ func Diagnose(s Snapshot) Report {
 		report.Subject += " in namespace " + namespace
 	}
 	report.Finding = *first(c.ownKind, c.neverSent, c.outcome, c.operator, c.deletion, c.inWorkspace, c.withheld, c.placed, c.onTargets, c.copy)
+	// A warning explains a copy that does not get ready better than the copy's own state does.
+	if warning := c.warning(); warning != nil && report.Stage == stageCopy && (report.Verdict == Well || warning.Reason == string(v1alpha1.WarningMissingClass)) {
+		report.Finding = *warning
+	}
 	if report.Verdict == Well && c.unmetPlacement != nil {
 		report.Finding = *c.unmetPlacement
 	}

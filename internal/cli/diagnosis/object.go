@@ -184,7 +184,7 @@ func (c *checker) withheld() *Finding {
 			run("kubectl delete %s", c.address())
 	case c.is("pods") && translate.Gated(c.Object):
 		return podTrouble(c.pods[0], nil)
-	case c.is("horizontalpodautoscalers.autoscaling", "poddisruptionbudgets.policy") && c.hubRunsControllers():
+	case c.is("horizontalpodautoscalers.autoscaling") && c.hubRunsControllers():
 		return found(Well, stageObject, "ActsOnHub", "On a cluster hub, %s is not sent: it acts on the hub, on the Pods that are.", c.subject())
 	}
 	return nil

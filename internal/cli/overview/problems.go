@@ -90,7 +90,12 @@ func (b *builder) assignmentProblems() []Problem {
 		} else if a.Spec.Withdrawal != nil && !a.Ending() {
 			problems = append(problems, Problem{kindAssignment, id, v1alpha1.ReasonWithdrawalRequested, schedule.Leaving(a)})
 		}
+		for _, w := range a.Status.Warnings {
+			if !a.Ending() {
+				problems = append(problems, Problem{kindAssignment, id, string(w.Reason), where + w.String() + ": " + w.Message + "."})
+			}
+		}
 	}
-	slices.SortFunc(problems, func(x, y Problem) int { return x.compare(y.Identity) })
+	slices.SortStableFunc(problems, func(x, y Problem) int { return x.compare(y.Identity) })
 	return problems
 }

@@ -6,12 +6,13 @@ package desired
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
-// Inputs are all that a copy's content depends on, besides the hub's ServiceAccounts.
+// Inputs are all that a copy's content depends on, besides its pods' way to the hub.
 type Inputs struct {
 	Kind       *translate.Kind
 	Original   *translate.Object
@@ -26,6 +27,10 @@ type Inputs struct {
 	Autoscaled bool
 	// HubControls is true if the hub's own controllers make the Pods.
 	HubControls bool
+	// Account is the hub's ServiceAccount that the original's pods run as, or nil.
+	Account *corev1.ServiceAccount
+	// SelectsAny is as in translate.Destination.
+	SelectsAny func(*metav1.LabelSelector) bool
 	// Existing is the copy that the target has now, or nil.
 	Existing *translate.Object
 }
@@ -47,6 +52,8 @@ func For(in Inputs) Desired {
 		HubControls: in.HubControls,
 		Unpaused:    in.Kind.StartsPaused(in.Original, in.Existing),
 		Autoscaled:  in.Autoscaled,
+		Controlled:  in.Kind.Controlled(in.Existing),
+		SelectsAny:  in.SelectsAny,
 		InCluster:   translate.InCluster{NamespaceChoice: in.APIServerChoice},
 	}}
 	for _, scale := range in.Assignment.Spec.StartAt {
@@ -54,6 +61,9 @@ func For(in Inputs) Desired {
 			// Its autoscaler may not have arrived yet.
 			d.to.Autoscaled, d.to.StartAt = true, scale.Replicas
 		}
+	}
+	if in.Kind.HasPodTemplate() {
+		d.to.PullSecrets = in.Kind.PullSecretsFrom(in.Account, in.Original)
 	}
 	if in.Kind.RunOnce {
 		d.to.InCluster.Running = in.Existing
@@ -74,7 +84,17 @@ func (d Desired) WaivingToken() Desired {
 }
 
 // Copy translates the content for the target.
-func (d Desired) Copy() (*translate.Copy, error) { return d.kind.Down(d.content, d.to) }
+func (d Desired) Copy() (*translate.Copy, error) {
+	fresh, err := d.kind.Down(d.content, d.to)
+	switch {
+	case err != nil || d.existing == nil:
+	case d.kind == translate.NetworkPolicies:
+		return d.sparingTraffic(fresh), nil
+	case d.kind.RunOnce || d.kind.RollsOut():
+		return d.sparingAdditions(fresh), nil
+	}
+	return fresh, err
+}
 
 // SparingPods returns a copy that leaves the running pods as they are, if they have no way to the hub
 // and their template has not changed. That way alone is no reason to replace them: it comes with
@@ -83,9 +103,8 @@ func (d Desired) SparingPods() *translate.Copy {
 	if !d.kind.RunsWithoutConfig(d.existing) {
 		return nil
 	}
-	origin, _ := d.to.Owner.OriginOf(d.existing)
 	plain, err := d.WithHub(translate.HubAddress{}, nil).Copy()
-	if err != nil || (plain.Hash != origin.Hash && !plain.KeepsPods(d.existing)) {
+	if err != nil || (plain.Hash != d.sentHash() && !plain.KeepsPods(d.existing)) {
 		return nil
 	}
 	return plain

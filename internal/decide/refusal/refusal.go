@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -48,4 +49,25 @@ func NotStored(err error) bool {
 	default:
 		return code < 500
 	}
+}
+
+var nodePortField = regexp.MustCompile(`^spec\.ports\[(\d+)\]\.nodePort$`)
+
+// NodePort returns the index in spec.ports of a Service's port whose node port the target has in use, or
+// does not offer, or -1 for that of its health check. It returns false for any other error.
+func NodePort(err error) (index int, refused bool) {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || status.ErrStatus.Details == nil {
+		return 0, false
+	}
+	for _, cause := range status.ErrStatus.Details.Causes {
+		if strings.Contains(cause.Message, "failed to allocate requested HealthCheck NodePort") {
+			return -1, true
+		}
+		if match := nodePortField.FindStringSubmatch(cause.Field); match != nil && strings.Contains(cause.Message, "provided port is") {
+			index, err := strconv.Atoi(match[1])
+			return index, err == nil
+		}
+	}
+	return 0, false
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
 // request is a Placement with its references resolved.
@@ -153,7 +154,10 @@ func (p *planner) resolveExports(r *request) *problem {
 				fmt.Sprintf("Workspace %s has no APIExport %s. Create it, or change spec.apiExports.", w.Spec.Path, ref.Export)}
 		}
 		for _, resource := range p.Exports[i].Spec.Resources {
-			r.needs = append(r.needs, resource.GroupResource)
+			// A target whose own export lacks one of these still runs the workloads.
+			if ref.Export != v1alpha1.KubernetesExportName || !translate.IsOptional(resource.GroupResource) {
+				r.needs = append(r.needs, resource.GroupResource)
+			}
 		}
 	}
 	return nil

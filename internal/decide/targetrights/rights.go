@@ -67,7 +67,7 @@ func Required(sent []v1alpha1.GroupResource, customResources bool) []Right {
 	if customResources {
 		rights = append(rights, Right{definitions.Group, definitions.Resource, []string{"get"}})
 	}
-	return append(rights, each(sent, writeVerbs)...)
+	return append(rights, each(slices.DeleteFunc(slices.Clone(sent), translate.IsOptional), writeVerbs)...)
 }
 
 // All returns every right that a runner uses on a target which supports and mirrors those resources.
@@ -77,6 +77,9 @@ func All(exported, mirrored []v1alpha1.GroupResource) []Right {
 		// The runner reads a CRD before it can tell that a right to its resource is missing.
 		Required(append(exported, translate.ConfigMaps.Ref(), translate.Secrets.Ref()), true),
 		optional,
+		each(exported, writeVerbs),
+		// With these, status says when a workload names a class that the target lacks.
+		each(translate.ClassResources(), []string{"get"}),
 		each(mirrored, readVerbs),
 		each(occupants(), []string{"list"}),
 		// A claim that was born on the target goes with its hub namespace, exported or not.

@@ -12,7 +12,7 @@ import (
 
 func claimDown(c *Copy, original *Object, _ Destination) error {
 	if volume := nested.At[string](c.spec(), "volumeName"); volume != "" && !IsInertName(volume) && setByUser(original, "f:spec", "f:volumeName") {
-		c.Warning = "spec.volumeName names a volume of the hub and is not sent: the target binds the claim to one of its own"
+		c.Warn(v1alpha1.WarningFieldNotSent, "spec.volumeName names a volume of the hub and is not sent: the target binds the claim to one of its own")
 	}
 	delete(c.spec(), "volumeName")
 	if !setByUser(original, "f:spec", "f:storageClassName") || c.spec()["storageClassName"] == v1alpha1.TargetDefaultClass {
@@ -38,13 +38,13 @@ func hasClaimTemplates(statefulSet *Object) bool {
 }
 
 // statefulSetDown keeps the target from deleting claims when the copy is deleted or scaled down, as a hub
-// that is restored from a backup might do by accident. Claims go only with their hub namespace.
+// that is restored from a backup might do by accident. Only a user deletes a claim.
 func statefulSetDown(c *Copy, _ *Object, _ Destination) error {
 	policy := nested.At[fields](c.spec(), "persistentVolumeClaimRetentionPolicy")
 	for when, action := range policy {
 		if action == string(appsv1.DeletePersistentVolumeClaimRetentionPolicyType) {
 			policy[when] = string(appsv1.RetainPersistentVolumeClaimRetentionPolicyType)
-			c.Warning = "whenDeleted and whenScaled of persistentVolumeClaimRetentionPolicy are sent as Retain: claims on the target go only with the hub namespace"
+			c.Warn(v1alpha1.WarningFieldNotSent, "whenDeleted and whenScaled of persistentVolumeClaimRetentionPolicy are sent as Retain: delete the claims yourself when their data can go")
 		}
 	}
 	return nil

@@ -1,11 +1,13 @@
 package translate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -28,21 +30,55 @@ type Destination struct {
 	StartAt int32
 	// Autoscaled is true if an autoscaler on the target names the copy.
 	Autoscaled bool
+	// Controlled is true for a ReplicaSet whose copy a Deployment on the target has adopted, and scales, to zero too.
+	Controlled bool
 	InCluster  InCluster
+	// PullSecrets is as in Additions.
+	PullSecrets string
+	// SelectorsAsWritten keeps the namespaces that the object names or selects from being translated.
+	SelectorsAsWritten bool
+	// SelectsAny reports whether a selector matches one of Holdfast's namespaces on the target. It may be nil.
+	SelectsAny func(*metav1.LabelSelector) bool
+}
+
+// Warning says in what way a copy does not do what its original would do on a plain cluster.
+type Warning struct {
+	Reason  v1alpha1.WarningReason
+	Message string
 }
 
 // Copy is what a target should hold of an original.
 type Copy struct {
 	// Hash changes whenever the copy has to be applied again.
-	Hash string
-	// Warning names a field of the original that was not followed.
-	Warning string
+	Hash     string
+	Warnings []Warning
 
 	kind   *Kind
 	object *Object
 	// replicas holds the original's, which are left out of object under an autoscaler.
 	replicas *int64
 	grants   []Grant
+	// owners are not part of Hash, since they change with other copies.
+	owners  []metav1.OwnerReference
+	initial []fieldPath
+	ports   portChoices
+	selects bool
+}
+
+// Warn adds a warning, unless the copy has it. They are kept in order, so that the same copy always has the same list.
+func (c *Copy) Warn(reason v1alpha1.WarningReason, message string) {
+	if w := (Warning{reason, message}); !slices.Contains(c.Warnings, w) {
+		c.Warnings = append(c.Warnings, w)
+		slices.SortFunc(c.Warnings, func(a, b Warning) int { return cmp.Compare(a.Message, b.Message) })
+	}
+}
+
+// Origin returns the part of a copy's mark that describes its content.
+func (c *Copy) Origin() Origin {
+	return Origin{
+		Name: c.object.GetName(), Definition: c.kind.Definition, Hash: c.Hash, Images: c.images(), Resources: c.Resources(),
+		Initial: c.initialDigests(), Owners: c.ownersDigest(), Autoscaled: c.replicas != nil,
+	}
 }
 
 const deploymentRevision = "deployment.kubernetes.io/revision"
@@ -58,7 +94,7 @@ var hubAnnotations = []string{
 
 // Down returns the copy of an original, or why it cannot have one.
 func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
-	if err := checkBoolAnnotations(original); err != nil {
+	if err := cmp.Or(checkBoolAnnotations(original), checkScope(original)); err != nil {
 		return nil, err
 	}
 	c := &Copy{kind: k, object: &Object{Object: fields{}}}
@@ -90,8 +126,11 @@ func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
 	if to.Unpaused {
 		delete(c.spec(), "paused")
 	}
+	if err := c.readInitialFields(original); err != nil {
+		return nil, err
+	}
 	// Zero replicas switch an autoscaler off, here as on any cluster.
-	if replicas := nested.At[int64](c.spec(), "replicas"); to.Autoscaled && k.scalable && replicas > 0 {
+	if replicas := nested.At[int64](c.spec(), "replicas"); to.Controlled || (to.Autoscaled && k.scalable && replicas > 0) {
 		c.replicas = new(max(replicas, int64(to.StartAt)))
 		delete(c.spec(), "replicas")
 	}
@@ -100,11 +139,11 @@ func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
 }
 
 // Prune drops what the target does not know, by a function that returns the paths of what it drops.
-// The hash stays: if the target later learns a field, the copy is no longer Intact.
+// The hash stays: if the target later learns a field, the copy has Drift.
 func (c *Copy) Prune(prune func(map[string]any) []string) {
 	if dropped := prune(c.object.Object); len(dropped) > 0 {
-		c.Warning = strings.TrimPrefix(c.Warning+"; the target's version of Kubernetes does not know these fields, which are not sent: "+
-			strings.Join(dropped[:min(len(dropped), 8)], ", "), "; ")
+		c.Warn(v1alpha1.WarningFieldNotSent, "the target's version of Kubernetes does not know these fields, which are not sent: "+
+			strings.Join(dropped[:min(len(dropped), 8)], ", "))
 	}
 }
 
@@ -123,10 +162,14 @@ func without(from map[string]string, prefixes ...string) map[string]string {
 // Manifest returns what to apply, with preconditions that make it create only
 // if existing is nil, and otherwise update only that very object.
 func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
-	m := &Copy{kind: c.kind, object: c.object.DeepCopy()}
-	annotations := m.object.GetAnnotations()
-	annotations[v1alpha1.OriginAnnotation] = string(nested.Encode(origin))
-	m.object.SetAnnotations(annotations)
+	m := &Copy{kind: c.kind}
+	if existing != nil {
+		m.object = c.yieldedTo(existing)
+	} else if m.object = c.object.DeepCopy(); c.kind == Services {
+		c.settlePorts(m.object, nil)
+	}
+	annotate(m.object.Object, v1alpha1.OriginAnnotation, string(nested.Encode(origin)))
+	m.object.SetOwnerReferences(c.owners)
 	if c.replicas != nil {
 		m.spec()["replicas"] = *c.replicas
 	}
@@ -135,6 +178,9 @@ func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
 	}
 
 	m.object.SetUID(existing.GetUID())
+	if len(c.initial) > 0 {
+		m.object.SetResourceVersion(existing.GetResourceVersion()) // The target must not have removed one since.
+	}
 	if c.kind.keep != nil {
 		c.kind.keep(m, existing)
 	}
@@ -142,7 +188,7 @@ func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
 	// So the target's number is repeated, with a resource version that fails the apply if it has changed meanwhile.
 	// A zero that Holdfast set is not repeated: an autoscaler never scales up from zero.
 	if scaled := nested.At[int64](existing.Object, "spec", "replicas"); c.replicas != nil &&
-		(scaled > 0 || !OwnsReplicas(existing)) {
+		(scaled > 0 || !OwnsReplicas(existing) || c.kind.Controlled(existing)) {
 		m.spec()["replicas"] = scaled
 		m.object.SetResourceVersion(existing.GetResourceVersion())
 	}
@@ -154,47 +200,4 @@ func (c *Copy) Manifest(origin Origin, existing *Object) *Object {
 func CreateOnly(o *Object) *Object {
 	o.SetResourceVersion("1")
 	return o
-}
-
-// Intact reports whether nobody has changed or removed a field of ours on the
-// existing copy. Whoever does so takes the field out of our managedFields. An
-// admission webhook that rewrites our own request does not, so it is never fought.
-func (c *Copy) Intact(existing *Object) bool {
-	set := ourFields(existing)
-	want := maps.Clone(c.object.Object)
-	delete(want, "apiVersion")
-	delete(want, "kind")
-	metadata := maps.Clone(nested.At[fields](want, "metadata"))
-	delete(metadata, "name")
-	delete(metadata, "namespace")
-	want["metadata"] = metadata
-	if c.kind.RunOnce {
-		// Its template cannot be put back, and is kept as the target has it.
-		spec := maps.Clone(c.spec())
-		delete(spec, "template")
-		want["spec"] = spec
-	}
-	return len(set) > 0 && covers(set, want)
-}
-
-// OwnsReplicas reports whether the copy's replicas are as Holdfast last set them.
-func OwnsReplicas(existing *Object) bool {
-	return nested.At[fields](ourFields(existing), "f:spec", "f:replicas") != nil
-}
-
-// Autoscaled reports whether the copy leaves its replicas to an autoscaler.
-func (c *Copy) Autoscaled() bool { return c.replicas != nil }
-
-// FieldsDigest identifies the set of fields that we own on a copy.
-func FieldsDigest(existing *Object) string { return digest(ourFields(existing)) }
-
-func ourFields(existing *Object) fields { return nested.At[fields](ourEntry(existing), "fieldsV1") }
-
-func ourEntry(existing *Object) fields {
-	for _, entry := range nested.Items(existing.Object, "metadata", "managedFields") {
-		if entry["manager"] == FieldManager && entry["operation"] == "Apply" {
-			return entry
-		}
-	}
-	return nil
 }

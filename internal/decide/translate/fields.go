@@ -1,9 +1,7 @@
 package translate
 
 import (
-	"encoding/json"
-	"fmt"
-	"strings"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
@@ -26,69 +24,9 @@ func setByUser(original *Object, path ...string) bool {
 	return len(entries) == 0
 }
 
-// covers reports whether a managedFields set holds every field of value.
-func covers(set fields, value any) bool {
-	if len(set) == 0 {
-		return true // A leaf: a scalar, or a list or map that is owned as a whole.
-	}
-	switch v := value.(type) {
-	case fields:
-		for name, child := range v {
-			if member, ok := set["f:"+name].(fields); !empty(child) && (!ok || !covers(member, child)) {
-				return false
-			}
-		}
-	case []any:
-		for _, item := range v {
-			if !coversItem(set, item) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func coversItem(set fields, item any) bool {
-	object, ok := item.(fields)
-	if !ok {
-		encoded, err := json.Marshal(item)
-		return err == nil && set["v:"+string(encoded)] != nil
-	}
-	for name := range set {
-		var key fields
-		if encoded, ok := strings.CutPrefix(name, "k:"); !ok || json.Unmarshal([]byte(encoded), &key) != nil {
-			continue
-		}
-		if hasKey(object, key) && covers(nested.At[fields](set, name), object) {
-			return true
-		}
-	}
-	return false
-}
-
-func hasKey(object, key fields) bool {
-	for name, want := range key {
-		// A key that the item leaves out has its default in the set. Numbers are
-		// int64 on one side and float64 on the other.
-		if got, ok := object[name]; ok && fmt.Sprint(got) != fmt.Sprint(want) {
-			return false
-		}
-	}
-	return true
-}
-
-// empty reports whether a value has nothing in it that a manager could own.
-func empty(value any) bool {
-	switch v := value.(type) {
-	case fields:
-		for _, child := range v {
-			if !empty(child) {
-				return false
-			}
-		}
-		return true
-	case []any:
-		return len(v) == 0
-	}
-	return value == nil
+// fromFields converts a part of an object that an API server has validated as a T.
+func fromFields[T any](part fields) *T {
+	typed := new(T)
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(part, typed)
+	return typed
 }

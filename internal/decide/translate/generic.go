@@ -12,11 +12,7 @@ func always(*Object) bool { return true }
 // BuiltIn returns the Kind of one of Kubernetes' own resources that is not in Kinds.
 func BuiltIn(resource schema.GroupVersionResource, name string) *Kind {
 	k := &Kind{GroupVersionResource: resource, Name: name}
-	// No other kind gets its status from the target: it has none, or the hub works it out, as for a ResourceQuota.
-	switch name {
-	case "ReplicaSet", "ReplicationController":
-		k.Workload, k.hasStatus, k.scalable, k.podSpec = name == "ReplicaSet", true, true, templateSpec
-	case "PodTemplate":
+	if name == "PodTemplate" {
 		k.podSpec = []string{"template", "spec"}
 	}
 	return k

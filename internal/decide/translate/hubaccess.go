@@ -166,9 +166,10 @@ func grantOf(account string, token *corev1.ServiceAccountTokenProjection) Grant 
 	return grant
 }
 
-// RestoreTemplate takes in-cluster config out of a pod template, or a Pod, in place, so
-// that it reads as its original did. It does nothing to one that was given none.
+// RestoreTemplate takes in-cluster config and Additions out of a pod template, or a Pod,
+// in place, so that it reads as its original did. It does nothing to one that was given none.
 func RestoreTemplate(template map[string]any) {
+	RemoveAdditions(template)
 	record, spec := recordOf(template), nested.At[fields](template, "spec")
 	if record.APIServer == "" || spec == nil {
 		return

@@ -27,6 +27,9 @@ type Kind struct {
 	// RunOnce kinds are never made a second time.
 	RunOnce bool
 
+	// Optional kinds are those that a target's role may lack the rights to. Their objects then fail, and nothing else does.
+	Optional bool
+
 	// Definition is the UID of a custom resource's CRD on the hub. A CRD that is
 	// deleted and installed again is another Kind.
 	Definition types.UID
@@ -45,6 +48,8 @@ type Kind struct {
 	keep func(c *Copy, existing *Object)
 	// up adjusts the copy's status so that the hub accepts it as an update of the status that the original has.
 	up func(status, hubs fields)
+	// annotationsUp returns the annotations that an original takes from its copy. An empty one is removed.
+	annotationsUp func(original, existing *Object) map[string]string
 	// stateful is the default of StatefulAnnotation.
 	stateful func(original *Object) bool
 }
@@ -62,6 +67,20 @@ var (
 	Budgets  = &Kind{GroupVersionResource: gvr("policy", "v1", "poddisruptionbudgets"), Name: "PodDisruptionBudget", hasStatus: true, down: budgetDown}
 	CronJobs = &Kind{GroupVersionResource: gvr("batch", "v1", "cronjobs"), Name: "CronJob",
 		hasStatus: true, podSpec: []string{"spec", "jobTemplate", "spec", "template", "spec"}, down: cronJobDown}
+	Deployments = &Kind{GroupVersionResource: gvr("apps", "v1", "deployments"), Name: "Deployment",
+		Workload: true, hasStatus: true, scalable: true, podSpec: templateSpec, up: keepCollisionCount, annotationsUp: revisionUp}
+	ReplicaSets = &Kind{GroupVersionResource: gvr("apps", "v1", "replicasets"), Name: "ReplicaSet",
+		Optional: true, Workload: true, hasStatus: true, scalable: true, podSpec: templateSpec, down: replicaSetDown}
+	ReplicationControllers = &Kind{GroupVersionResource: gvr("", "v1", "replicationcontrollers"), Name: "ReplicationController",
+		Optional: true, Workload: true, hasStatus: true, scalable: true, podSpec: templateSpec}
+	Services = &Kind{GroupVersionResource: gvr("", "v1", "services"), Name: "Service",
+		hasStatus: true, down: serviceDown, keep: serviceKeep, annotationsUp: nodePortsUp}
+	Endpoints       = &Kind{GroupVersionResource: gvr("", "v1", "endpoints"), Name: "Endpoints", Optional: true}
+	EndpointSlices  = &Kind{GroupVersionResource: gvr("discovery.k8s.io", "v1", "endpointslices"), Name: "EndpointSlice", Optional: true}
+	Ingresses       = &Kind{GroupVersionResource: gvr("networking.k8s.io", "v1", "ingresses"), Name: "Ingress", hasStatus: true, down: ingressDown}
+	NetworkPolicies = &Kind{GroupVersionResource: gvr("networking.k8s.io", "v1", "networkpolicies"), Name: "NetworkPolicy", down: policyDown}
+	Quotas          = &Kind{GroupVersionResource: gvr("", "v1", "resourcequotas"), Name: "ResourceQuota", Optional: true}
+	LimitRanges     = &Kind{GroupVersionResource: gvr("", "v1", "limitranges"), Name: "LimitRange", Optional: true}
 	// Pods get their status from package podstatus, and not from Up.
 	Pods = &Kind{GroupVersionResource: gvr("", "v1", "pods"), Name: "Pod",
 		RunOnce: true, podSpec: []string{"spec"}, prepare: podPrepare, down: podDown}
@@ -69,9 +88,7 @@ var (
 
 // Kinds holds the kinds of the default export, and those that need none. Any other is made by BuiltIn or Custom.
 var Kinds = []*Kind{
-	ConfigMaps, Secrets, Pods, Claims, Autoscalers,
-	{GroupVersionResource: gvr("apps", "v1", "deployments"), Name: "Deployment",
-		Workload: true, hasStatus: true, scalable: true, podSpec: templateSpec, up: keepCollisionCount},
+	ConfigMaps, Secrets, Pods, Claims, Autoscalers, Deployments,
 	{GroupVersionResource: gvr("apps", "v1", "statefulsets"), Name: "StatefulSet",
 		Workload: true, hasStatus: true, scalable: true, podSpec: templateSpec, up: keepCollisionCount,
 		down: statefulSetDown, stateful: hasClaimTemplates},
@@ -79,11 +96,8 @@ var Kinds = []*Kind{
 		Workload: true, hasStatus: true, podSpec: templateSpec, up: keepCollisionCount},
 	{GroupVersionResource: gvr("batch", "v1", "jobs"), Name: "Job",
 		RunOnce: true, hasStatus: true, podSpec: templateSpec, down: jobDown, keep: jobKeep, up: jobUp},
-	CronJobs,
-	{GroupVersionResource: gvr("", "v1", "services"), Name: "Service", hasStatus: true, down: serviceDown, keep: serviceKeep},
-	{GroupVersionResource: gvr("networking.k8s.io", "v1", "ingresses"), Name: "Ingress", hasStatus: true, down: ingressDown},
-	{GroupVersionResource: gvr("networking.k8s.io", "v1", "networkpolicies"), Name: "NetworkPolicy"},
-	Budgets,
+	CronJobs, Services, Ingresses, NetworkPolicies, Budgets,
+	ReplicaSets, ReplicationControllers, Endpoints, EndpointSlices, Quotas, LimitRanges,
 }
 
 func gvr(group, version, resource string) schema.GroupVersionResource {
@@ -98,6 +112,12 @@ func Lookup(resource v1alpha1.GroupResource) *Kind {
 	return nil
 }
 
+// IsOptional reports whether a resource is that of an Optional kind.
+func IsOptional(resource v1alpha1.GroupResource) bool {
+	kind := Lookup(resource)
+	return kind != nil && kind.Optional
+}
+
 // Ref names the kind's resource as the API does.
 func (k *Kind) Ref() v1alpha1.GroupResource { return v1alpha1.GroupResource(k.GroupResource()) }
 
@@ -110,6 +130,9 @@ func (k *Kind) NeedsFinalizer(original *Object) bool { return k == Pods || k.Sta
 
 // Scalable reports whether an autoscaler can take over the kind's replicas.
 func (k *Kind) Scalable() bool { return k.scalable }
+
+// RollsOut reports whether a change of the kind's pod template replaces its pods.
+func (k *Kind) RollsOut() bool { return k.Workload && k != ReplicaSets && k != ReplicationControllers }
 
 // DefaultExport returns the resources of a new "kubernetes" export.
 func DefaultExport() []v1alpha1.ExportedResource {

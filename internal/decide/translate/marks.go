@@ -77,6 +77,9 @@ type Origin struct {
 	Images string `json:"images,omitempty"`
 	// Resources identifies the requests and limits that a Pod was created with.
 	Resources string `json:"resources,omitempty"`
+	// Initial identifies the value that was last sent of each initial field, and Owners the owner references.
+	Initial string `json:"initial,omitempty"`
+	Owners  string `json:"owners,omitempty"`
 	// Autoscaled stands in for the target's autoscalers while they cannot be read.
 	Autoscaled bool `json:"autoscaled,omitempty"`
 	// Stateful records that the original was stateful, which matters most when the original is missing and cannot be asked.

@@ -3,12 +3,16 @@ package translate
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/nsselector"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
@@ -73,17 +77,51 @@ func PodSecurity(target v1alpha1.PodSecurityLevel, hubLabels map[string]string) 
 	return target
 }
 
-// Enforces reports whether a target's namespace enforces that level.
-func Enforces(namespace *Object, level v1alpha1.PodSecurityLevel) bool {
-	return nested.At[string](namespace.Object, "metadata", "labels", enforceLabel) == string(level)
+// NamespaceLabels returns the labels that a hub namespace's copy has besides Holdfast's mark: the Pod Security level, those by which
+// translated selectors find it, and those that the SyncTarget lets through. No other goes down: on a target, labels switch policies on and off.
+func (o Owner) NamespaceLabels(target *v1alpha1.SyncTargetSpec, onHub metav1.Object) map[string]string {
+	hubs := onHub.GetLabels()
+	labels := nsselector.Hub(o.HubID).Labels(onHub.GetName(), hubs)
+	for _, key := range target.NamespaceLabels {
+		if value, has := hubs[key]; has {
+			labels[key] = value
+		}
+	}
+	labels[enforceLabel] = string(PodSecurity(target.PodSecurity, hubs))
+	return labels
 }
 
-// Namespace returns the namespace to apply on a target. The hub namespace's
-// labels stay behind: on a target, labels switch policies on and off.
-func Namespace(name string, l Locator, level v1alpha1.PodSecurityLevel) *Object {
+// Namespace returns the namespace to apply on a target.
+func Namespace(name string, l Locator, labels map[string]string) *Object {
 	ns := &Object{Object: fields{"apiVersion": "v1", "kind": "Namespace"}}
 	ns.SetName(name)
-	ns.SetLabels(map[string]string{v1alpha1.OwnerLabel: l.Label(), enforceLabel: string(level)})
+	all := map[string]string{v1alpha1.OwnerLabel: l.Label()}
+	maps.Copy(all, labels)
+	ns.SetLabels(all)
 	ns.SetAnnotations(map[string]string{v1alpha1.LocatorAnnotation: string(nested.Encode(l))})
 	return ns
+}
+
+// StaleLabel returns a label in which a target's namespace differs from the one to apply, or "" if there is none.
+func StaleLabel(existing, want *Object) string {
+	have, labels := existing.GetLabels(), want.GetLabels()
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if value, has := have[key]; !has || value != labels[key] {
+			return key
+		}
+	}
+	for _, step := range slices.Sorted(maps.Keys(ourFields(existing).At("metadata", "labels"))) {
+		if key, isField := strings.CutPrefix(step, "f:"); isField && key != corev1.LabelMetadataName {
+			if _, wanted := labels[key]; !wanted {
+				return key
+			}
+		}
+	}
+	return ""
+}
+
+// LabelTaken reports whether a target's namespace has a label that someone else has set.
+func LabelTaken(existing *Object, key string) bool {
+	_, has := existing.GetLabels()[key]
+	return has && ourFields(existing).At("metadata", "labels", key) == nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
@@ -57,6 +58,20 @@ func DeletionGrace(pod *Object) int64 {
 // still go on to succeed, if its containers exit with zero when they are told to stop.
 func Interrupted(pod *Object) bool {
 	return pod.GetDeletionTimestamp() != nil && (DeletionGrace(pod) > 0 || !podFinished(pod))
+}
+
+// reasonRefused is the reason of the condition that RefusalPatch sets.
+const reasonRefused = "SyncFailed"
+
+// RefusalPatch returns the strategic merge patch for pods/status that says why a Pod has no copy, or nil if it says so.
+// It uses PodScheduled, which is where a cluster says why a Pod has no node to run on.
+func RefusalPatch(pod *Object, message string, now time.Time) []byte {
+	if slices.ContainsFunc(nested.Items(pod.Object, "status", "conditions"), func(c fields) bool { return c["reason"] == reasonRefused && c["message"] == message }) {
+		return nil
+	}
+	return nested.Encode(fields{"metadata": fields{"uid": pod.GetUID()}, "status": fields{"conditions": []corev1.PodCondition{{
+		Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: reasonRefused, Message: message, LastTransitionTime: metav1.NewTime(now),
+	}}}})
 }
 
 // lostExitCode and lostReason are what a kubelet reports of a container whose end it did not see.

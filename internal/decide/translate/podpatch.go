@@ -1,12 +1,13 @@
 package translate
 
 import (
+	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/fieldset"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
@@ -23,8 +24,8 @@ func (c *Copy) NewPod(origin Origin) *Object {
 	return pod
 }
 
-// Images returns the value of Origin.Images.
-func (c *Copy) Images() string {
+// images returns the value of Origin.Images.
+func (c *Copy) images() string {
 	if c.kind != Pods {
 		return ""
 	}
@@ -101,6 +102,19 @@ func (c *Copy) PodPatch(existing *Object, from, to Origin) []byte {
 	return nested.Encode(fields{"metadata": metadata, "spec": spec})
 }
 
+// PodDrift words, as Copy.Drift does, what a PodPatch between equal origins undoes.
+func PodDrift(patch []byte, existing *Object) string {
+	var undone fields
+	_ = json.Unmarshal(patch, &undone) // PodPatch wrote it.
+	what := "an image"
+	for _, name := range []string{"annotations", "labels"} {
+		if keys := slices.Sorted(maps.Keys(nested.At[fields](undone, "metadata", name))); len(keys) > 0 {
+			what = fieldset.Path{"f:metadata", "f:" + name, "f:" + keys[0]}.String()
+		}
+	}
+	return what + " was changed" + BySuspects(existing)
+}
+
 // imagesToSet leaves alone an image that the original has not changed: admission may
 // have pointed it at another registry, and setting it back would restart the container.
 func (c *Copy) imagesToSet(list string, existing *Object, from Origin) []fields {
@@ -133,23 +147,6 @@ func (c *Copy) tighten(patch, have fields) {
 	}
 }
 
-// StandInOwner returns the controller reference for the copy of a Pod whose controller is on the hub, or nil. Without one,
-// `kubectl drain` refuses the target's node. It names the copy's namespace, which cannot go before the copy does.
-func StandInOwner(original, namespace *Object) *metav1.OwnerReference {
-	if namespace == nil || metav1.GetControllerOfNoCopy(original) == nil {
-		return nil
-	}
-	return &metav1.OwnerReference{APIVersion: "v1", Kind: "Namespace", Name: namespace.GetName(), UID: namespace.GetUID(), Controller: new(true)}
-}
-
-// OwnerPatch returns the strategic merge patch that gives an existing Pod that owner, or nil if it needs none.
-func OwnerPatch(existing *Object, owner *metav1.OwnerReference) []byte {
-	if owner == nil || metav1.GetControllerOfNoCopy(existing) != nil {
-		return nil
-	}
-	return nested.Encode(fields{"metadata": fields{"uid": existing.GetUID(), "ownerReferences": []*metav1.OwnerReference{owner}}})
-}
-
 // EphemeralPatch returns the strategic merge patch that adds the ephemeral containers which an existing Pod lacks, or nil.
 func (c *Copy) EphemeralPatch(existing *Object) []byte {
 	const list = "ephemeralContainers"
@@ -171,11 +168,4 @@ func named(list []fields, like fields) fields {
 }
 
 // podEntry returns the managedFields entry of our create and our patches.
-func podEntry(existing *Object) fields {
-	for _, entry := range nested.Items(existing.Object, "metadata", "managedFields") {
-		if entry["manager"] == FieldManager && entry["operation"] == "Update" && entry["subresource"] == nil {
-			return entry
-		}
-	}
-	return nil
-}
+func podEntry(existing *Object) fields { return entryOf(existing, FieldManager, "Update") }

@@ -29,6 +29,8 @@ func podSpecDown(c *Copy, original *Object, to Destination) error {
 	}
 	// `kubectl rollout undo` copies a template from a mirror into the original, so it may already have Holdfast's changes.
 	RestoreTemplate(template)
+	pullSecretsDown(template, c.kind.AccountOf(c.object), to.PullSecrets)
+	affinityDown(c, template, original, to)
 	return inClusterDown(c, original, to)
 }
 
@@ -67,44 +69,4 @@ func allContainers(spec fields) []fields {
 // namedAccount returns the ServiceAccount that a pod names, or "".
 func namedAccount(spec fields) string {
 	return cmp.Or(nested.At[string](spec, "serviceAccountName"), nested.At[string](spec, "serviceAccount"))
-}
-
-// SecretNames returns the Secrets that an original refers to.
-func (k *Kind) SecretNames(original *Object) []string {
-	var names []string
-	add := func(from fields, path ...string) {
-		if name := nested.At[string](from, path...); name != "" {
-			names = append(names, name)
-		}
-	}
-	for _, tls := range nested.Items(original.Object, "spec", "tls") {
-		add(tls, "secretName")
-	}
-	if k.podSpec == nil {
-		return names
-	}
-	spec := nested.At[fields](original.Object, k.podSpec...)
-	for _, ref := range nested.Items(spec, "imagePullSecrets") {
-		add(ref, "name")
-	}
-	for _, volume := range nested.Items(spec, "volumes") {
-		// Each volume plugin has its own field, but they share these three spellings.
-		for plugin := range volume {
-			add(volume, plugin, "secretName")
-			add(volume, plugin, "secretRef", "name")
-			add(volume, plugin, "nodePublishSecretRef", "name")
-		}
-		for _, source := range nested.Items(volume, "projected", "sources") {
-			add(source, "secret", "name")
-		}
-	}
-	for _, container := range allContainers(spec) {
-		for _, env := range nested.Items(container, "env") {
-			add(env, "valueFrom", "secretKeyRef", "name")
-		}
-		for _, env := range nested.Items(container, "envFrom") {
-			add(env, "secretRef", "name")
-		}
-	}
-	return names
 }

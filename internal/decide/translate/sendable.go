@@ -29,6 +29,9 @@ func (k *Kind) NeverSent(o *Object) bool {
 	if k.Definition != "" {
 		return false
 	}
+	if SystemMade(k.Name, o) && !Offered(o) {
+		return true
+	}
 	switch k.Name {
 	case "ConfigMap":
 		return o.GetName() == RootCAName
@@ -37,7 +40,7 @@ func (k *Kind) NeverSent(o *Object) bool {
 	case "PersistentVolumeClaim":
 		return IsEphemeral(o)
 	case "Service", "Endpoints", "EndpointSlice":
-		return o.GetNamespace() == metav1.NamespaceDefault && o.GetName() == "kubernetes"
+		return (o.GetNamespace() == metav1.NamespaceDefault && o.GetName() == "kubernetes") || (k.Name != "Service" && madeForService(o))
 	}
 	return false
 }

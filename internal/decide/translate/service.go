@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
@@ -13,29 +14,32 @@ func serviceDown(c *Copy, original *Object, to Destination) error {
 	if to.Guest && len(nested.At[[]any](spec, "externalIPs")) > 0 {
 		return errors.New("spec.externalIPs is not allowed on another workspace's target")
 	}
-	if spec["clusterIP"] != corev1.ClusterIPNone {
-		delete(spec, "clusterIP")
-	}
-	delete(spec, "clusterIPs")
-	delete(spec, "ipFamilies")
-	restoreLoadBalancerClass(spec, original)
-	if !setByUser(original, "f:spec", "f:healthCheckNodePort") {
-		delete(spec, "healthCheckNodePort")
-	}
-	for _, port := range nested.Items(spec, "ports") {
-		key := nested.Encode(fields{"port": port["port"], "protocol": port["protocol"]})
-		if !setByUser(original, "f:spec", "f:ports", "k:"+string(key), "f:nodePort") {
-			delete(port, "nodePort")
+	if address := nested.At[string](spec, "clusterIP"); address != corev1.ClusterIPNone {
+		if delete(spec, "clusterIP"); address != "" && setByUser(original, "f:spec", "f:clusterIP") {
+			c.Warn(v1alpha1.WarningFieldNotSent, "spec.clusterIP is an address of the hub's, and the target gives the Service one of its own; reach it by its name")
 		}
 	}
+	delete(spec, "clusterIPs")
+	// The hub adds a second family where it has one, which the target need not have.
+	if families := nested.At[[]any](spec, "ipFamilies"); len(families) == 0 || !setByUser(original, "f:spec", "f:ipFamilies") {
+		delete(spec, "ipFamilies")
+	} else if spec["ipFamilyPolicy"] != string(corev1.IPFamilyPolicyRequireDualStack) {
+		spec["ipFamilies"] = families[:1]
+	}
+	restoreLoadBalancerClass(spec, original)
+	c.ports.chosen = chosenPorts(original)
 	return nil
 }
 
-// serviceKeep repeats the target's health check port, which cannot change. On
-// a hub restored from manifests, one that the hub allocated looks chosen.
+// serviceKeep repeats the target's primary IP family, which cannot change.
 func serviceKeep(c *Copy, existing *Object) {
-	const port = "healthCheckNodePort"
-	if theirs := nested.At[int64](existing.Object, "spec", port); theirs != 0 && c.spec()[port] != nil {
-		c.spec()[port] = theirs
+	want, have := nested.At[[]any](c.spec(), "ipFamilies"), nested.At[[]any](existing.Object, "spec", "ipFamilies")
+	if len(want) > 0 && len(have) > 0 && want[0] != have[0] {
+		c.spec()["ipFamilies"] = have[:1]
 	}
+}
+
+// HasSelector reports whether a cluster works out a Service's backends by itself.
+func HasSelector(service *Object) bool {
+	return len(nested.At[fields](service.Object, "spec", "selector")) > 0 && nested.At[string](service.Object, "spec", "type") != string(corev1.ServiceTypeExternalName)
 }

@@ -51,7 +51,7 @@ func TakenTickPatch(original, existing *Object) []byte {
 // StartsPaused reports whether an original is a paused Deployment that has pods, while its copy, which may be nil, has never rolled out.
 // Such a copy would never get any, so it is paused only after its first rollout has begun.
 func (k *Kind) StartsPaused(original, existing *Object) bool {
-	return k.Definition == "" && k.Name == "Deployment" && nested.At[bool](original.Object, "spec", "paused") &&
+	return k == Deployments && nested.At[bool](original.Object, "spec", "paused") &&
 		nested.At[int64](original.Object, "status", "replicas") > 0 && (existing == nil || Annotation(existing, deploymentRevision) == "")
 }
 

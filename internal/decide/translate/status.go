@@ -1,9 +1,14 @@
 package translate
 
 import (
+	"maps"
+	"reflect"
+	"strconv"
+
 	"k8s.io/apimachinery/pkg/runtime"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
@@ -41,8 +46,8 @@ func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
 		seen, counts := part[observedGeneration].(int64)
 		switch {
 		case !counts:
-		case k.inlineStatus:
-			// Writing such a status raises the generation that it would have to name.
+		case k.inlineStatus || original.GetGeneration() == 0:
+			// Writing an inline status raises the generation that it would have to name. And an older hub counts none for some kinds.
 			delete(part, observedGeneration)
 		case applied && seen >= existing.GetGeneration():
 			part[observedGeneration] = original.GetGeneration()
@@ -60,6 +65,29 @@ func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
 	return status, true
 }
 
+// AnnotationsUp returns the annotations that an original lacks of those that its copy has to give it. An empty one is to be removed.
+func (k *Kind) AnnotationsUp(original, existing *Object) map[string]string {
+	if k.annotationsUp == nil {
+		return nil
+	}
+	changes := k.annotationsUp(original, existing)
+	maps.DeleteFunc(changes, func(key, value string) bool { return Annotation(original, key) == value })
+	return changes
+}
+
+// revisionUp keeps the original's revision while a new copy has none yet.
+func revisionUp(original, existing *Object) map[string]string {
+	revision := Annotation(existing, deploymentRevision)
+	if _, err := strconv.ParseInt(revision, 10, 64); err != nil {
+		revision = Annotation(original, deploymentRevision)
+	}
+	return map[string]string{deploymentRevision: revision}
+}
+
+func nodePortsUp(original, existing *Object) map[string]string {
+	return map[string]string{v1alpha1.NodePortsAnnotation: otherNodePorts(original, existing)}
+}
+
 // keepCollisionCount keeps status.collisionCount from falling, which the hub refuses. A copy that is made again starts from zero.
 func keepCollisionCount(status, hubs fields) {
 	const name = "collisionCount"
@@ -68,14 +96,22 @@ func keepCollisionCount(status, hubs fields) {
 	}
 }
 
-// Current reports whether a copy has reached what its spec asks for. Only workloads can fall short.
+// Current reports whether a copy has reached what its spec asks for. Only workloads and quotas can fall short.
 func (k *Kind) Current(existing *Object) bool {
+	if k == Quotas {
+		// A cluster enforces the limits in the status, which its controller writes once it has counted what is in use.
+		return maps.EqualFunc(nested.At[fields](existing.Object, "spec", "hard"), nested.At[fields](existing.Object, "status", "hard"), reflect.DeepEqual)
+	}
 	if !k.Workload {
 		return true
 	}
 	// kstatus takes a workload that no controller has seen yet, and that wants no pods, to be current.
 	if nested.At[int64](existing.Object, "status", observedGeneration) < existing.GetGeneration() {
 		return false
+	}
+	if k == ReplicationControllers {
+		_, inFull := k.Serves(existing) // kstatus has no rule for this kind.
+		return inFull
 	}
 	result, err := kstatus.Compute(existing)
 	return err == nil && result.Status == kstatus.CurrentStatus

@@ -103,7 +103,7 @@ func (o Owner) TokenOf(secret *Object) (TokenMark, bool) {
 
 // TokenIntact reports whether nobody has changed or removed a file of a token's Secret.
 func TokenIntact(secret *Object) bool {
-	owned := nested.At[fields](ourFields(secret), "f:data")
+	owned := ourFields(secret).At("data")
 	return owned["f:"+corev1.ServiceAccountTokenKey] != nil && owned["f:"+corev1.ServiceAccountRootCAKey] != nil &&
 		owned["f:"+corev1.ServiceAccountNamespaceKey] != nil
 }

@@ -120,7 +120,7 @@ func TestMarksNameOneOwnerAndOneObject(t *testing.T) {
 	for _, name := range names {
 		g.Expect(validation.IsDNS1123Label(name)).To(BeEmpty())
 	}
-	ns := translate.Namespace(names[1], locator, v1alpha1.PodSecurityBaseline)
+	ns := translate.Namespace(names[1], locator, nil)
 	ours := func(o translate.Owner) []bool {
 		_, isCopy := o.OriginOf(made)
 		_, isNamespace := o.Locate(ns)
@@ -145,7 +145,7 @@ func TestMarksAreStable(t *testing.T) {
 	g.Expect(owner.Label()).To(Equal("276aa45c1bb6c0ec1b40051da5986b85"))
 	locator.Tenant, locator.UID = "root:team", "uid"
 	g.Expect(slices.Collect(locator.Names())[1]).To(Equal("shop-0ea46c48"))
-	g.Expect(translate.Namespace("shop", locator, "").GetAnnotations()).To(HaveKeyWithValue("workload.kcp.io/locator",
+	g.Expect(translate.Namespace("shop", locator, nil).GetAnnotations()).To(HaveKeyWithValue("workload.kcp.io/locator",
 		`{"hub":"hub","workspace":"root","target":"east","namespace":"shop","tenant":"root:team","uid":"uid"}`))
 	origin, ours := owner.OriginOf(object(t, `{metadata: {name: x, labels: {workload.kcp.io/owner: "`+owner.Label()+`"}, annotations: {workload.kcp.io/origin:
   '{"name":"x","uid":"u","assignment":"a","stamp":"1.2","hash":"h","stateful":true}'}}}`))

@@ -26,14 +26,28 @@ func (k *Kind) TrimOriginal(o *Object) {
 func TrimCopy(o *Object) {
 	delete(o.Object, "data")
 	delete(o.Object, "binaryData")
-	ours := ourEntry(o)
-	if o.GetKind() == Pods.Name {
+	isPod, ours := o.GetKind() == Pods.Name, ourEntry(o)
+	if isPod {
 		ours = trimPodEntry(podEntry(o))
 	}
-	metadata := nested.At[fields](o.Object, "metadata")
-	delete(metadata, "managedFields")
+	var entries []any
 	if ours != nil {
-		metadata["managedFields"] = []any{ours}
+		entries = append(entries, ours)
+	}
+	// Others' entries tell who has changed a field of ours. For a status, and for a Pod, the name is enough.
+	for _, entry := range nested.Items(o.Object, "metadata", "managedFields") {
+		if entry["manager"] == FieldManager {
+			continue
+		}
+		other := fields{"manager": entry["manager"]}
+		if !isPod && entry["subresource"] != "status" {
+			other["fieldsV1"] = entry["fieldsV1"]
+		}
+		entries = append(entries, other)
+	}
+	metadata := nested.At[fields](o.Object, "metadata")
+	if delete(metadata, "managedFields"); len(entries) > 0 {
+		metadata["managedFields"] = entries
 	}
 }
 

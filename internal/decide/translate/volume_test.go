@@ -35,7 +35,7 @@ func TestAClusterHubsClaimIsDivertedAndSentAsWritten(t *testing.T) {
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(ClassOf(sent.object)).To(Equal(c.sent))
 			g.Expect(VolumeOf(sent.object)).To(BeEmpty())
-			warned := sent.Warning != ""
+			warned := len(sent.Warnings) > 0
 			g.Expect(warned).To(Equal(c.volume != fresh))
 		})
 	}

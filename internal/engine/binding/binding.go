@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/drift"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
@@ -30,6 +31,8 @@ type Binding struct {
 	Tokens *tokens.Set
 	// Announce says that the Assignment's report may have changed.
 	Announce func()
+	// NamespaceRepairs belongs to the namespace's task, of which one runs at a time.
+	NamespaceRepairs drift.Repairs
 
 	detach  func()
 	resumed bool
@@ -50,7 +53,11 @@ type Binding struct {
 	entries map[Key]*Entry
 	// unauthorized indexes the entries that the target's authorizer refuses.
 	unauthorized map[Key]bool
-	tombstones   map[types.UID]v1alpha1.TombstoneState
+	// warned indexes those that have Warnings.
+	warned map[Key]bool
+	// waiters holds, for an object, those that wait for it.
+	waiters    map[Key]map[Key]waiter
+	tombstones map[types.UID]v1alpha1.TombstoneState
 	// namespaceOutcome is the result of the namespace's last task.
 	namespaceOutcome Outcome
 	apiServerChoice  string
@@ -67,6 +74,8 @@ func newBinding(a *v1alpha1.Assignment, inquiry *teardown.Inquiry, announce func
 		now:          View{Assignment: a},
 		entries:      map[Key]*Entry{},
 		unauthorized: map[Key]bool{},
+		warned:       map[Key]bool{},
+		waiters:      map[Key]map[Key]waiter{},
 		tombstones:   map[types.UID]v1alpha1.TombstoneState{},
 	}
 }

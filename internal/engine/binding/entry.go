@@ -1,6 +1,7 @@
 package binding
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/drift"
 	"github.com/holdfast-dev/holdfast/internal/decide/podstatus"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
@@ -20,6 +22,11 @@ import (
 type Key struct {
 	Kind *translate.Kind
 	Name string
+}
+
+// Compare orders keys by resource and name.
+func (k Key) Compare(o Key) int {
+	return cmp.Or(cmp.Compare(k.Kind.Resource, o.Kind.Resource), cmp.Compare(k.Name, o.Name))
 }
 
 // Progress is where an object stands after its last step.
@@ -58,9 +65,24 @@ type Outcome struct {
 // Failed reports whether the step failed.
 func (o Outcome) Failed() bool { return o.Failure.Message != "" }
 
+// Warnings say in what ways an object that is applied does not run as it would on a plain cluster.
+type Warnings struct {
+	List []translate.Warning
+	// FollowNamespaces is true if the list depends on the target's other namespaces.
+	FollowNamespaces bool
+}
+
+// Result is all that a step leaves for others to read.
+type Result struct {
+	Outcome
+	// Version is the resource version of the original that the step worked from, or "" if there was none.
+	Version  string
+	Warnings Warnings
+}
+
 // Entry is what a Binding knows of one object.
 type Entry struct {
-	Outcome
+	Result
 	// Queued and Running say that the outcome is about to be replaced.
 	Queued, Running bool
 	// ChangedAt is when the oldest change was seen that no step has taken up.
@@ -71,7 +93,7 @@ type Entry struct {
 	Taken types.UID
 	// Survey is set once the original has been counted among those that are missing.
 	Survey *retention.Survey
-	// LastCopy is a Pod's copy as it was when it was seen to go, and Interrupted one that was deleted
+	// LastCopy is a Pod's or a ReplicaSet's copy as it was when it was seen to go, and Interrupted one that was deleted
 	// before it had finished. No cache holds either by the time of the Pod's step.
 	LastCopy    *translate.Object
 	Interrupted types.UID
@@ -103,8 +125,15 @@ type Notes struct {
 	Doubt *Doubt
 	// Conflicts counts the updates in a row that found the copy changed.
 	Conflicts int
-	// Warned is the last warning that was given about fields that are not sent.
-	Warned string
+	// Hash is that of the content that the copy was last seen with.
+	Hash string
+	// Asked is the hash of the content for which the Secrets that are held back were last looked at again.
+	Asked string
+	// Repairs counts how often a change on the target was undone since the original last changed.
+	Repairs drift.Repairs
+	// Replicas are those that an autoscaled original was last seen with, and ScaledAt is when a user last changed them.
+	Replicas *int32
+	ScaledAt time.Time
 }
 
 // Doubt is a create whose answer was lost.
@@ -153,6 +182,8 @@ func (b *Binding) Forget(kind *translate.Kind) {
 	b.locked(func() {
 		maps.DeleteFunc(b.entries, func(key Key, _ *Entry) bool { return key.Kind == kind })
 		maps.DeleteFunc(b.unauthorized, func(key Key, _ bool) bool { return key.Kind == kind })
+		maps.DeleteFunc(b.warned, func(key Key, _ bool) bool { return key.Kind == kind })
+		maps.DeleteFunc(b.waiters, func(key Key, _ map[Key]waiter) bool { return key.Kind == kind })
 	})
 	b.Announce()
 }
@@ -181,14 +212,17 @@ func (b *Binding) Begin(key Key) (View, Entry) {
 	return b.now, before
 }
 
-// Finish ends a step that began with the outcome before.
-func (b *Binding) Finish(key Key, before, result Outcome) {
+// Finish ends a step that began with the result before. It returns the objects that have waited for this one, and need a step now.
+func (b *Binding) Finish(key Key, before, result Result) (woken []Key) {
 	b.Edit(key, func(e *Entry) {
-		e.Outcome, e.Running = result, false
-		delete(b.unauthorized, key)
-		if result.Failure.Unauthorized {
+		e.Result, e.Running = result, false
+		if delete(b.unauthorized, key); result.Failure.Unauthorized && !key.Kind.Optional {
 			b.unauthorized[key] = true
 		}
+		if delete(b.warned, key); len(result.Warnings.List) > 0 || result.Warnings.FollowNamespaces {
+			b.warned[key] = true
+		}
+		woken = b.wake(key, *e)
 		if !result.Failed() && (result.Progress == Applied || result.Progress == Current || result.Progress == Absent) && !e.Queued {
 			e.Deleted, e.Survey = nil, nil
 			if result.Progress == Absent {
@@ -196,9 +230,22 @@ func (b *Binding) Finish(key Key, before, result Outcome) {
 			}
 		}
 	})
-	if result != before {
+	if result.Outcome != before.Outcome || !slices.Equal(result.Warnings.List, before.Warnings.List) {
 		b.Announce()
 	}
+	return woken
+}
+
+// FollowingNamespaces returns the objects whose warnings depend on the target's other namespaces.
+func (b *Binding) FollowingNamespaces() (keys []Key) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for key := range b.warned {
+		if b.entries[key].Warnings.FollowNamespaces {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // Grant returns the token that a Secret is to hold, if an original that is sent needs it.

@@ -77,7 +77,7 @@ func (b *Binding) WriteServing(status *v1alpha1.AssignmentStatus, kinds Kinds, u
 }
 
 func firstByName[T fmt.Stringer](items []T, n int) []T {
-	slices.SortFunc(items, func(a, b T) int { return cmp.Compare(a.String(), b.String()) })
+	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(a.String(), b.String()) })
 	return items[:min(len(items), n)]
 }
 

@@ -31,6 +31,7 @@ type Tally struct {
 	// counts is of the objects that have not failed.
 	counts     map[Progress]int32
 	failures   []v1alpha1.Failure
+	warnings   []v1alpha1.Warning
 	tombstones []v1alpha1.TombstoneStatus
 	// blocked is true while the namespace or a token could not be written yet.
 	blocked   bool
@@ -78,6 +79,10 @@ func (t *Tally) add(key Key, e *Entry) {
 	} else {
 		t.counts[e.Progress]++
 		t.Unread = t.Unread || e.Progress == Unvisited
+	}
+	for _, w := range e.Warnings.List {
+		name := v1alpha1.ObjectName{GroupResource: key.Kind.Ref(), Name: key.Name}
+		t.warnings = append(t.warnings, v1alpha1.Warning{ObjectName: name, Reason: w.Reason, Message: w.Message})
 	}
 	t.HoldsState = t.HoldsState || e.StatefulCopy
 }
@@ -128,14 +133,16 @@ func (b *Binding) Refusals(kinds Kinds) (messages []string) {
 
 // Write fills in an Assignment's status, but for whether it holds state.
 func (t *Tally) Write(status *v1alpha1.AssignmentStatus, ending, paused bool) {
+	// Causes come before what waits for them.
+	rank := map[v1alpha1.FailureReason]int{v1alpha1.FailureDependency: 1}
 	slices.SortFunc(t.failures, func(a, b v1alpha1.Failure) int {
-		return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(rank[a.Reason]-rank[b.Reason], cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Name, b.Name))
 	})
 	t.failures = slices.Compact(t.failures) // Claims and autoscalers have two watches each, which fail alike.
 	status.TargetNamespace = cmp.Or(t.TargetNamespace, status.TargetNamespace)
 	status.Synced, status.Ready = t.counts[Applied]+t.counts[Current], t.counts[Current]
 	status.Failed, status.Failures = int32(len(t.failures)), t.failures[:min(len(t.failures), maxFailures)]
-	status.Tombstones = t.tombstones
+	status.Warnings, status.Tombstones = firstByName(t.warnings, v1alpha1.MaxWarnings), t.tombstones
 	status.State = t.state(ending, paused)
 }
 

@@ -14,6 +14,9 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
+// selectorDelay gathers a burst of changes to namespaces into one look at what selects them.
+const selectorDelay = time.Second
+
 // Changes turns what the watches of the hub and of the target see into queued work. None of its methods blocks.
 type Changes struct {
 	owner          translate.Owner
@@ -80,6 +83,10 @@ func (c *Changes) originalChanged(b *binding.Binding, kind *translate.Kind, chan
 	if l.copies.Unserved() {
 		b.Announce() // The lane takes no step that would.
 	}
+	// Whether Endpoints are sent depends on their Service.
+	if endpoints := all[translate.Endpoints]; kind == translate.Services && endpoints != nil && c.originals.Get(translate.Endpoints, b.Namespace, key.Name) != nil {
+		endpoints.enqueue(b, key.Name)
+	}
 	// A Secret that is held back is sent once something that is sent refers to it.
 	if secrets := all[translate.Secrets]; secrets != nil && change.New != nil &&
 		(change.Old == nil || change.Old.GetGeneration() != change.New.GetGeneration() || translate.Detached(change.Old)) {
@@ -116,6 +123,7 @@ func (c *Changes) CopyChanged(kind *translate.Kind, change watchcache.Change) {
 
 // NamespaceChanged takes a change to a namespace on the target that has Holdfast's label.
 func (c *Changes) NamespaceChanged(change watchcache.Change) {
+	c.tasks.AddAfter(task{purpose: toReviewSelectors}, selectorDelay)
 	for _, ns := range []*translate.Object{change.Old, change.New} {
 		if ns == nil {
 			continue

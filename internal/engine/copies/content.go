@@ -1,7 +1,6 @@
 package copies
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -22,7 +21,7 @@ func (s *step) wanted(ctx context.Context) (*translate.Copy, error) {
 	in := desired.Inputs{
 		Kind: s.kind, Original: s.original, Assignment: s.Assignment, Existing: s.existing,
 		Target: s.remote.Target.SyncTarget(), Owner: s.remote.Target.Owner, TargetNamespace: s.TargetNamespace,
-		Autoscaled: s.autoscaled(), HubControls: s.hub.Policy.RunsControllers,
+		Autoscaled: s.autoscaled(), HubControls: s.hub.Policy.RunsControllers, SelectsAny: s.notices.SelectsAny,
 	}
 	var want *translate.Copy
 	var err error
@@ -31,17 +30,21 @@ func (s *step) wanted(ctx context.Context) (*translate.Copy, error) {
 	} else {
 		want, err = desired.For(in).Copy()
 	}
-	if pruner := s.remote.APIs.Pruner(s.kind); pruner != nil && err == nil {
+	if err != nil {
+		return nil, err
+	}
+	if pruner := s.remote.APIs.Pruner(s.kind); pruner != nil {
 		want.Prune(pruner.Prune)
 	}
-	return want, err
+	s.setOwners(want)
+	return want, nil
 }
 
 // autoscaled reports whether an autoscaler on the target sets the copy's replicas. While autoscalers cannot be
 // read, it goes by the copy itself: undoing an autoscaler's work could take most of a workload's pods.
 func (s *step) autoscaled() bool {
 	if autoscalers := s.remote.Inventory.Autoscalers; autoscalers.Synced() || autoscalers.Unserved() {
-		return s.remote.Inventory.Autoscaled(s.kind, s.TargetNamespace, s.name)
+		return len(s.remote.Inventory.AutoscalersOf(s.kind, s.TargetNamespace, s.name)) > 0
 	}
 	return s.existing != nil && (s.origin.Autoscaled || !translate.OwnsReplicas(s.existing))
 }
@@ -53,14 +56,17 @@ func (s *step) withPodsAccess(ctx context.Context, in desired.Inputs) (*translat
 		return nil, againIfGone(err)
 	}
 	in.APIServerChoice = ns.Annotations[v1alpha1.APIServerAnnotation]
+	if err := issuer.Await(ctx); err != nil {
+		return nil, err
+	}
+	if in.Account = issuer.Account(ns.Name, s.kind.AccountOf(s.original)); in.Account != nil {
+		s.accountVersion = in.Account.ResourceVersion
+	}
 	d := desired.For(in)
 	if issuer.Enabled() {
 		if sparing := d.SparingPods(); sparing != nil {
 			return sparing, nil
 		}
-	}
-	if err := issuer.Await(ctx); err != nil {
-		return nil, err
 	}
 	d = d.WithHub(issuer.Address, func(name string) *corev1.ServiceAccount { return issuer.Account(ns.Name, name) })
 	want, err := d.Copy()
@@ -92,7 +98,7 @@ func (s *step) withoutAccount(d desired.Desired, missing error) (*translate.Copy
 	if err != nil || (time.Since(s.notes.AccountMissed) < s.timings.NamespaceSetUp && (s.existing == nil || s.origin.Hash != want.Hash)) {
 		return nil, missing
 	}
-	want.Warning = cmp.Or(want.Warning, "its pods get no token, because "+missing.Error())
+	want.Warn(v1alpha1.WarningFieldNotSent, "its pods get no token, because "+missing.Error())
 	return want, nil
 }
 

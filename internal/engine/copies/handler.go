@@ -40,6 +40,8 @@ var handlers = map[v1alpha1.GroupResource]handler{
 	translate.Secrets.Ref():            secrets{},
 	translate.Claims.Ref():             claims{},
 	translate.CronJobs.Ref():           cronJobs{},
+	translate.ReplicaSets.Ref():        replicaSets{},
+	translate.Endpoints.Ref():          endpoints{},
 	translate.Pods.Ref():               pods{},
 	{Group: "batch", Resource: "jobs"}: jobs{},
 }
@@ -85,6 +87,14 @@ func (plain) bringStatusUp(ctx context.Context, s *step, upToDate bool) error {
 	// A hub that runs controllers works a budget's status out for itself.
 	if !s.Assignment.Spec.Primary || (s.kind == translate.Budgets && s.hub.Policy.RunsControllers) {
 		return nil
+	}
+	if upToDate {
+		if err := s.showAdoption(ctx); err != nil {
+			return err
+		}
+		if wrote, err := s.writeReplicas(ctx); wrote || err != nil {
+			return err
+		}
 	}
 	return s.writeStatus(ctx, upToDate)
 }

@@ -71,7 +71,7 @@ func (ls *lanes) all() laneSet { return *ls.current.Load() }
 func (ls *lanes) start(ctx context.Context, kind *translate.Kind) {
 	ctx, cancel := context.WithCancel(ctx)
 	l := &lane{
-		kind: kind, handler: handlerOf(kind), copies: ls.remote.Inventory.Follow(kind),
+		kind: kind, handler: handlerOf(kind), copies: ls.remote.Inventory.Follow(kind, ls.timings.MaxBackOff),
 		queue: target.NewQueue[types.NamespacedName](ls.timings), cancel: cancel,
 	}
 	next := maps.Clone(ls.all())
@@ -136,6 +136,18 @@ func (ls *lanes) enqueueAll(b *binding.Binding, v binding.View) {
 	}
 	ls.requeue(b, func(*translate.Kind) bool { return true })
 	b.Tokens.Revisit()
+}
+
+// requeueSelectors queues the objects whose warnings depend on which namespaces the target has.
+func (ls *lanes) requeueSelectors(bindings []*binding.Binding) {
+	all := ls.all()
+	for _, b := range bindings {
+		for _, key := range b.FollowingNamespaces() {
+			if l := all[key.Kind]; l != nil {
+				l.enqueue(b, key.Name)
+			}
+		}
+	}
 }
 
 // requeue queues a Binding's known objects of the kinds that match.

@@ -5,16 +5,20 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/nsselector"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 	"github.com/holdfast-dev/holdfast/internal/kube/wording"
 )
@@ -27,6 +31,8 @@ type namespaces struct {
 	lanes         *lanes
 	ending        *ending
 	healthChanged func()
+	tasks         *queue.Queue[task]
+	driftRepair   time.Duration
 }
 
 // sync makes the namespace and lets the lanes work in it, or takes it away.
@@ -105,25 +111,20 @@ func (n *namespaces) ensure(ctx context.Context, b *binding.Binding, ns *transla
 	if b.NoteAPIServerChoice(onHub.Annotations[v1alpha1.APIServerAnnotation]) {
 		n.lanes.requeue(b, (*translate.Kind).HasPodTemplate)
 	}
-	level := translate.PodSecurity(n.remote.Target.SyncTarget().Spec.PodSecurity, onHub.Labels)
+	labels := n.remote.Target.Owner.NamespaceLabels(&n.remote.Target.SyncTarget().Spec, &onHub)
 	switch {
 	case ns != nil && ns.GetDeletionTimestamp() != nil:
 		return ns, fmt.Errorf("namespace %s is being deleted on the target, and is made again once it has gone", ns.GetName())
 	case b.Assignment().Spec.Tenant == "":
 		return ns, nil // The scheduler is about to say whose it is.
-	case ns != nil && translate.Enforces(ns, level) && n.isMarked(ns, b):
-		return ns, nil
 	case ns == nil && b.Assignment().Spec.Frozen:
 		return nil, nil
 	case ns != nil:
-		want := translate.Namespace(ns.GetName(), n.locator(b), level)
-		want.SetUID(ns.GetUID())
-		_, err := n.remote.Writer.Apply(ctx, target.Namespaces, want)
-		return ns, err
+		return ns, cmp.Or(n.disownPredecessors(ctx, b, ns), n.correct(ctx, b, ns, translate.Namespace(ns.GetName(), n.locator(b), labels)))
 	}
 
 	for _, name := range n.names(b) {
-		_, err := n.remote.Writer.Apply(ctx, target.Namespaces, translate.CreateOnly(translate.Namespace(name, n.locator(b), level)))
+		_, err := n.remote.Writer.Apply(ctx, target.Namespaces, translate.CreateOnly(translate.Namespace(name, n.locator(b), labels)))
 		if !apierrors.IsConflict(err) {
 			return nil, cmp.Or(err, queue.ErrAgain)
 		}
@@ -133,6 +134,47 @@ func (n *namespaces) ensure(ctx context.Context, b *binding.Binding, ns *transla
 		}
 	}
 	return nil, fmt.Errorf("each name that it can have on the target is taken: %s", wording.FirstFew(n.names(b)))
+}
+
+// correct applies the namespace, unless it is as it should be. A label that keeps being changed on the target is put back ever more seldom.
+func (n *namespaces) correct(ctx context.Context, b *binding.Binding, ns, want *translate.Object) error {
+	stale, repairs, now := translate.StaleLabel(ns, want), &b.NamespaceRepairs, time.Now()
+	drifted := stale != "" && translate.LabelTaken(ns, stale)
+	var wait time.Duration
+	if drifted {
+		wait = repairs.Wait("the namespace's label "+stale+" was changed"+translate.BySuspects(ns), now, n.driftRepair)
+	}
+	if wait == 0 && (stale != "" || !n.isMarked(ns, b)) {
+		want.SetUID(ns.GetUID())
+		if _, err := n.remote.Writer.Apply(ctx, target.Namespaces, want); err != nil {
+			return err
+		}
+		if drifted {
+			repairs.Made(now)
+		}
+	}
+	cause, left := repairs.Fight(now, n.driftRepair)
+	if cause == "" {
+		return nil
+	}
+	n.tasks.AddAfter(namespaceTask(b.Namespace), cmp.Or(wait, left))
+	return fmt.Errorf("on the target, %s, again and again. Stop that there", cause)
+}
+
+// disownPredecessors takes the hub's name from the namespaces that earlier tenants have left on the target, so that no selector of this one finds theirs.
+func (n *namespaces) disownPredecessors(ctx context.Context, b *binding.Binding, ns *translate.Object) error {
+	key := nsselector.Hub(n.remote.Target.Owner.HubID).NameKey()
+	for name := range n.locator(b).Names() {
+		left := n.remote.Inventory.Namespaces.Get("", name)
+		if left == nil || name == ns.GetName() || left.GetLabels()[key] != b.Namespace {
+			continue
+		}
+		patch := fmt.Appendf(nil, `{"metadata":{"uid":%s,"labels":{%q:null}}}`, nested.Encode(left.GetUID()), key)
+		if _, err := n.remote.Writer.Patch(ctx, target.Namespaces, left, types.MergePatchType, patch); err != nil {
+			return againIfGone(err)
+		}
+	}
+	return nil
 }
 
 // isMarked reports whether a namespace's locator names the Binding's tenant and hub namespace.

@@ -3,16 +3,18 @@ package copies
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/drift"
 	"github.com/holdfast-dev/holdfast/internal/decide/podstatus"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 )
 
 const resizeWarning = "a resize is not sent, and the copy keeps its requests and limits; replace the Pod to change them"
@@ -70,21 +72,12 @@ func (h pods) startsHere(s *step) bool {
 	return h.boundHere(s) || s.startsRuns() || (s.Assignment.Spec.Primary && s.hub.Policy.RunsControllers)
 }
 
-// owner returns the controller reference that the copy is to have, or nil.
-func (pods) owner(s *step) *metav1.OwnerReference {
-	return translate.StandInOwner(s.original, s.remote.Inventory.Namespaces.Get("", s.TargetNamespace))
-}
-
-func (h pods) submit(ctx context.Context, s *step, want *translate.Copy, origin translate.Origin) error {
-	pod := want.NewPod(origin)
-	if owner := h.owner(s); owner != nil {
-		pod.SetOwnerReferences([]metav1.OwnerReference{*owner})
-	}
-	o, err := s.remote.Writer.Create(ctx, s.kind.GroupVersionResource, pod)
+func (pods) submit(ctx context.Context, s *step, want *translate.Copy, origin translate.Origin) error {
+	o, err := s.remote.Writer.Create(ctx, s.kind.GroupVersionResource, want.NewPod(origin))
 	if err != nil {
 		return err
 	}
-	return s.sent(want, o)
+	return s.wroteCopy(o)
 }
 
 func (pods) outcomeUnknown(original *translate.Object, message string) translate.Status {
@@ -116,13 +109,32 @@ func (h pods) send(ctx context.Context, s *step) (binding.Progress, error) {
 
 	upToDate, err := h.apply(ctx, s)
 	if s.existing == nil {
-		return binding.Waiting, err
+		return binding.Waiting, errors.Join(err, h.showRefusal(ctx, s, err))
+	}
+	if err == nil {
+		err = s.showAdoption(ctx)
 	}
 	// A Pod counts as current once it is applied: one that is never ready must not hold up its namespace.
 	if statusErr := h.bringStatusUp(ctx, s, upToDate); err == nil {
 		return binding.Current, statusErr
 	}
 	return binding.Waiting, err
+}
+
+// showRefusal puts on a Pod why it has no copy. The target's own condition of that type replaces it once there is one.
+func (pods) showRefusal(ctx context.Context, s *step, cause error) error {
+	if cause == nil || s.remote.Target.Transient(cause) {
+		return nil
+	}
+	message := fmt.Sprintf("Target %s: %s", s.remote.Target.Ref.Name, target.FailureOf(cause).Message)
+	patch := translate.RefusalPatch(s.original, message, time.Now())
+	if patch == nil {
+		return nil
+	}
+	if err := s.remote.Budget.Spend(ctx); err != nil {
+		return err
+	}
+	return s.wroteOriginal(s.hub.Originals.PatchPodStatus(ctx, s.original, patch))
 }
 
 // apply makes the copy or patches it, and reports whether it has this version of the original.
@@ -137,12 +149,14 @@ func (h pods) apply(ctx context.Context, s *step) (bool, error) {
 		err = h.update(ctx, s, want)
 	}
 	if err != nil {
+		s.warnings = s.before.Warnings
 		return false, err
 	}
 	resized := want.Resources() != s.origin.Resources
 	if resized {
-		s.warnOnce(resizeWarning)
+		want.Warn(v1alpha1.WarningFieldNotSent, resizeWarning)
 	}
+	s.noteWarnings(ctx, want)
 	err = h.patch(ctx, s, want.EphemeralPatch(s.existing), "ephemeralcontainers")
 	return err == nil && !resized, err
 }
@@ -154,10 +168,17 @@ func (h pods) update(ctx context.Context, s *step, want *translate.Copy) error {
 	}
 	origin.Resources = s.origin.Resources
 	wasOrphan := s.isOrphan()
-	if err := h.patch(ctx, s, translate.OwnerPatch(s.existing, h.owner(s))); err != nil {
+	if err := h.patch(ctx, s, want.OwnerPatch(s.existing)); err != nil {
 		return err
 	}
-	if err := h.patch(ctx, s, want.PodPatch(s.existing, s.origin, origin)); err != nil || !wasOrphan {
+	switch patch := want.PodPatch(s.existing, s.origin, origin); {
+	case patch == nil:
+	case origin != s.origin:
+		s.notes.Repairs, err = drift.Repairs{}, h.patch(ctx, s, patch)
+	case s.mayRepair(translate.PodDrift(patch, s.existing)):
+		err = s.repaired(h.patch(ctx, s, patch))
+	}
+	if err != nil || !wasOrphan {
 		return err
 	}
 	return s.wroteMark(s.remote.Writer.UnmarkOrphan(ctx, s.kind, s.existing))

@@ -2,6 +2,7 @@ package copies
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -79,10 +80,27 @@ func (r *Reporter) tally(b *binding.Binding) (t *binding.Tally, unwatched bool) 
 		}
 	}
 	for _, key := range b.Count(t, r.lanes.all()) {
-		if o := r.originals.Get(key.Kind, b.Namespace, key.Name); o != nil && !translate.Detached(o) && !key.Kind.NeverSent(o) {
-			t.Fail(key.Kind.Ref(), key.Name, "the target does not serve "+key.Kind.GroupVersion().String()+" "+key.Kind.Name)
+		if o := r.originals.Get(key.Kind, b.Namespace, key.Name); o != nil && !translate.Detached(o) && !key.Kind.NeverSent(o) && !r.clustersOwn(key.Kind, o) {
+			t.Fail(key.Kind.Ref(), key.Name, r.whyUnserved(key.Kind))
 		}
 	}
 	t.HoldsState = t.HoldsState || slices.ContainsFunc(inv.Claims.List(t.TargetNamespace), inv.IsState)
 	return t, unwatched
+}
+
+// clustersOwn reports whether an original is the Endpoints of a Service that has a selector.
+func (r *Reporter) clustersOwn(kind *translate.Kind, o *translate.Object) bool {
+	if kind != translate.Endpoints {
+		return false
+	}
+	service := r.originals.Get(translate.Services, o.GetNamespace(), o.GetName())
+	return service != nil && translate.HasSelector(service)
+}
+
+func (r *Reporter) whyUnserved(kind *translate.Kind) string {
+	if c := r.remote.Inventory.Of(kind); c != nil && c.Denied() {
+		return fmt.Sprintf("Holdfast's role on the target lacks a right: it needs get, list, watch, create, patch and delete on %s in all namespaces. "+
+			"Grant that, or for an agent, run `holdfast workload sync` again and apply its manifest", kind.Ref())
+	}
+	return "the target does not serve " + kind.GroupVersion().String() + " " + kind.Name
 }

@@ -1,6 +1,7 @@
 package copies
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http/httptrace"
@@ -8,8 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -94,7 +97,7 @@ func (r run) admit(ctx context.Context) (reached binding.Progress, proceed bool,
 	case retention.SendRun:
 		return binding.Waiting, true, nil
 	case retention.RecordRun:
-		err := r.record(ctx, s.remote.Target.Ref.String())
+		err := s.recordRun(ctx, s.remote.Target.Ref.String())
 		return binding.Waiting, err == nil, err
 	case retention.AwaitNamespace:
 		return binding.Waiting, false, nil
@@ -108,9 +111,34 @@ func (r run) admit(ctx context.Context) (reached binding.Progress, proceed bool,
 	}
 }
 
-// record writes a target's name on the original, or with "" takes the record back.
-func (r run) record(ctx context.Context, name string) error {
-	return r.s.wroteOriginal(r.s.hub.Originals.RecordRun(ctx, r.s.kind, r.s.original, name))
+// recordRun writes a target's name on the original, or with "" takes the record back.
+func (s *step) recordRun(ctx context.Context, name string) error {
+	namespace, err := s.namespaceUID(ctx)
+	if err != nil {
+		return err
+	}
+	return s.wroteOriginal(s.hub.Originals.RecordRun(ctx, s.kind, s.original, namespace, name))
+}
+
+// namespaceUID asks the namespace itself: an Assignment that was restored from a manifest may still name the one before.
+func (s *step) namespaceUID(ctx context.Context) (types.UID, error) {
+	ns := &corev1.Namespace{}
+	err := s.hub.Cache.Get(ctx, client.ObjectKey{Name: s.binding.Namespace}, ns, client.UnsafeDisableDeepCopy)
+	return ns.UID, client.IgnoreNotFound(err)
+}
+
+// dropInheritedRun takes the record of a run from a Job or Pod that a user has made from another's export, so that it runs.
+func (s *step) dropInheritedRun(ctx context.Context) error {
+	namespace, err := s.namespaceUID(ctx)
+	if err != nil || s.paired() || !translate.InheritsRun(s.original, namespace) {
+		return err
+	}
+	// The cache may still have the namespace that a restore has replaced.
+	live := &corev1.Namespace{}
+	if err := s.hub.Live.Get(ctx, client.ObjectKey{Name: s.binding.Namespace}, live); err != nil || live.UID != namespace {
+		return cmp.Or(client.IgnoreNotFound(err), queue.ErrAgain)
+	}
+	return s.recordRun(ctx, "")
 }
 
 // lookForCopy fails a run that was recorded for this target, if a live read finds no copy.
@@ -198,7 +226,7 @@ func (r run) create(ctx context.Context, want *translate.Copy) error {
 	defer cancel()
 
 	if s.recorded() == retention.NotRecorded {
-		err := r.record(ctx, s.remote.Target.Ref.String())
+		err := s.recordRun(ctx, s.remote.Target.Ref.String())
 		if apierrors.IsConflict(err) {
 			return queue.ErrAgain
 		}
@@ -222,7 +250,7 @@ func (r run) create(ctx context.Context, want *translate.Copy) error {
 	}
 	// Taking the record back lets the retry survive a restart, or happen elsewhere.
 	s.notes.Unsent = origin.UID
-	if r.record(ctx, "") == nil {
+	if s.recordRun(ctx, "") == nil {
 		s.notes.Unsent = ""
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -62,7 +63,7 @@ func (h secrets) goes(ctx context.Context, s *step) (bool, error) {
 	return false, nil
 }
 
-// askedFor reports whether the Secret is annotated to be sent, or an original that goes to this target names it.
+// askedFor reports whether the Secret is annotated to be sent, or an original that goes to this target names it, if only through its ServiceAccount.
 func (secrets) askedFor(s *step) bool {
 	if translate.Offered(s.original) {
 		return true
@@ -72,10 +73,19 @@ func (secrets) askedFor(s *step) bool {
 			continue
 		}
 		for _, o := range s.hub.Originals.List(c.Kind, s.binding.Namespace) {
-			if !translate.Detached(o) && slices.Contains(c.Kind.SecretNames(o), s.name) {
+			if !translate.Detached(o) && slices.Contains(secretsOf(s, c.Kind, o), s.name) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func secretsOf(s *step, kind *translate.Kind, o *translate.Object) []string {
+	names := kind.SecretNames(o)
+	if kind.HasPodTemplate() {
+		account := s.hub.Tokens.Account(s.binding.Namespace, kind.AccountOf(o))
+		names = append(names, strings.Split(kind.PullSecretsFrom(account, o), ",")...)
+	}
+	return names
 }

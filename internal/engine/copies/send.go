@@ -9,10 +9,13 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/holdfast-dev/holdfast/internal/decide/desired"
+	"github.com/holdfast-dev/holdfast/internal/decide/drift"
 	"github.com/holdfast-dev/holdfast/internal/decide/refusal"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
+	"github.com/holdfast-dev/holdfast/internal/engine/order"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
@@ -38,7 +41,8 @@ func (s *step) send(ctx context.Context) (binding.Progress, error) {
 	if s.existing == nil {
 		return binding.Waiting, applyErr
 	}
-	s.notes.Copied = s.original.GetUID()
+	s.notes.Copied, s.notes.Hash = s.original.GetUID(), s.origin.Hash
+	s.noteWarnings(ctx, want)
 	statusErr := s.handler.bringStatusUp(ctx, s, s.origin.Hash == want.Hash && s.paired())
 	switch {
 	case applyErr != nil || s.existing.GetDeletionTimestamp() != nil:
@@ -84,11 +88,9 @@ func (s *step) hold(ctx context.Context) error {
 
 // newOrigin returns the mark for a copy, without its stamp.
 func (s *step) newOrigin(want *translate.Copy) translate.Origin {
-	return translate.Origin{
-		Name: s.name, UID: s.original.GetUID(), Assignment: s.Assignment.UID, Definition: s.kind.Definition,
-		Hash: want.Hash, Images: want.Images(), Resources: want.Resources(),
-		Autoscaled: want.Autoscaled(), Stateful: s.kind.Stateful(s.original),
-	}
+	origin := want.Origin()
+	origin.UID, origin.Assignment, origin.Stateful = s.original.GetUID(), s.Assignment.UID, s.kind.Stateful(s.original)
+	return origin
 }
 
 func (s *step) create(ctx context.Context, want *translate.Copy) error {
@@ -96,7 +98,38 @@ func (s *step) create(ctx context.Context, want *translate.Copy) error {
 	if err := s.maySend(); err != nil {
 		return err
 	}
-	return s.handler.create(ctx, s, want)
+	repair := !s.kind.RunOnce && s.notes.Copied == s.original.GetUID() && s.notes.Hash == want.Hash
+	if err := s.awaitDependencies(ctx, want, repair); err != nil {
+		return err
+	}
+	if !repair {
+		return s.handler.create(ctx, s, want)
+	}
+	if !s.mayRepair("the whole copy was deleted") {
+		return nil
+	}
+	return s.repaired(s.handler.create(ctx, s, want))
+}
+
+// awaitDependencies fails until all that a workload or a Pod depends on is current on the target.
+func (s *step) awaitDependencies(ctx context.Context, want *translate.Copy, repair bool) error {
+	if !s.kind.HasPodTemplate() {
+		return nil
+	}
+	if err := s.maySend(); err != nil {
+		return err
+	}
+	// A Secret that is held back goes once something that is sent refers to it, if only through its ServiceAccount.
+	if secrets := s.lanes.all()[translate.Secrets]; secrets != nil && s.notes.Asked != want.Hash {
+		s.notes.Asked = want.Hash
+		for _, d := range want.Dependencies() {
+			if d.GroupResource == translate.Secrets.Ref() && s.binding.Peek(binding.Key{Kind: translate.Secrets, Name: d.Name}).Progress == binding.Withheld {
+				secrets.hurry(s.binding, d.Name)
+			}
+		}
+	}
+	gate := order.Gate{Hub: s.hub.Fence, Inventory: s.remote.Inventory}
+	return gate.Await(ctx, order.Request{Binding: s.binding, Key: s.key(), Original: s.original, Copy: want, AccountVersion: s.accountVersion, Repair: repair})
 }
 
 // updatedOrigin returns the mark for an existing copy, and reports whether the copy is adopted with it.
@@ -114,18 +147,28 @@ func (s *step) updatedOrigin(want *translate.Copy) (origin translate.Origin, ado
 }
 
 func (s *step) update(ctx context.Context, want *translate.Copy) error {
+	if translate.AwaitsTakeover(s.existing) {
+		o, err := s.remote.Writer.TakeOver(ctx, s.kind, s.existing)
+		if err != nil {
+			return againIfGone(err)
+		}
+		// Someone may have changed a field since it was written, so this is no measure of what is ours.
+		s.notes.Fields = ""
+		if err := s.wroteMark(o, nil); err != nil || s.existing == nil {
+			return queue.ErrAgain
+		}
+	}
 	origin, adopted, err := s.updatedOrigin(want)
 	if err != nil {
 		return err
 	}
-	sameContent, wasOrphan := !adopted && origin == s.origin, s.isOrphan()
-	if sameContent && (want.Intact(s.existing) || translate.FieldsDigest(s.existing) == s.notes.Fields) {
-		return nil
+	wasOrphan := s.isOrphan()
+	if !adopted && origin == s.origin {
+		err = s.undoDrift(ctx, want, origin)
+	} else {
+		err = s.change(ctx, want, origin)
 	}
-	switch err := s.applyCopy(ctx, want, origin); {
-	case err != nil && sameContent && s.remote.APIs.Pruner(s.kind) == nil && strings.Contains(err.Error(), "field not declared in schema"):
-		// While the target's OpenAPI cannot be read, a field that was dropped for it looks like drift.
-		return nil
+	switch {
 	case refusal.Immutable(err):
 		return s.replace(ctx, want, origin, err)
 	case err != nil || !wasOrphan:
@@ -133,6 +176,31 @@ func (s *step) update(ctx context.Context, want *translate.Copy) error {
 	}
 	// The orphan mark goes last: it protects the copy until that is the original's again.
 	return s.wroteMark(s.remote.Writer.UnmarkOrphan(ctx, s.kind, s.existing))
+}
+
+// change gives the copy new content, or a new mark.
+func (s *step) change(ctx context.Context, want *translate.Copy, origin translate.Origin) error {
+	// The side of a move that is on standby must stop its CronJobs whatever else fails.
+	if origin.Hash != s.origin.Hash && (s.kind != translate.CronJobs || !desired.OnStandby(s.Assignment)) {
+		if err := s.awaitDependencies(ctx, want, false); err != nil {
+			return err
+		}
+	}
+	s.notes.Repairs = drift.Repairs{}
+	return s.applyCopy(ctx, want, origin)
+}
+
+// undoDrift applies the same content again, if someone on the target has changed a field of ours.
+func (s *step) undoDrift(ctx context.Context, want *translate.Copy, origin translate.Origin) error {
+	cause := want.Drift(s.existing)
+	if cause == "" || translate.FieldsDigest(s.existing) == s.notes.Fields || !s.mayRepair(cause) {
+		return nil
+	}
+	err := s.repaired(s.applyCopy(ctx, want, origin))
+	if err != nil && s.remote.APIs.Pruner(s.kind) == nil && strings.Contains(err.Error(), "field not declared in schema") {
+		return nil // While the target's OpenAPI cannot be read, a field that was dropped for it looks like drift.
+	}
+	return err
 }
 
 // maxConflicts is how often an update gives way before it goes by the copy's UID
@@ -150,31 +218,16 @@ func (s *step) applyCopy(ctx context.Context, want *translate.Copy, origin trans
 		manifest.SetResourceVersion(s.existing.GetResourceVersion())
 	}
 	o, err := s.remote.Writer.ApplyCopy(ctx, s.kind, manifest)
-	if err != nil {
+	if index, refused := refusal.NodePort(err); refused && s.kind == translate.Services && want.GiveUpPort(index, s.existing) {
+		return s.applyCopy(ctx, want, origin)
+	} else if err != nil {
 		if apierrors.IsConflict(err) && s.existing != nil {
 			s.notes.Conflicts++
 		}
 		return err
 	}
 	s.notes.Conflicts = 0
-	return s.sent(want, o)
-}
-
-// sent takes the target's answer to a whole copy, and warns once of what was left out of it.
-func (s *step) sent(want *translate.Copy, answer *translate.Object) error {
-	if err := s.wroteCopy(answer); err != nil {
-		return err
-	}
-	s.warnOnce(want.Warning)
-	return nil
-}
-
-// warnOnce says that a field is not sent, unless that is what it said last. An empty warning says nothing.
-func (s *step) warnOnce(warning string) {
-	if warning != "" && warning != s.notes.Warned {
-		s.warn("FieldNotSent", warning)
-	}
-	s.notes.Warned = warning
+	return s.wroteCopy(o)
 }
 
 // replace deletes a copy that cannot take its original's change, so that the next step makes a new one.
@@ -190,6 +243,7 @@ func (s *step) replace(ctx context.Context, want *translate.Copy, origin transla
 	// The old copy goes only for a new one that the hub still wants and the target would take.
 	fresh := want.Manifest(origin, nil)
 	fresh.SetResourceVersion("")
+	s.kind.WithoutNodePorts(fresh)
 	if err := s.remote.Writer.DryRunCreate(ctx, s.kind.GroupVersionResource, fresh); !apierrors.IsAlreadyExists(err) {
 		return errors.Join(refused, err)
 	}
@@ -206,28 +260,4 @@ func (s *step) replace(ctx context.Context, want *translate.Copy, origin transla
 		err = s.remote.Writer.Delete(ctx, verdict, s.kind.GroupVersionResource, s.existing)
 	}
 	return cmp.Or(err, queue.ErrAgain)
-}
-
-// writeStatus gives the original its copy's status.
-func (s *step) writeStatus(ctx context.Context, upToDate bool) error {
-	status, ok := s.kind.Up(s.original, s.existing, upToDate)
-	if !ok {
-		return nil
-	}
-	if s.hub.Policy.RoutesToPods {
-		s.kind.Unroute(status)
-	}
-	sending, stored := status.Digest(), translate.StatusOf(s.original).Digest()
-	// The hub may prune or default what it is sent. Sending the same again would change nothing.
-	if sending == stored || (sending == s.notes.SentStatus && stored == s.notes.StoredStatus) {
-		return nil
-	}
-	if err := s.remote.Budget.SpendOnStatus(ctx, status.Size()); err != nil {
-		return err
-	}
-	if err := s.wroteOriginal(s.hub.Originals.SetStatus(ctx, s.kind, s.original, status)); err != nil {
-		return err
-	}
-	s.notes.SentStatus, s.notes.StoredStatus = sending, translate.StatusOf(s.original).Digest()
-	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
+	"github.com/holdfast-dev/holdfast/internal/engine/notices"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
@@ -31,6 +32,8 @@ type step struct {
 	tasks         *queue.Queue[task]
 	timings       *timing.Timings
 	runnerStarted time.Time
+	lanes         *lanes
+	notices       *notices.Finder
 
 	kind    *translate.Kind
 	handler handler
@@ -49,11 +52,23 @@ type step struct {
 	origin   translate.Origin
 	// changedCopy is true once the target has taken a write.
 	changedCopy bool
+	// accountVersion is the resource version of the ServiceAccount that the wanted copy was made with.
+	accountVersion string
+	warnings       binding.Warnings
+	// again is after how long another step is due although nothing has failed, or zero.
+	again time.Duration
 }
+
+func (s *step) key() binding.Key { return binding.Key{Kind: s.kind, Name: s.name} }
 
 func (s *step) run(ctx context.Context) (binding.Progress, error) {
 	if err := s.answerTombstones(ctx); err != nil {
 		return binding.Leaving, err
+	}
+	if s.kind.RunOnce && s.original != nil {
+		if err := s.dropInheritedRun(ctx); err != nil {
+			return binding.Waiting, err
+		}
 	}
 	return s.handler.sync(ctx, s)
 }
@@ -157,7 +172,7 @@ func (s *step) wroteCopy(o *translate.Object) error {
 	return nil
 }
 
-// wroteMark takes the result of setting or removing the copy's orphan mark.
+// wroteMark takes the result of a write that leaves the copy's content as it is.
 func (s *step) wroteMark(o *translate.Object, err error) error {
 	if err == nil {
 		s.see(o)
@@ -196,6 +211,6 @@ func (s *step) measure(unfinished bool) {
 	case s.changedCopy:
 		metrics.Synced(time.Since(since))
 	case unfinished:
-		s.binding.Edit(binding.Key{Kind: s.kind, Name: s.name}, func(e *binding.Entry) { e.NoteChange(since) })
+		s.binding.Edit(s.key(), func(e *binding.Entry) { e.NoteChange(since) })
 	}
 }

@@ -10,9 +10,12 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
+	"github.com/holdfast-dev/holdfast/internal/engine/notices"
+	"github.com/holdfast-dev/holdfast/internal/engine/order"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 	"github.com/holdfast-dev/holdfast/internal/kube/timing"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
 // endingDelay gathers the last steps of a withdrawal into one look at the namespace.
@@ -28,11 +31,13 @@ type stepper struct {
 	// started is when the runner began.
 	started       time.Time
 	healthChanged func()
+	lanes         *lanes
+	notices       *notices.Finder
 }
 
 func (st *stepper) newStep(l *lane, b *binding.Binding, name string, v binding.View, e binding.Entry) *step {
 	return &step{
-		hub: &st.hub, remote: &st.remote, tasks: st.tasks, timings: &st.timings, runnerStarted: st.started,
+		hub: &st.hub, remote: &st.remote, tasks: st.tasks, timings: &st.timings, runnerStarted: st.started, lanes: st.lanes, notices: st.notices,
 		kind: l.kind, handler: l.handler, binding: b, name: name, View: v, before: e, notes: e.Notes,
 		original: st.hub.Originals.Get(l.kind, b.Namespace, name),
 	}
@@ -58,8 +63,15 @@ func (st *stepper) sync(ctx context.Context, l *lane, name types.NamespacedName)
 
 	reached, err := s.run(ctx)
 	s.measure(err != nil || reached == binding.Waiting)
-	result := st.outcomeOf(ctx, s, reached, err)
-	b.Finish(key, before.Outcome, result)
+	result := binding.Result{Outcome: st.outcomeOf(ctx, s, reached, err), Version: watchcache.VersionOf(s.original), Warnings: s.warnings}
+	for _, waiting := range b.Finish(key, before.Result, result) {
+		if other := st.lanes.all()[waiting.Kind]; other != nil {
+			other.hurry(b, waiting.Name)
+		}
+	}
+	if s.again > 0 {
+		l.queue.AddAfter(name, s.again)
+	}
 	if result.Failure.Unauthorized != before.Failure.Unauthorized {
 		st.healthChanged()
 	}
@@ -75,7 +87,15 @@ func (st *stepper) sync(ctx context.Context, l *lane, name types.NamespacedName)
 // outcomeOf sums up a step, and reports its failure if that is new.
 func (st *stepper) outcomeOf(ctx context.Context, s *step, reached binding.Progress, err error) binding.Outcome {
 	result := binding.Outcome{Progress: reached, StatefulCopy: s.existing != nil && s.origin.Stateful}
+	fight := ""
+	if err == nil && (reached == binding.Waiting || reached == binding.Applied || reached == binding.Current) {
+		fight = s.fight()
+	}
 	switch {
+	case fight != "":
+		if result.Failure.Message, result.Reason = fight, v1alpha1.FailureFight; fight != s.before.Failure.Message {
+			s.warnOfFailure(result)
+		}
 	case err == nil && s.outcomeUnknown():
 		result.Failure.Message = "it may have run, and its outcome is not known; delete it, and create it anew if it is to run again"
 	case err == nil || errors.Is(err, target.ErrPaused):
@@ -85,6 +105,8 @@ func (st *stepper) outcomeOf(ctx context.Context, s *step, reached binding.Progr
 		result.Failure = target.FailureOf(err)
 		if errors.Is(err, errForeign) {
 			result.Reason = v1alpha1.FailureForeignName
+		} else if errors.Is(err, order.ErrBlocked) {
+			result.Reason = v1alpha1.FailureDependency
 		}
 		if message := result.Failure.Message; message != s.before.Failure.Message {
 			log.FromContext(ctx).Info("Cannot sync", "kind", s.kind.Name, "namespace", s.binding.Namespace, "name", s.name, "cause", message)
@@ -94,6 +116,6 @@ func (st *stepper) outcomeOf(ctx context.Context, s *step, reached binding.Progr
 		}
 		st.remote.Target.NoteFailure(err)
 	}
-	result.Service, result.Bound = s.service(result.Failed()), s.boundClaim()
+	result.Service, result.Bound = s.service(result.Failed() && result.Reason != v1alpha1.FailureFight), s.boundClaim()
 	return result
 }

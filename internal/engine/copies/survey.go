@@ -56,7 +56,7 @@ func (sv *surveyor) survey() error {
 	}
 	result := &retention.Survey{Missing: len(sv.missedAt), Total: len(counted)}
 	for _, s := range unsurveyed {
-		s.binding.Edit(binding.Key{Kind: s.kind, Name: s.name}, func(e *binding.Entry) { e.Survey = result })
+		s.binding.Edit(s.key(), func(e *binding.Entry) { e.Survey = result })
 		lanes[s.kind].enqueue(s.binding, s.name)
 	}
 	return nil

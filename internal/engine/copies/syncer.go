@@ -19,9 +19,11 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/engine/apis"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
+	"github.com/holdfast-dev/holdfast/internal/engine/notices"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
 	"github.com/holdfast-dev/holdfast/internal/engine/tokens"
+	"github.com/holdfast-dev/holdfast/internal/hub/fence"
 	"github.com/holdfast-dev/holdfast/internal/hub/history"
 	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
@@ -35,6 +37,7 @@ type Hub struct {
 	// Cache has the indexes of package lookup. Only Live is evidence.
 	Cache   client.Client
 	Live    client.Reader
+	Fence   *fence.Reader
 	History *history.Recorder
 	Removal removal.Detector
 	Tokens  *hubtoken.Issuer
@@ -95,8 +98,10 @@ func New(c Config) *Syncer {
 	steps := &stepper{
 		hub: c.Hub, remote: remote, bindings: c.Bindings, tasks: taskQueue,
 		timings: c.Timings, started: time.Now(), healthChanged: c.HealthChanged,
+		notices: notices.NewFinder(remote.Target, remote.Inventory, c.Bindings, c.Hub.Originals, c.Timings.MaxBackOff),
 	}
 	lanes := newLanes(remote, c.Hub.Originals, c.Timings, c.Spawn, steps.sync)
+	steps.lanes = lanes
 	changes := &Changes{
 		inventory: remote.Inventory, originals: c.Hub.Originals, orphans: c.Teardown.Orphans, tokens: c.Tokens,
 		bindings: c.Bindings, lanes: lanes, tasks: taskQueue, owner: remote.Target.Owner, syncTarget: remote.Target.SyncTarget,
@@ -105,6 +110,7 @@ func New(c Config) *Syncer {
 	c.Bindings.Follow(changes)
 	namespaces := &namespaces{
 		hub: c.Hub.Cache, events: c.Hub.Events, remote: remote, lanes: lanes, healthChanged: c.HealthChanged,
+		tasks: taskQueue, driftRepair: c.Timings.DriftRepair,
 		ending: &ending{
 			exits: c.Teardown.Exits, cleaner: c.Teardown.Cleaner, inventory: remote.Inventory,
 			lanes: lanes, tasks: taskQueue, replacementPoll: c.Timings.ReplacementPoll,
@@ -115,7 +121,7 @@ func New(c Config) *Syncer {
 		Changes: changes, Reporter: reporter,
 		remote: remote, bindings: c.Bindings, tokens: c.Hub.Tokens, lanes: lanes, orphans: c.Teardown.Orphans, spawn: c.Spawn,
 		tasks: &tasks{
-			queue: taskQueue, remote: remote, bindings: c.Bindings, orphans: c.Teardown.Orphans, namespaces: namespaces, reporter: reporter,
+			queue: taskQueue, remote: remote, bindings: c.Bindings, orphans: c.Teardown.Orphans, namespaces: namespaces, reporter: reporter, lanes: lanes,
 			surveyor: &surveyor{inventory: remote.Inventory, bindings: c.Bindings, lanes: lanes, steps: steps, missedAt: map[types.UID]time.Time{}},
 		},
 	}

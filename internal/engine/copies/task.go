@@ -27,6 +27,8 @@ const (
 	toSurvey
 	// toConfirmStateless reads live whether a namespace still holds state.
 	toConfirmStateless
+	// toReviewSelectors has the objects that select namespaces looked at again. It has no namespace.
+	toReviewSelectors
 )
 
 func namespaceTask(namespace string) task { return task{toSyncNamespace, namespace} }
@@ -39,6 +41,7 @@ type tasks struct {
 	namespaces *namespaces
 	surveyor   *surveyor
 	reporter   *Reporter
+	lanes      *lanes
 	orphans    *teardown.Orphans
 }
 
@@ -52,6 +55,8 @@ func (ts *tasks) do(ctx context.Context, t task) error {
 	}
 	var err error
 	switch b := ts.bindings.Get(t.namespace); {
+	case t.purpose == toReviewSelectors:
+		ts.lanes.requeueSelectors(ts.bindings.All())
 	case t.purpose == toSurvey:
 		err = ts.surveyor.survey()
 	case t.purpose == toSyncNamespace && b != nil:

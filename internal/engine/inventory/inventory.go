@@ -6,7 +6,9 @@ package inventory
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync/atomic"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -37,8 +39,13 @@ type Watch struct {
 	Resource v1alpha1.GroupResource
 }
 
-// Unserved reports whether the target does not have the resource at all.
-func (w Watch) Unserved() bool { return apierrors.IsNotFound(w.LastErr()) }
+// Unserved reports whether the target does not have the resource at all, or has Denied it.
+func (w Watch) Unserved() bool { return apierrors.IsNotFound(w.LastErr()) || w.Denied() }
+
+// Denied reports whether the resource is an optional one that Holdfast's role on the target does not cover.
+func (w Watch) Denied() bool {
+	return apierrors.IsForbidden(w.LastErr()) && translate.IsOptional(w.Resource)
+}
 
 // Copies is the cache of one kind's copies.
 type Copies struct {
@@ -81,9 +88,15 @@ func (i *Inventory) limitOf(kind *translate.Kind) func() int {
 }
 
 // Follow adds a cache for a kind's copies, which the caller has to run. Calls of Follow and Drop must not overlap.
-func (i *Inventory) Follow(kind *translate.Kind) *Copies {
+// deniedPause is how seldom the target is asked again for an optional kind that it has denied.
+func (i *Inventory) Follow(kind *translate.Kind, deniedPause time.Duration) *Copies {
+	if !kind.Optional {
+		deniedPause = 0
+	}
 	added := &Copies{Kind: kind, Watch: Watch{watchcache.New(i.target.CopiesOf(kind), watchcache.Options{
-		LabelSelector: i.target.Selector(),
+		// What a cluster makes for a Service takes the Service's labels, Holdfast's among them.
+		LabelSelector: strings.TrimSuffix(i.target.Selector()+","+kind.HandWritten(), ","),
+		DeniedPause:   deniedPause,
 		Trim:          translate.TrimCopy,
 		Pack:          true,
 		Limit:         i.limitOf(kind),

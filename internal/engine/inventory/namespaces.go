@@ -59,10 +59,13 @@ func (i *Inventory) IsState(claim *translate.Object) bool {
 	return origin.Stateful
 }
 
-// Autoscaled reports whether an autoscaler on the target names a copy.
-func (i *Inventory) Autoscaled(kind *translate.Kind, targetNamespace, name string) bool {
-	return kind.Scalable() && slices.ContainsFunc(i.Autoscalers.List(targetNamespace), func(autoscaler *translate.Object) bool {
+// AutoscalersOf returns the autoscalers on the target that name a copy.
+func (i *Inventory) AutoscalersOf(kind *translate.Kind, targetNamespace, name string) []*translate.Object {
+	if !kind.Scalable() {
+		return nil
+	}
+	return slices.DeleteFunc(i.Autoscalers.List(targetNamespace), func(autoscaler *translate.Object) bool {
 		scaledKind, scaledName := translate.ScaleTarget(autoscaler)
-		return scaledKind == kind.Name && scaledName == name
+		return scaledKind != kind.Name || scaledName != name
 	})
 }

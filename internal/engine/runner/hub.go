@@ -7,6 +7,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
+	"github.com/holdfast-dev/holdfast/internal/hub/fence"
 	"github.com/holdfast-dev/holdfast/internal/hub/history"
 	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
@@ -34,4 +35,7 @@ type Hub struct {
 	Policy     workspace.HubPolicy
 	Workspaces lookup.Workspaces
 	Timings    timing.Timings
+
+	// fence is set by NewPool.
+	fence *fence.Reader
 }

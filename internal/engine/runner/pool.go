@@ -13,6 +13,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/fence"
 )
 
 // Connection is what a runner is started with. A change in it takes a new runner.
@@ -46,6 +47,7 @@ type Pool struct {
 
 // NewPool returns a pool with no runners.
 func NewPool(logger logr.Logger, hub *Hub, observers Observers) *Pool {
+	hub.fence = fence.NewReader(hub.Live)
 	return &Pool{
 		logger: logger, hub: hub, widespread: &widespread{cache: hub.Cache}, observers: observers,
 		runners: map[client.ObjectKey]*Runner{}, byRef: map[v1alpha1.TargetReference]*Runner{},

@@ -55,7 +55,7 @@ func TestWhatPassesTheDoor(t *testing.T) {
 	ours, theirs := copyBy(t, testOwner), copyBy(t, otherOwner)
 	token := withUID(testOwner.TokenSecret("shop", translate.TokenMark{Name: translate.Grant{Account: "default"}.SecretName()}, translate.TokenFiles{}))
 	namespaceBy := func(owner translate.Owner) *translate.Object {
-		return withUID(translate.Namespace("shop", translate.Locator{Owner: owner, Namespace: "shop"}, ""))
+		return withUID(translate.Namespace("shop", translate.Locator{Owner: owner, Namespace: "shop"}, nil))
 	}
 	const notOurs = "it is not Holdfast's"
 

@@ -8,12 +8,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
+	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
 // Past is what a target's history says of a name.
@@ -55,7 +55,7 @@ func (t *Target) PastOf(ctx context.Context, resource schema.GroupVersionResourc
 	switch {
 	case err != nil:
 		return PastUntold, err
-	case found != nil || !atLeast(now, since):
+	case found != nil || !watchcache.AtLeast(now, since):
 		return PastMayHaveExisted, nil
 	case now == since:
 		return PastNeverExisted, nil
@@ -75,7 +75,7 @@ func (t *Target) PastOf(ctx context.Context, resource schema.GroupVersionResourc
 			return PastUntold, queue.ErrAgain
 		case event.Type != watch.Bookmark:
 			return PastMayHaveExisted, nil
-		case o != nil && atLeast(o.GetResourceVersion(), now):
+		case o != nil && watchcache.AtLeast(o.GetResourceVersion(), now):
 			return PastNeverExisted, nil
 		}
 	}
@@ -83,12 +83,6 @@ func (t *Target) PastOf(ctx context.Context, resource schema.GroupVersionResourc
 }
 
 func expired(err error) bool { return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) }
-
-// atLeast reports whether one resource version is known to be no older than another.
-func atLeast(version, other string) bool {
-	order, err := resourceversion.CompareResourceVersion(version, other)
-	return err == nil && order >= 0
-}
 
 // TakeTurn comes before a create that must not be repeated. On a link that has just failed, it lets
 // one caller through at a time, so that the next failure leaves only one create in doubt.

@@ -41,10 +41,10 @@ func (r *Rollbacks) Note(resource schema.GroupVersionResource, c watchcache.Chan
 	seen := witness{resource, o.GetNamespace(), o.GetName(), o.GetResourceVersion()}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.highest == "" || atLeast(seen.version, r.highest) {
+	if r.highest == "" || watchcache.AtLeast(seen.version, r.highest) {
 		r.highest = seen.version
 	}
-	if c.New != nil && (r.witness.version == "" || atLeast(seen.version, r.witness.version)) {
+	if c.New != nil && (r.witness.version == "" || watchcache.AtLeast(seen.version, r.witness.version)) {
 		r.witness = seen
 	} else if seen.version = r.witness.version; c.New == nil && seen == r.witness {
 		r.witness = witness{}
@@ -86,14 +86,14 @@ func (r *Rollbacks) sameHistory(ctx context.Context, before *doubted) (bool, err
 	w := before.witness
 	if w.version == "" {
 		_, now, err := r.Target.GetAt(ctx, Namespaces, "", metav1.NamespaceSystem)
-		return atLeast(now, before.highest), err
+		return watchcache.AtLeast(now, before.highest), err
 	}
 	objects := r.Target.Metadata().Resource(w.resource).Namespace(w.namespace)
 	shows := func(list *metav1.PartialObjectMetadataList) bool {
 		return len(list.Items) == 1 && list.Items[0].ResourceVersion == w.version
 	}
 	list, err := objects.List(ctx, named(w.name))
-	if err == nil && atLeast(list.ResourceVersion, before.highest) && !shows(list) {
+	if err == nil && watchcache.AtLeast(list.ResourceVersion, before.highest) && !shows(list) {
 		// It has changed since. The target may still be able to show that it was once as the cache had it.
 		then := named(w.name)
 		then.ResourceVersion, then.ResourceVersionMatch = before.highest, metav1.ResourceVersionMatchExact
@@ -104,5 +104,5 @@ func (r *Rollbacks) sameHistory(ctx context.Context, before *doubted) (bool, err
 	} else if err != nil {
 		return false, err
 	}
-	return atLeast(list.ResourceVersion, before.highest) && shows(list), nil
+	return watchcache.AtLeast(list.ResourceVersion, before.highest) && shows(list), nil
 }

@@ -63,33 +63,6 @@ func (w *Writer) write(request func(*clients) (*translate.Object, error)) (*tran
 	return request(w.target.clients)
 }
 
-// Apply creates or updates an object by server-side apply.
-func (w *Writer) Apply(ctx context.Context, resource schema.GroupVersionResource, o *translate.Object) (*translate.Object, error) {
-	return w.write(func(c *clients) (*translate.Object, error) {
-		return c.writeObjects.Resource(resource).Namespace(o.GetNamespace()).
-			Apply(ctx, o.GetName(), o, metav1.ApplyOptions{FieldManager: translate.FieldManager, Force: true})
-	})
-}
-
-// ApplyCopy is Apply, and returns the copy in the form that a watch through CopiesOf will bring.
-func (w *Writer) ApplyCopy(ctx context.Context, kind *translate.Kind, manifest *translate.Object) (*translate.Object, error) {
-	if !opaque(kind) {
-		return w.Apply(ctx, kind.GroupVersionResource, manifest)
-	}
-	return w.write(func(c *clients) (*translate.Object, error) {
-		body, err := json.Marshal(manifest.Object)
-		if err != nil {
-			return nil, err
-		}
-		o, err := c.writeMetadata.Resource(kind.GroupVersionResource).Namespace(manifest.GetNamespace()).
-			Patch(ctx, manifest.GetName(), types.ApplyPatchType, body, metav1.PatchOptions{FieldManager: translate.FieldManager, Force: new(true)})
-		if err != nil {
-			return nil, err
-		}
-		return withoutContent(kind, o), nil
-	})
-}
-
 // Create creates an object.
 func (w *Writer) Create(ctx context.Context, resource schema.GroupVersionResource, o *translate.Object) (*translate.Object, error) {
 	return w.write(func(c *clients) (*translate.Object, error) {

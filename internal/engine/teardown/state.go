@@ -49,12 +49,18 @@ func (i Inspector) HoldsState(ctx context.Context, targetNamespace string) (bool
 	return found != "", err
 }
 
+// syncs reports whether a resource is sent to the target, and the target takes it.
+func (i Inspector) syncs(resource v1alpha1.GroupResource) bool {
+	c := i.Inventory.OfResource(resource)
+	return c != nil && !c.Unserved()
+}
+
 // statefulCopy names one, or returns "".
 func (i Inspector) statefulCopy(ctx context.Context, resource schema.GroupVersionResource, targetNamespace string) (string, error) {
 	list, err := i.Target.Metadata().Resource(resource).Namespace(targetNamespace).List(ctx, metav1.ListOptions{LabelSelector: i.Target.Selector()})
 	// The target may refuse to list a resource that is not synced. The hub's originals then have to tell whether it holds state.
 	_, refused := errors.AsType[*apierrors.StatusError](err)
-	if apierrors.IsNotFound(err) || (refused && i.Inventory.OfResource(v1alpha1.GroupResource(resource.GroupResource())) == nil) {
+	if apierrors.IsNotFound(err) || (refused && !i.syncs(v1alpha1.GroupResource(resource.GroupResource()))) {
 		return "", nil
 	} else if err != nil {
 		return "", fmt.Errorf("listing %s: %w", resource.GroupResource(), err)
@@ -82,7 +88,7 @@ func (i Inspector) MountedSecrets(ctx context.Context, targetNamespace string) (
 	var names []string
 	for _, kind := range slices.DeleteFunc(kinds, func(k *translate.Kind) bool { return !k.HasPodTemplate() }) {
 		found, err := i.copiesIn(ctx, kind, targetNamespace)
-		if apierrors.IsNotFound(err) || (apierrors.IsForbidden(err) && i.Inventory.Of(kind) == nil) {
+		if apierrors.IsNotFound(err) || (apierrors.IsForbidden(err) && !i.syncs(kind.Ref())) {
 			continue
 		} else if err != nil {
 			return nil, err

@@ -98,13 +98,15 @@ func incidental(kind string, o *metav1.PartialObjectMetadata, namespaced map[sch
 		return true
 	case kind == translate.Claims.Name && !translate.IsEphemeral(o):
 		return false // Its data may be wanted, whoever owns it.
-	case kind == "ServiceAccount" && o.Name == "default", kind == "ConfigMap" && o.Name == translate.RootCAName:
+	case kind == "ServiceAccount" && o.Name == "default", kind == "ConfigMap" && o.Name == translate.RootCAName, translate.SystemMade(kind, o):
 		return true
 	case kind == "Secret" && o.Annotations[corev1.ServiceAccountNameKey] == "default" && strings.HasPrefix(o.Name, "default-"):
 		return true
 	case kind == "Secret" && translate.IsTokenName(o.Name) && o.Annotations[v1alpha1.TokenAnnotation] != "":
 		return true // Only there for the copies that mount it.
-	case kind == "Endpoints" && o.Labels[v1alpha1.OwnerLabel] != "":
+	case kind == "ConfigMap" && o.Labels["trust.cert-manager.io/bundle"] != "" && o.Labels[v1alpha1.OwnerLabel] == "":
+		return true // trust-manager puts its bundles in every namespace.
+	case kind == "Endpoints" && o.Labels[v1alpha1.OwnerLabel] != "" && o.Annotations[v1alpha1.OriginAnnotation] == "":
 		return true // Made from a Service of ours, whose labels it takes.
 	}
 	// An owner in the namespace is either judged itself, or gone, and then so is this.

@@ -23,6 +23,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
@@ -31,7 +32,7 @@ import (
 
 // Issuer issues tokens, and watches the ServiceAccounts that they are for, and those accounts' rights.
 type Issuer struct {
-	// Address is zero if pods get no in-cluster config. The issuer then watches nothing.
+	// Address is zero if pods get no in-cluster config. The issuer then watches only the ServiceAccounts.
 	Address translate.HubAddress
 	Renewal time.Duration
 	// OperatorNamespace holds the key of the authority that agents trust.
@@ -67,11 +68,12 @@ func (i *Issuer) Enabled() bool { return i.Address != translate.HubAddress{} }
 
 // Start watches ServiceAccounts and roles until ctx ends.
 func (i *Issuer) Start(ctx context.Context) error {
-	if !i.Enabled() {
-		return nil
+	caches := []*watchcache.Cache{i.accounts}
+	if i.Enabled() {
+		caches = append(caches, i.rights.caches()...)
 	}
 	var watches sync.WaitGroup
-	for _, cache := range append(i.rights.caches(), i.accounts) {
+	for _, cache := range caches {
 		watches.Go(func() { cache.Run(ctx) })
 	}
 	watches.Wait()
@@ -83,7 +85,7 @@ func (i *Issuer) NeedLeaderElection() bool { return false }
 
 // Await blocks until the hub's ServiceAccounts have been read. Before that, a nil from Account means nothing.
 func (i *Issuer) Await(ctx context.Context) error {
-	if !i.Enabled() || i.accounts.Synced() {
+	if i.accounts.Synced() {
 		return nil
 	}
 	select {
@@ -114,13 +116,17 @@ func (i *Issuer) accountChanged(c watchcache.Change) {
 	}
 }
 
-// Account returns the name, UID, annotations and automount setting of a cached ServiceAccount, or nil.
+// Account returns the identity, annotations, automount setting and pull secrets of a cached ServiceAccount, or nil.
 func (i *Issuer) Account(namespace, name string) *corev1.ServiceAccount {
 	o := i.accounts.Get(namespace, name)
 	if o == nil {
 		return nil
 	}
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, UID: o.GetUID(), Annotations: o.GetAnnotations()}}
+	account.ResourceVersion = o.GetResourceVersion()
+	for _, ref := range nested.Items(o.Object, "imagePullSecrets") {
+		account.ImagePullSecrets = append(account.ImagePullSecrets, corev1.LocalObjectReference{Name: nested.At[string](ref, "name")})
+	}
 	if automount, said := o.Object["automountServiceAccountToken"].(bool); said {
 		account.AutomountServiceAccountToken = &automount
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -55,7 +56,7 @@ func (s *Store) startWatch(kind *translate.Kind) {
 	ctx, stop := context.WithCancel(s.ctx)
 	w := &kindWatch{stop: stop, index: newIndex()}
 	options := watchcache.Options{
-		LabelSelector: "!" + v1alpha1.MirrorLabel,
+		LabelSelector: strings.TrimSuffix("!"+v1alpha1.MirrorLabel+","+kind.HandWritten(), ","),
 		Trim:          kind.TrimOriginal,
 		// Packing saves memory, and costs a decoding at each read. ConfigMaps and Secrets take
 		// the most memory and are seldom listed, whereas controllers list workloads often.
@@ -65,6 +66,9 @@ func (s *Store) startWatch(kind *translate.Kind) {
 	}
 	if kind == translate.Pods && s.policy.HasNodes {
 		options.Trim, options.Ignore = trimPod, runsOnHubNode
+	}
+	if s.policy.RunsControllers && (kind == translate.ReplicaSets || kind == translate.ReplicationControllers) {
+		options.Ignore = func(o *translate.Object) bool { return !Held(o) } // They stay on such a hub, which has many.
 	}
 	w.cache = watchcache.New(s.client.Resource(kind.GroupVersionResource), options)
 	s.watches[kind] = w

@@ -64,10 +64,10 @@ func (s *Store) Release(ctx context.Context, kind *translate.Kind, o *translate.
 	return err
 }
 
-// RecordRun writes on a Job or Pod which target may run it. An empty target removes that record.
+// RecordRun writes on a Job or Pod, in the hub namespace with that UID, which target may run it. An empty target removes that record.
 // The same write adds Holdfast's finalizer to an original that needs it.
-func (s *Store) RecordRun(ctx context.Context, kind *translate.Kind, o *translate.Object, target string) (*translate.Object, error) {
-	return s.send(ctx, kind, o, types.MergePatchType, runRecordPatch(kind, o, target))
+func (s *Store) RecordRun(ctx context.Context, kind *translate.Kind, o *translate.Object, namespace types.UID, target string) (*translate.Object, error) {
+	return s.send(ctx, kind, o, types.MergePatchType, runRecordPatch(kind, o, namespace, target))
 }
 
 // metadataPatch is a merge patch of an object's metadata. A nil annotation is removed.
@@ -79,14 +79,15 @@ type metadataPatch struct {
 	} `json:"metadata"`
 }
 
-func runRecordPatch(kind *translate.Kind, o *translate.Object, target string) metadataPatch {
+func runRecordPatch(kind *translate.Kind, o *translate.Object, namespace types.UID, target string) metadataPatch {
 	var patch metadataPatch
 	patch.Metadata.ResourceVersion = o.GetResourceVersion()
-	patch.Metadata.Annotations = map[string]*string{v1alpha1.RunOnAnnotation: nil}
+	patch.Metadata.Annotations = map[string]*string{v1alpha1.RunOnAnnotation: nil, v1alpha1.RunOfAnnotation: nil}
 	if target == "" {
 		return patch
 	}
 	patch.Metadata.Annotations[v1alpha1.RunOnAnnotation] = &target
+	patch.Metadata.Annotations[v1alpha1.RunOfAnnotation] = new(translate.RunOf(o, namespace))
 	// The hub refuses a new finalizer on an object that is being deleted.
 	if kind.NeedsFinalizer(o) && !Held(o) && o.GetDeletionTimestamp() == nil {
 		patch.Metadata.Finalizers = append(o.GetFinalizers(), v1alpha1.SyncFinalizer)
@@ -107,8 +108,12 @@ type operation struct {
 }
 
 func (s *Store) patch(ctx context.Context, kind *translate.Kind, o *translate.Object, op operation, subresources ...string) (*translate.Object, error) {
-	precondition := operation{"replace", "/metadata/resourceVersion", o.GetResourceVersion()}
-	return s.send(ctx, kind, o, types.JSONPatchType, []operation{precondition, op}, subresources...)
+	return s.send(ctx, kind, o, types.JSONPatchType, []operation{atVersionOf(o), op}, subresources...)
+}
+
+// atVersionOf makes a patch fail with a conflict if the original has changed since it was read.
+func atVersionOf(o *translate.Object) operation {
+	return operation{"replace", "/metadata/resourceVersion", o.GetResourceVersion()}
 }
 
 func (s *Store) send(ctx context.Context, kind *translate.Kind, o *translate.Object, as types.PatchType, body any, subresources ...string) (*translate.Object, error) {

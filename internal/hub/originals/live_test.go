@@ -156,8 +156,10 @@ func TestEveryWriteNamesTheVersionThatWasRead(t *testing.T) {
 			"PATCH secrets/web", setAtVersion("7", "/metadata/finalizers", "["+other+"]"),
 		},
 		"RecordRun": {
-			object(held), func(s *Store, o *translate.Object) error { return errorOf(s.RecordRun(ctx, translate.Pods, o, "east")) },
-			"PATCH pods/web", `{"metadata": {"resourceVersion": "7", "annotations": {"` + v1alpha1.RunOnAnnotation + `": "east"}}}`,
+			object(held), func(s *Store, o *translate.Object) error {
+				return errorOf(s.RecordRun(ctx, translate.Pods, o, "place", "east"))
+			},
+			"PATCH pods/web", `{"metadata": {"resourceVersion": "7", "annotations": {"` + v1alpha1.RunOnAnnotation + `": "east", "` + v1alpha1.RunOfAnnotation + `": "shop/web uid place"}}}`,
 		},
 		"SetStatus": {
 			object(), func(s *Store, o *translate.Object) error {

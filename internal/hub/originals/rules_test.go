@@ -108,9 +108,9 @@ func TestRunRecordPatch(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			annotations := map[string]any{v1alpha1.RunOnAnnotation: nil}
+			annotations := map[string]any{v1alpha1.RunOnAnnotation: nil, v1alpha1.RunOfAnnotation: nil}
 			if test.target != "" {
-				annotations[v1alpha1.RunOnAnnotation] = test.target
+				annotations[v1alpha1.RunOnAnnotation], annotations[v1alpha1.RunOfAnnotation] = test.target, "shop/web uid place"
 			}
 			metadata := map[string]any{"resourceVersion": "7", "annotations": annotations}
 			if test.finalizers != nil {
@@ -118,7 +118,7 @@ func TestRunRecordPatch(t *testing.T) {
 			}
 			want, err := json.Marshal(map[string]any{"metadata": metadata})
 			g.Expect(err).NotTo(HaveOccurred())
-			g.Expect(json.Marshal(runRecordPatch(test.kind, test.original, test.target))).To(MatchJSON(want))
+			g.Expect(json.Marshal(runRecordPatch(test.kind, test.original, "place", test.target))).To(MatchJSON(want))
 		})
 	}
 }

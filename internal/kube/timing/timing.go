@@ -20,6 +20,10 @@ type Timings struct {
 	ReplacementPoll time.Duration
 	// PodReplacement is how long a cluster hub's controllers get to replace the Pods that a restore of a target has lost.
 	PodReplacement time.Duration
+	// DriftRepair is the longest wait before a change that keeps being made on a target is undone again.
+	DriftRepair time.Duration
+	// AutoscalerPeriod is how long the replicas that a user gives an autoscaled original stay there, as they do until an autoscaler's next look.
+	AutoscalerPeriod time.Duration
 	// RightsCheck is how long the hub's word on a Placement's author holds. A right that is taken away counts for twice that at most.
 	RightsCheck time.Duration
 }
@@ -27,13 +31,15 @@ type Timings struct {
 // Default returns the timings that users get.
 func Default() Timings {
 	return Timings{
-		MaxBackOff:      20 * time.Second,
-		LateCreate:      5 * time.Second,
-		NamespaceSetUp:  10 * time.Second,
-		DiscoveryLag:    10 * time.Second,
-		ImportRetry:     3 * time.Second,
-		ReplacementPoll: 3 * time.Second,
-		PodReplacement:  time.Minute,
-		RightsCheck:     25 * time.Second,
+		MaxBackOff:       20 * time.Second,
+		LateCreate:       5 * time.Second,
+		NamespaceSetUp:   10 * time.Second,
+		DiscoveryLag:     10 * time.Second,
+		ImportRetry:      3 * time.Second,
+		ReplacementPoll:  3 * time.Second,
+		PodReplacement:   time.Minute,
+		DriftRepair:      time.Minute,
+		AutoscalerPeriod: 15 * time.Second,
+		RightsCheck:      25 * time.Second,
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -52,6 +53,8 @@ type Options struct {
 	// Limit returns how many objects may be kept. With more, the cache
 	// stays as it is, and fails with ErrTooMany until a later list fits.
 	Limit func() int
+	// DeniedPause is how long to wait, after the cluster has forbidden a request, before listing again.
+	DeniedPause time.Duration
 	// OnChange is called, in order, after each change is visible.
 	OnChange func(Change)
 	// OnList is called, in the goroutine of Run, after each list that the cache accepts. Trim may by
@@ -125,6 +128,12 @@ func (c *Cache) follow(ctx context.Context) {
 }
 
 func (c *Cache) list(ctx context.Context, opts metav1.ListOptions) (runtime.Object, error) {
+	if opts.Continue == "" && apierrors.IsForbidden(c.LastErr()) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(c.opts.DeniedPause):
+		}
+	}
 	opts.LabelSelector = c.opts.LabelSelector
 	c.unwatched()
 	if opts.Continue == "" && c.beginList() {

@@ -168,6 +168,22 @@ spec:
                     - message: must be a duration of at least 2s
                       rule: duration(self) >= duration('2s')
                 type: object
+              namespaceLabels:
+                description: |-
+                  NamespaceLabels lists the keys of the hub namespaces' labels that their copies get as they are, such
+                  as istio-injection. Whoever may label a namespace on the hub then decides what those switch on and off.
+                items:
+                  maxLength: 317
+                  pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: set
+                x-kubernetes-validations:
+                - message: a namespace's name, its Pod Security labels and Holdfast's
+                    own labels cannot be listed
+                  rule: self.all(k, k != 'kubernetes.io/metadata.name' && !k.startsWith('pod-security.kubernetes.io/')
+                    && !k.contains('workload.kcp.io/'))
               namespaceNames:
                 default: Keep
                 description: |-
