@@ -42,36 +42,14 @@ if [[ -n ${E2E_HUB_KUBECONFIG:-}${E2E_TARGET_KUBECONFIG:-} ]]; then
     E2E_HUB_KUBECONFIG="$(realpath "$E2E_HUB_KUBECONFIG")" E2E_TARGET_KUBECONFIG="$(realpath "$E2E_TARGET_KUBECONFIG")" "${ginkgo[@]}" --fail-on-empty "$out/e2e.test"
 fi
 
-rig=$PWD/hack/realnode.sh
+source hack/righubs.sh
 "$rig" check || die "FAILED: NO END-TO-END TEST HAS RUN. This machine cannot run the rig, so set E2E_HUB_KUBECONFIG and E2E_TARGET_KUBECONFIG: see docs/e2e.md"
 build dist
 (cd "$out/dist" && sha256sum --check --strict --quiet checksums.txt)
 make --silent image VERSION=e2e ASSETS="$ASSETS_DIR" IMAGE_DIR="$out" IMG=localhost/holdfast:old HUB_IMG=localhost/holdfast-hub:old
 
-scratch=$(mktemp -d)
-export RIG=$scratch/rig
-stop() {
-  trap '' INT TERM
-  rm -rf "$out/logs"
-  mkdir "$out/logs"
-  cp "$RIG"/log/* "$RIG/start/hub/logs/operator.log" "$out/logs" 2>/dev/null || true
-  "$rig" down
-  rm -r "$scratch"
-}
-trap stop EXIT
-trap 'exit 1' INT TERM
-"$rig" up
+start_rig "$out/logs"
 for name in holdfast holdfast-hub; do "$rig" image "$out/$name.tar" "localhost/$name":{old,new}; done
-hub_address=$("$rig" address)
-
-# await_hub NAME TEXT
-await_hub() {
-  local end=$((SECONDS + 180))
-  until grep -qs "$2" "$RIG/log/$1.log"; do
-    ((SECONDS < end)) && ! grep -s '^holdfast: ' "$RIG/log/$1.log" >&2 || die "the $1 hub did not start"
-    sleep 0.5
-  done
-}
 
 # suite HUB_KUBECONFIG [VARIABLE=VALUE...]
 suite() {
@@ -82,23 +60,12 @@ suite() {
 
 # The hub has no programs but those of the archives.
 on_control_plane() {
-  "$rig" beside control-plane env PATH= KUBEBUILDER_ASSETS= "$out/holdfast" start --data-dir "$RIG/start" \
-    --external-hostname "$hub_address" --hub-token-renewal 15s
-  await_hub control-plane "The hub is ready"
+  start_control_plane_hub "$out/holdfast" --hub-token-renewal 15s
   suite "$RIG/start/admin.kubeconfig" E2E_SHORT_TOKEN_RENEWAL=true
 }
 
-# The operator has only its generated RBAC, and the defaults of its kubelet endpoint.
 on_cluster() {
-  local admin=("$rig" run kubectl --kubeconfig "$RIG/hub.kubeconfig") token
-  "${admin[@]}" apply --server-side -k config/crd >/dev/null
-  "${admin[@]}" apply --server-side -k config/rbac >/dev/null
-  "${admin[@]}" wait --for condition=Established --all customresourcedefinitions >/dev/null
-  token=$("${admin[@]}" -n holdfast-system create token holdfast-operator)
-  sed "s|^users: .*|users: [{name: admin, user: {token: $token}}]|" "$RIG/hub.kubeconfig" >"$RIG/operator.kubeconfig"
-  "$rig" beside cluster "$out/holdfast" operator --kubeconfig "$RIG/operator.kubeconfig" --hub-kind cluster \
-    --hub-url "https://$hub_address:6443" --agent-url "https://$hub_address:8443"
-  await_hub cluster "The operator is ready"
+  start_cluster_hub "$out/holdfast"
   suite "$RIG/hub.kubeconfig"
 }
 

@@ -9,6 +9,8 @@
 #   realnode.sh beside NAME CMD...     start CMD on the other machine, logging to log/NAME.log
 #   realnode.sh address                print the other machine's address
 #   realnode.sh image TAR NAME ALIAS   import the image NAME from an archive, also as ALIAS
+#   realnode.sh busybox NAME JSON DIR  import busybox, with DIR's files added, as the image NAME;
+#                                      JSON is fields of its config, such as '"Cmd": ["sh"]'
 #   realnode.sh down                   stop everything, and delete the state folder
 #
 #   RIG          the state folder, with node.kubeconfig, hub.kubeconfig and log/
@@ -72,7 +74,7 @@ fetch_tools() {
   echo "${PACKAGES[*]}" >"$TOOLS/.pin"
 }
 
-# make_image ROOTFS TAG ENTRYPOINT_JSON OUT writes an archive with one layer.
+# make_image ROOTFS TAG CONFIG_FIELDS OUT writes an archive with one layer.
 make_image() {
   local dir sum
   dir=$(mktemp -d -p "$RIG/tmp")
@@ -80,7 +82,7 @@ make_image() {
   sum=$(sha256sum <"$dir/layer.tar")
   cat >"$dir/config.json" <<E
 {"architecture": "$(dpkg --print-architecture)", "os": "linux",
- "config": {"Env": ["PATH=/bin"], "Entrypoint": $3},
+ "config": {"Env": ["PATH=/bin"], $3},
  "rootfs": {"type": "layers", "diff_ids": ["sha256:${sum%% *}"]}}
 E
   echo "[{\"Config\":\"config.json\",\"RepoTags\":[\"$2\"],\"Layers\":[\"layer.tar\"]}]" >"$dir/manifest.json"
@@ -96,10 +98,10 @@ make_images() {
   for applet in $("$root/bin/busybox" --list); do
     [[ $applet == busybox ]] || ln -s busybox "$root/bin/$applet"
   done
-  make_image "$root" $PAUSE '["sleep", "2147483647"]' "$RIG/images/pause.tar"
+  make_image "$root" $PAUSE '"Entrypoint": ["sleep", "2147483647"]' "$RIG/images/pause.tar"
   # These two differ in their digests, so that a container can change from one to the other.
-  make_image "$root" localhost/busybox:first '["sh"]' "$RIG/images/first.tar"
-  make_image "$root" localhost/busybox:second '["ash"]' "$RIG/images/second.tar"
+  make_image "$root" localhost/busybox:first '"Entrypoint": ["sh"]' "$RIG/images/first.tar"
+  make_image "$root" localhost/busybox:second '"Entrypoint": ["ash"]' "$RIG/images/second.tar"
 }
 
 # make_pki NAME IP: a CA, a serving and an admin certificate, NAME.kubeconfig.
@@ -269,7 +271,7 @@ start_api() {
   spawn "$1" "$1-apiserver" kube-apiserver --etcd-servers http://127.0.0.1:2379 \
     --advertise-address "$2" --service-cluster-ip-range $SVC_CIDR \
     --tls-cert-file "$pki/server.crt" --tls-private-key-file "$pki/server.key" \
-    --client-ca-file "$pki/ca.crt" --authorization-mode RBAC \
+    --client-ca-file "$pki/ca.crt" --authorization-mode RBAC --allow-privileged \
     --service-account-issuer "https://$2:6443" \
     --service-account-key-file "$pki/sa.key" --service-account-signing-key-file "$pki/sa.key" \
     --kubelet-client-certificate "$pki/admin.crt" --kubelet-client-key "$pki/admin.key" \
@@ -337,6 +339,16 @@ image() {
   ctr -a "$CRI" -n k8s.io images tag "${@:2}" >/dev/null
 }
 
+busybox() {
+  local dir
+  dir=$(mktemp -d -p "$RIG/tmp")
+  cp -a "$RIG/tmp/rootfs" "$dir"
+  cp -a --remove-destination "${3:?folder}/." "$dir/rootfs"
+  make_image "$dir/rootfs" "$1" "$2" "$dir/image.tar"
+  load "$dir/image.tar"
+  rm -r "$dir"
+}
+
 up() {
   check
   [[ ! -e $RIG ]] || die "$RIG exists: run 'down' first"
@@ -385,7 +397,7 @@ down() {
 }
 
 case ${1:-} in
-  check | up | down | run | beside | image) "$@" ;;
+  check | up | down | run | beside | image | busybox) "$@" ;;
   address) echo $HUB_IP ;;
   _init) init ;;
   *) sed -n '2,/^set /s/^# \?//p' "$SELF" >&2; exit 2 ;;
