@@ -82,7 +82,7 @@ make_image() {
   sum=$(sha256sum <"$dir/layer.tar")
   cat >"$dir/config.json" <<E
 {"architecture": "$(dpkg --print-architecture)", "os": "linux",
- "config": {"Env": ["PATH=/bin"], $3},
+ "config": {"Env": ["PATH=/usr/local/bin:/bin"], $3},
  "rootfs": {"type": "layers", "diff_ids": ["sha256:${sum%% *}"]}}
 E
   echo "[{\"Config\":\"config.json\",\"RepoTags\":[\"$2\"],\"Layers\":[\"layer.tar\"]}]" >"$dir/manifest.json"
@@ -194,6 +194,8 @@ make_cgroups() {
     mkdir "$dir"
     [[ $ctl == name=* ]] && ctl=none,$ctl
     echo "$dir $mnt $type ${ctl:-rw}" >>"$RIG/cgroups"
+    # By default a whole cgroup weighs as much as one thread beside it, so a busy machine would starve the rig's servers.
+    [[ ! -e $dir/cpu.shares ]] || echo $((16 * 1024)) >"$dir/cpu.shares"
     if [[ $ctl == cpuset ]]; then
       cat "$dir/../cpuset.cpus" >"$dir/cpuset.cpus"
       cat "$dir/../cpuset.mems" >"$dir/cpuset.mems"
@@ -210,7 +212,11 @@ confine() {
   # Hard-coded paths go to the state folder; the rest of the disk is read-only.
   # /run goes first, with -n, or mount(8) leaves a /run/mount on the machine.
   mount -n -t tmpfs -o mode=755 tmpfs /run
-  mount --bind "$RIG" "$RIG"
+  # Pods may make host paths in /tmp. Those stay in memory, over the machine's own files.
+  mkdir /run/{rig,tmp-upper,tmp-work}
+  mount --bind "$RIG" /run/rig
+  mount -t overlay -o lowerdir=/tmp,upperdir=/run/tmp-upper,workdir=/run/tmp-work overlay /tmp
+  mount --move /run/rig "$RIG"
   mount --bind "$RIG/var/lib" /var/lib
   mount --bind "$RIG/var/log" /var/log
   mount --bind /dev/null /etc/resolv.conf
@@ -329,8 +335,10 @@ enter() {
 
 run() { enter --net "$@"; }
 
-# CMD joins the rig's processes, and so ends with them.
-beside() { enter --mount --pid nsenter --net=/run/netns/hub "${@:2}" </dev/null >"$RIG/log/${1:?name}.log" 2>&1 & }
+join_cgroups() { while read -r dir _; do echo $BASHPID >"$dir/cgroup.procs"; done <"$RIG/cgroups"; }
+
+# CMD joins the rig's processes, and so shares their processor time and ends with them.
+beside() { (join_cgroups && enter --mount --pid nsenter --net=/run/netns/hub "${@:2}") </dev/null >"$RIG/log/${1:?name}.log" 2>&1 & }
 
 load() { ctr -a "$CRI" -n k8s.io images import "$1" >/dev/null; }
 
@@ -365,7 +373,7 @@ up() {
   cp "$SELF" "$RIG/realnode.sh" # bash reads as it goes: keep PID 1 off the original
   : >"$RIG/log/init.log"
   (
-    while read -r dir _; do echo $BASHPID >"$dir/cgroup.procs"; done <"$RIG/cgroups"
+    join_cgroups
     cd /
     exec setsid env -i PATH="$PATH" RIG="$RIG" ASSETS_DIR="$ASSETS_DIR" \
       unshare --mount --propagation private --net --uts --ipc --cgroup \
