@@ -133,7 +133,7 @@ bench: build assets ## Measure speed, requests and memory against direct writes.
 bench-tunnel: assets ## Compare the tunnel with a direct connection, and weigh an idle agent.
 	KUBEBUILDER_ASSETS='$(ASSETS)' go test ./test/bench/tunnel -run '^$$' -bench Tunnel -benchtime 20x
 
-include hack/release.mk hack/deploy.mk hack/docs.mk
+include hack/release.mk hack/deploy.mk hack/docs.mk hack/conformance.mk
 
 bin/tools/%: hack/tools/%/go.mod
 	go build -C hack/tools/$* -o '$(CURDIR)/$@' tool
