@@ -9,6 +9,8 @@
 #   realnode.sh beside NAME CMD...     start CMD on the other machine, logging to log/NAME.log
 #   realnode.sh address                print the other machine's address
 #   realnode.sh image TAR NAME ALIAS   import the image NAME from an archive, also as ALIAS
+#   realnode.sh busybox NAME JSON DIR  import busybox, with DIR's files added, as the image NAME;
+#                                      JSON is fields of its config, such as '"Cmd": ["sh"]'
 #   realnode.sh down                   stop everything, and delete the state folder
 #
 #   RIG          the state folder, with node.kubeconfig, hub.kubeconfig and log/
@@ -72,7 +74,7 @@ fetch_tools() {
   echo "${PACKAGES[*]}" >"$TOOLS/.pin"
 }
 
-# make_image ROOTFS TAG ENTRYPOINT_JSON OUT writes an archive with one layer.
+# make_image ROOTFS TAG CONFIG_FIELDS OUT writes an archive with one layer.
 make_image() {
   local dir sum
   dir=$(mktemp -d -p "$RIG/tmp")
@@ -80,7 +82,7 @@ make_image() {
   sum=$(sha256sum <"$dir/layer.tar")
   cat >"$dir/config.json" <<E
 {"architecture": "$(dpkg --print-architecture)", "os": "linux",
- "config": {"Env": ["PATH=/bin"], "Entrypoint": $3},
+ "config": {"Env": ["PATH=/usr/local/bin:/bin"], $3},
  "rootfs": {"type": "layers", "diff_ids": ["sha256:${sum%% *}"]}}
 E
   echo "[{\"Config\":\"config.json\",\"RepoTags\":[\"$2\"],\"Layers\":[\"layer.tar\"]}]" >"$dir/manifest.json"
@@ -96,10 +98,10 @@ make_images() {
   for applet in $("$root/bin/busybox" --list); do
     [[ $applet == busybox ]] || ln -s busybox "$root/bin/$applet"
   done
-  make_image "$root" $PAUSE '["sleep", "2147483647"]' "$RIG/images/pause.tar"
+  make_image "$root" $PAUSE '"Entrypoint": ["sleep", "2147483647"]' "$RIG/images/pause.tar"
   # These two differ in their digests, so that a container can change from one to the other.
-  make_image "$root" localhost/busybox:first '["sh"]' "$RIG/images/first.tar"
-  make_image "$root" localhost/busybox:second '["ash"]' "$RIG/images/second.tar"
+  make_image "$root" localhost/busybox:first '"Entrypoint": ["sh"]' "$RIG/images/first.tar"
+  make_image "$root" localhost/busybox:second '"Entrypoint": ["ash"]' "$RIG/images/second.tar"
 }
 
 # make_pki NAME IP: a CA, a serving and an admin certificate, NAME.kubeconfig.
@@ -192,6 +194,8 @@ make_cgroups() {
     mkdir "$dir"
     [[ $ctl == name=* ]] && ctl=none,$ctl
     echo "$dir $mnt $type ${ctl:-rw}" >>"$RIG/cgroups"
+    # By default a whole cgroup weighs as much as one thread beside it, so a busy machine would starve the rig's servers.
+    [[ ! -e $dir/cpu.shares ]] || echo $((16 * 1024)) >"$dir/cpu.shares"
     if [[ $ctl == cpuset ]]; then
       cat "$dir/../cpuset.cpus" >"$dir/cpuset.cpus"
       cat "$dir/../cpuset.mems" >"$dir/cpuset.mems"
@@ -208,7 +212,11 @@ confine() {
   # Hard-coded paths go to the state folder; the rest of the disk is read-only.
   # /run goes first, with -n, or mount(8) leaves a /run/mount on the machine.
   mount -n -t tmpfs -o mode=755 tmpfs /run
-  mount --bind "$RIG" "$RIG"
+  # Pods may make host paths in /tmp. Those stay in memory, over the machine's own files.
+  mkdir /run/{rig,tmp-upper,tmp-work}
+  mount --bind "$RIG" /run/rig
+  mount -t overlay -o lowerdir=/tmp,upperdir=/run/tmp-upper,workdir=/run/tmp-work overlay /tmp
+  mount --move /run/rig "$RIG"
   mount --bind "$RIG/var/lib" /var/lib
   mount --bind "$RIG/var/log" /var/log
   mount --bind /dev/null /etc/resolv.conf
@@ -269,7 +277,7 @@ start_api() {
   spawn "$1" "$1-apiserver" kube-apiserver --etcd-servers http://127.0.0.1:2379 \
     --advertise-address "$2" --service-cluster-ip-range $SVC_CIDR \
     --tls-cert-file "$pki/server.crt" --tls-private-key-file "$pki/server.key" \
-    --client-ca-file "$pki/ca.crt" --authorization-mode RBAC \
+    --client-ca-file "$pki/ca.crt" --authorization-mode RBAC --allow-privileged \
     --service-account-issuer "https://$2:6443" \
     --service-account-key-file "$pki/sa.key" --service-account-signing-key-file "$pki/sa.key" \
     --kubelet-client-certificate "$pki/admin.crt" --kubelet-client-key "$pki/admin.key" \
@@ -327,14 +335,26 @@ enter() {
 
 run() { enter --net "$@"; }
 
-# CMD joins the rig's processes, and so ends with them.
-beside() { enter --mount --pid nsenter --net=/run/netns/hub "${@:2}" </dev/null >"$RIG/log/${1:?name}.log" 2>&1 & }
+join_cgroups() { while read -r dir _; do echo $BASHPID >"$dir/cgroup.procs"; done <"$RIG/cgroups"; }
+
+# CMD joins the rig's processes, and so shares their processor time and ends with them.
+beside() { (join_cgroups && enter --mount --pid nsenter --net=/run/netns/hub "${@:2}") </dev/null >"$RIG/log/${1:?name}.log" 2>&1 & }
 
 load() { ctr -a "$CRI" -n k8s.io images import "$1" >/dev/null; }
 
 image() {
   load "${1:?archive}"
   ctr -a "$CRI" -n k8s.io images tag "${@:2}" >/dev/null
+}
+
+busybox() {
+  local dir
+  dir=$(mktemp -d -p "$RIG/tmp")
+  cp -a "$RIG/tmp/rootfs" "$dir"
+  cp -a --remove-destination "${3:?folder}/." "$dir/rootfs"
+  make_image "$dir/rootfs" "$1" "$2" "$dir/image.tar"
+  load "$dir/image.tar"
+  rm -r "$dir"
 }
 
 up() {
@@ -353,7 +373,7 @@ up() {
   cp "$SELF" "$RIG/realnode.sh" # bash reads as it goes: keep PID 1 off the original
   : >"$RIG/log/init.log"
   (
-    while read -r dir _; do echo $BASHPID >"$dir/cgroup.procs"; done <"$RIG/cgroups"
+    join_cgroups
     cd /
     exec setsid env -i PATH="$PATH" RIG="$RIG" ASSETS_DIR="$ASSETS_DIR" \
       unshare --mount --propagation private --net --uts --ipc --cgroup \
@@ -385,7 +405,7 @@ down() {
 }
 
 case ${1:-} in
-  check | up | down | run | beside | image) "$@" ;;
+  check | up | down | run | beside | image | busybox) "$@" ;;
   address) echo $HUB_IP ;;
   _init) init ;;
   *) sed -n '2,/^set /s/^# \?//p' "$SELF" >&2; exit 2 ;;
