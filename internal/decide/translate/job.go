@@ -46,12 +46,7 @@ func jobKeep(c *Copy, existing *Object) {
 	c.spec()["template"] = runtime.DeepCopyJSON(nested.At[fields](existing.Object, "spec", "template"))
 }
 
-// jobUp keeps the hub's start time. The hub lets it change only while the Job is suspended, and the original's status may have skipped that state.
-func jobUp(status, hubs fields) {
-	if start := hubs["startTime"]; start != nil {
-		status["startTime"] = start
-	}
-}
+func jobUp(status, hubs fields) { FitJobStatus(status, hubs) }
 
 func cronJobDown(c *Copy, _ *Object, to Destination) error {
 	if to.Standby {
@@ -102,9 +97,7 @@ func OutcomeUnknown(job *Object, message string, now time.Time) Status {
 	// and does not let that one be withdrawn: a Job that had met its success
 	// criteria did succeed.
 	conditions := nested.At[[]any](status, "conditions")
-	has := func(t batchv1.JobConditionType) bool {
-		return slices.ContainsFunc(nested.Items(status, "conditions"), func(c fields) bool { return c["type"] == string(t) && c["status"] == "True" })
-	}
+	has := func(t batchv1.JobConditionType) bool { return trueCondition(status, t) != nil }
 	add := func(t batchv1.JobConditionType, reason string) {
 		conditions = append(conditions, fields{"type": string(t), "status": "True", "reason": reason,
 			"message": message, "lastProbeTime": stamp, "lastTransitionTime": stamp})
