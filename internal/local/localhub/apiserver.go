@@ -81,7 +81,8 @@ func (c *Cluster) apiServerArgs() []string {
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file=" + c.path("pki/service-accounts.key"),
 		"--service-account-signing-key-file=" + c.path("pki/service-accounts.key"),
-		"--service-cluster-ip-range=10.96.0.0/16",
+		// Nothing routes these addresses. With both families, the choice is left to the cluster that runs the Service.
+		"--service-cluster-ip-range=10.96.0.0/16,fd00:10:96::/112",
 		"--allow-privileged",
 		"--etcd-servers=" + strings.Join(etcd.Servers, ","),
 		"--etcd-cafile=" + etcd.CAFile,
