@@ -2,7 +2,7 @@
 # Provides the programs that `holdfast start` and the tests run. It needs no root.
 #
 #   hack/assets.sh [kubernetes] [etcd] [kwok]      (default: these three)
-#   hack/assets.sh skew                            an older API server, for tests, in skew/
+#   hack/assets.sh skew                            the oldest supported target, for tests, in skew/
 #   hack/assets.sh helm                            Helm, for the chart's tests
 #   hack/assets.sh node                            kubelet and kube-proxy, for hack/realnode.sh
 #
@@ -15,7 +15,7 @@ set -euo pipefail
 kubernetes_version=1.34.3
 kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
 conda_packages=(kubernetes-server kubernetes-client)
-readonly skew_version=1.31.4 helm_version=4.2.0
+readonly skew_version=1.30.3 helm_version=4.2.0
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 mkdir -p "${ASSETS_DIR:=$root/bin/assets}"
@@ -158,12 +158,12 @@ sha256() {
   esac
 }
 
-# provide_skew makes a folder with all that a bare cluster of the older version needs.
+# provide_skew makes a folder with all that a cluster of the oldest supported version needs.
 provide_skew() (
-  assets=$assets/skew kubernetes_version=$skew_version kubernetes_programs=(kube-apiserver)
+  assets=$assets/skew kubernetes_version=$skew_version kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler)
   mkdir -p "$assets"
   provide kubernetes "$kubernetes_version" "${kubernetes_programs[@]}"
-  ln -sf ../etcd ../kubectl "$assets"
+  ln -sf ../etcd ../kubectl ../kwok "$assets"
 )
 
 (($#)) || set -- kubernetes etcd kwok

@@ -19,6 +19,8 @@ const (
 	// ConditionMassLoss is present on a target that was lost together with most
 	// of its workspace's targets. It then fails over only on drain.
 	ConditionMassLoss = "MassLoss"
+	// ConditionVersionUnsupported is present on a target whose Kubernetes is older than Holdfast supports. It is synced all the same.
+	ConditionVersionUnsupported = "VersionUnsupported"
 	// ConditionDeletionWaiting is present on a SyncTarget or an Assignment while
 	// a deletion on the hub waits for the target, and says until when.
 	ConditionDeletionWaiting = "DeletionWaiting"
@@ -59,6 +61,7 @@ const (
 	ReasonDiscovered           = "Discovered"
 	ReasonDiscoveryFailed      = "DiscoveryFailed"
 	ReasonLostTogether         = "LostTogether"
+	ReasonTooOld               = "TooOld"
 )
 
 // Reasons of an APIExport.

@@ -5,6 +5,6 @@ type: application
 version: 0.1.0
 appVersion: latest
 # For ValidatingAdmissionPolicy, and a preStop hook that needs no shell.
-kubeVersion: ">=1.30.0-0"
+kubeVersion: ">=1.31.0-0"
 home: https://github.com/holdfast-dev/holdfast
 keywords: [multi-cluster, edge, operator]

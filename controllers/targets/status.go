@@ -41,6 +41,7 @@ func (o targetObservation) write(target *v1alpha1.SyncTarget, now time.Time) tim
 	if d := o.Description; d != nil {
 		status.KubernetesVersion, status.Capacity, status.Allocatable = d.Version, d.Capacity, d.Allocatable
 	}
+	writeVersionUnsupported(target)
 	o.writeResources(target)
 	o.writeAuthorized(target)
 	o.writeMirrors(target)

@@ -149,6 +149,9 @@ func (o *operator) inspectHub(ctx context.Context) (hubIdentity, error) {
 	if err != nil {
 		return hubIdentity{}, fmt.Errorf("cannot read the hub at %s: %w", o.config.Host, err)
 	}
+	if err := o.checkVersion(ctx); err != nil {
+		return hubIdentity{}, err
+	}
 	live, err := client.New(o.config, client.Options{Scheme: o.scheme})
 	if err != nil {
 		return hubIdentity{}, err

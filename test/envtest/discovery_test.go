@@ -174,7 +174,7 @@ var _ = Describe("A target's APIs", Label("discovery"), func() {
 		It("of an older Kubernetes lose the fields that it does not know, with one warning and no loop", func(ctx SpecContext) {
 			t := newTenantOn(ctx, own.Hub)
 			east := t.join(ctx, "east", older)
-			Eventually(east.status(ctx)).Should(And(HaveField("Status.KubernetesVersion", HavePrefix("v1.31.")), haveTrue(v1alpha1.ConditionAPIsCompatible)))
+			Eventually(east.status(ctx)).Should(And(HaveField("Status.KubernetesVersion", HavePrefix("v1.30.")), haveTrue(v1alpha1.ConditionAPIsCompatible)))
 			web := t.deployment("new-fields")
 			web.Spec.Template.Spec.Resources = &corev1.ResourceRequirements{Limits: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1")}}
 			originals := append(t.everyKind(), web)
