@@ -73,7 +73,7 @@ func (t Target) trouble(conditions []metav1.Condition) (reason, message string) 
 		return waiting.Type, waiting.Message
 	}
 	c := cmp.Or(find(v1alpha1.ConditionAPIsCompatible, metav1.ConditionFalse), find(v1alpha1.ConditionAPIsDiscovered, metav1.ConditionFalse),
-		find(v1alpha1.ConditionMirrorsCurrent, metav1.ConditionFalse), &metav1.Condition{})
+		find(v1alpha1.ConditionMirrorsCurrent, metav1.ConditionFalse), find(v1alpha1.ConditionVersionUnsupported, metav1.ConditionTrue), &metav1.Condition{})
 	return c.Reason, c.Message
 }
 
