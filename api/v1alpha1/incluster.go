@@ -37,6 +37,7 @@ const ConditionInClusterConfig = "InClusterConfig"
 
 // The reasons of ConditionInClusterConfig.
 const (
-	ReasonLeadsToHub = "LeadsToHub"
-	ReasonNoHubURL   = "NoHubURL"
+	ReasonLeadsToHub    = "LeadsToHub"
+	ReasonNoHubURL      = "NoHubURL"
+	ReasonHubOnLoopback = "HubOnLoopback"
 )

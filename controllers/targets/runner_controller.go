@@ -23,6 +23,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
@@ -46,6 +47,8 @@ type RunnerReconciler struct {
 	HubCluster types.UID
 	// HubAddress is where pods on targets reach the hub. It is zero if they cannot.
 	HubAddress translate.HubAddress
+	// HubAudience says which targets' pods are given HubAddress.
+	HubAudience hubtoken.Audience
 
 	// tying keeps two SyncTargets of this replica from racing for one cluster.
 	tying sync.Mutex
@@ -120,7 +123,7 @@ func (r *RunnerReconciler) report(ctx context.Context, before *v1alpha1.SyncTarg
 		}
 	}
 	target := before.DeepCopy()
-	writeInClusterConfig(target, r.HubAddress)
+	writeInClusterConfig(target, r.HubAddress, r.HubAudience)
 	wake := seen.write(target, time.Now())
 	if err := write.Status(ctx, r.Client, before, target); err != nil {
 		return time.Time{}, err

@@ -9,9 +9,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/kube/conditions"
 )
 
@@ -84,15 +86,29 @@ func TestAPIsCompatible(t *testing.T) {
 }
 
 func TestWriteInClusterConfig(t *testing.T) {
-	for _, tc := range []struct{ host, port, reason, ending string }{
-		{"", "", v1alpha1.ReasonNoHubURL, "can reach the hub."},
-		{"hub.example.com", "6443", v1alpha1.ReasonLeadsToHub, "https://hub.example.com:6443."},
-		{"localhost", "6443", v1alpha1.ReasonLeadsToHub, "--external-hostname."},
-		{"::1", "6443", v1alpha1.ReasonLeadsToHub, "--external-hostname."},
+	all, demos := hubtoken.Audience{}, hubtoken.Audience{Limited: true, Simulated: []types.UID{"demo"}}
+	for _, tc := range []struct {
+		host           string
+		audience       hubtoken.Audience
+		cluster        types.UID
+		status         metav1.ConditionStatus
+		reason, ending string
+	}{
+		{"", all, "real", metav1.ConditionFalse, v1alpha1.ReasonNoHubURL, "can reach the hub."},
+		{"hub.example.com", all, "real", metav1.ConditionTrue, v1alpha1.ReasonLeadsToHub, "https://hub.example.com:6443."},
+		{"localhost", all, "real", metav1.ConditionUnknown, v1alpha1.ReasonLeadsToHub, "change --hub-url."},
+		{"::1", all, "real", metav1.ConditionUnknown, v1alpha1.ReasonLeadsToHub, "change --hub-url."},
+		{"127.0.0.1", demos, "real", metav1.ConditionFalse, v1alpha1.ReasonHubOnLoopback, "--external-hostname."},
+		{"127.0.0.1", demos, "demo", metav1.ConditionTrue, v1alpha1.ReasonLeadsToHub, "https://127.0.0.1:6443."},
 	} {
-		target := &v1alpha1.SyncTarget{}
-		writeInClusterConfig(target, translate.HubAddress{Host: tc.host, Port: tc.port})
-		NewWithT(t).Expect(target.Status.Conditions).To(ConsistOf(And(HaveField("Reason", tc.reason), HaveField("Message", HaveSuffix(tc.ending)))), "%+v", tc)
+		target := &v1alpha1.SyncTarget{Status: v1alpha1.SyncTargetStatus{ClusterID: tc.cluster}}
+		var address translate.HubAddress
+		if tc.host != "" {
+			address = translate.HubAddress{Host: tc.host, Port: "6443"}
+		}
+		writeInClusterConfig(target, address, tc.audience)
+		NewWithT(t).Expect(target.Status.Conditions).To(ConsistOf(And(
+			HaveField("Status", tc.status), HaveField("Reason", tc.reason), HaveField("Message", HaveSuffix(tc.ending)))), "%+v", tc)
 	}
 }
 

@@ -32,8 +32,9 @@ import (
 // Issuer issues tokens, and watches the ServiceAccounts that they are for, and those accounts' rights.
 type Issuer struct {
 	// Address is zero if pods get no in-cluster config. The issuer then watches nothing.
-	Address translate.HubAddress
-	Renewal time.Duration
+	Address  translate.HubAddress
+	Audience Audience
+	Renewal  time.Duration
 	// OperatorNamespace holds the key of the authority that agents trust.
 	OperatorNamespace string
 
@@ -52,7 +53,7 @@ func New(options Options, operatorNamespace string, hub kubernetes.Interface, ob
 		return nil, err
 	}
 	i := &Issuer{
-		Address: address, Renewal: cmp.Or(options.Renewal, DefaultRenewal), OperatorNamespace: operatorNamespace,
+		Address: address, Audience: options.Audience, Renewal: cmp.Or(options.Renewal, DefaultRenewal), OperatorNamespace: operatorNamespace,
 		hub: hub, rights: newRights(objects), listeners: map[*func(string)]bool{},
 	}
 	i.accounts = watchcache.New(objects.Resource(corev1.SchemeGroupVersion.WithResource("serviceaccounts")), watchcache.Options{

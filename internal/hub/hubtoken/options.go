@@ -24,6 +24,8 @@ const (
 type Options struct {
 	// HubURL is where pods reach the hub. Without it they get no in-cluster config.
 	HubURL string
+	// Audience says which targets' pods are given HubURL.
+	Audience Audience
 	// Renewal is the age at which a token is replaced. Zero means DefaultRenewal.
 	Renewal time.Duration
 }

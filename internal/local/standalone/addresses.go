@@ -2,9 +2,13 @@ package standalone
 
 import (
 	"cmp"
+	"context"
 	"net"
 	"net/url"
 
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/serve/admission"
 )
 
@@ -23,7 +27,10 @@ func (s *stack) aliases() []string {
 
 // addressOperator fills in where pods reach the hub, and where the hub reaches the operator.
 func (s *stack) addressOperator() (err error) {
-	s.Operator.InCluster.HubURL = cmp.Or(s.Operator.InCluster.HubURL, s.hub.URL())
+	if pods := &s.Operator.InCluster; pods.HubURL == "" {
+		pods.HubURL = s.hub.URL()
+		pods.Audience.Limited = translate.HubAddress{Host: cmp.Or(s.ExternalHostname, loopback)}.Loopback()
+	}
 	switch webhooks := &s.Operator.Webhooks; {
 	case webhooks.BindAddress != "":
 	case s.Secrets.Credentials != "":
@@ -41,6 +48,18 @@ func (s *stack) addressOperator() (err error) {
 	loopback, port, err := net.SplitHostPort(kept)
 	s.Operator.Kubelet = s.hub.KubeletOptions(net.JoinHostPort(cmp.Or(s.KubeletIP, loopback), port))
 	return err
+}
+
+// clusterIDs identifies the demo targets, which must be running. Their pods are simulated, so a loopback address does them no harm.
+func clusterIDs(ctx context.Context, targets []*demoTarget) ([]types.UID, error) {
+	ids := make([]types.UID, len(targets))
+	for i, target := range targets {
+		var err error
+		if ids[i], err = target.cluster.ID(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
 }
 
 // addressAgents fills in what the user has left open of where agents connect:

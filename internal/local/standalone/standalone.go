@@ -14,6 +14,7 @@ import (
 	"github.com/go-logr/logr"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/holdfast-dev/holdfast/internal/decide/support"
 	"github.com/holdfast-dev/holdfast/internal/local/install"
 	"github.com/holdfast-dev/holdfast/internal/local/localhub"
 	"github.com/holdfast-dev/holdfast/internal/operator"
@@ -227,6 +228,13 @@ func (s *stack) startHub(ctx context.Context) error {
 	if err := errors.Join(s.Folder.writeFormat(s.etcdKind()), s.hub.WriteAdminKubeconfig(s.Folder.AdminKubeconfig())); err != nil {
 		return err
 	}
+	version, err := s.hub.Version(ctx)
+	if err != nil {
+		return err
+	}
+	if err := support.CheckHub(version); err != nil {
+		return fmt.Errorf("%w: give --assets-dir a folder with a newer %s", err, localhub.APIServer)
+	}
 	// The garbage collector looks for new kinds only every 30 seconds, so the
 	// CRDs come before it.
 	if err := install.Apply(ctx, s.hub.AdminConfig()); err != nil {
@@ -244,6 +252,9 @@ func (s *stack) startOperator(ctx context.Context) error {
 	}
 	config.BearerToken = token
 	s.Operator.Reach = reachOf(s.hub.URL(), s.targets)
+	if s.Operator.InCluster.Audience.Simulated, err = clusterIDs(ctx, s.targets); err != nil {
+		return err
+	}
 
 	ready := make(chan struct{})
 	s.Operator.OnReady = func() { close(ready) }
