@@ -62,7 +62,11 @@ func (s *step) withPodsAccess(ctx context.Context, in desired.Inputs) (*translat
 	if err := issuer.Await(ctx); err != nil {
 		return nil, err
 	}
-	d = d.WithHub(issuer.Address, func(name string) *corev1.ServiceAccount { return issuer.Account(ns.Name, name) })
+	address, account := issuer.AddressFor(in.Target), func(name string) *corev1.ServiceAccount { return issuer.Account(ns.Name, name) }
+	if address != issuer.Address && d.KeepsAddress(issuer.Address, account) {
+		address = issuer.Address
+	}
+	d = d.WithHub(address, account)
 	want, err := d.Copy()
 
 	// The hub's controllers give a namespace its default ServiceAccount a moment after it is made, and take it when it is deleted.
