@@ -364,11 +364,21 @@ type SyncTargetStatus struct {
 	// +optional
 	SyncedResources []SyncedResource `json:"syncedResources,omitempty"`
 
+	// UnexportedResources lists the first resources that both the hub and the target serve, that none of those exports
+	// lists, and that do nothing on the hub. Creating one in a namespace that is placed here gives a warning.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	UnexportedResources []GroupResource `json:"unexportedResources,omitempty"`
+
 	// Orphans are the copies that Holdfast stopped managing and left running.
 	// +kubebuilder:default={count:0}
 	// +optional
 	Orphans Orphans `json:"orphans,omitzero"`
 }
+
+// MaxUnexportedResources is the length of SyncTargetStatus.UnexportedResources at most.
+const MaxUnexportedResources = 256
 
 // SyncTarget is one physical cluster.
 //

@@ -991,6 +991,11 @@ func (in *SyncTargetStatus) DeepCopyInto(out *SyncTargetStatus) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.UnexportedResources != nil {
+		in, out := &in.UnexportedResources, &out.UnexportedResources
+		*out = make([]GroupResource, len(*in))
+		copy(*out, *in)
+	}
 	in.Orphans.DeepCopyInto(&out.Orphans)
 }
 

@@ -166,6 +166,9 @@ func (r *RunnerReconciler) run(ctx context.Context, target *v1alpha1.SyncTarget)
 	if problem.Reason != "" {
 		seen.Problem = problem
 	}
+	if seen.unexported, err = r.Resources.unexported(ctx, target, seen.exports, seen.APIs.Served); err != nil {
+		return seen, err
+	}
 	seen.resources, err = r.Resources.judge(ctx, target, seen.exports, seen.APIs)
 	return seen, err
 }

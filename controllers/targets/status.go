@@ -17,8 +17,9 @@ import (
 // targetObservation is all that goes into the runner's part of a SyncTarget's status.
 type targetObservation struct {
 	runner.TargetReport
-	exports   resolvedExports
-	resources []v1alpha1.SyncedResource
+	exports    resolvedExports
+	resources  []v1alpha1.SyncedResource
+	unexported []v1alpha1.GroupResource
 	// secretVersion is that of the kubeconfig's Secret, if there is one.
 	secretVersion string
 }
@@ -87,7 +88,7 @@ func (o targetObservation) writeAuthorized(target *v1alpha1.SyncTarget) {
 }
 
 func (o targetObservation) writeResources(target *v1alpha1.SyncTarget) {
-	target.Status.SyncedResources = o.resources
+	target.Status.SyncedResources, target.Status.UnexportedResources = o.resources, o.unexported
 	if failure := o.APIs.Failure; failure != "" {
 		conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionAPIsDiscovered, metav1.ConditionFalse,
 			v1alpha1.ReasonDiscoveryFailed, "Resources keep their last states, because of this: "+failure+".")

@@ -28,6 +28,8 @@ type API struct {
 type Report struct {
 	// Resources lacks those of which the target has said nothing to this runner.
 	Resources map[v1alpha1.GroupResource]API
+	// Served lists all the namespaced resources that the target stores, exported or not. It is nil until they have been discovered.
+	Served []v1alpha1.GroupResource
 	// Failure says what could not be discovered at the last attempt, if anything.
 	Failure string
 	// Denied names a right that Holdfast needs and lacks on the target, if any.

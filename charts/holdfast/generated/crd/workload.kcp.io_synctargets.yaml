@@ -549,6 +549,29 @@ spec:
                 maxItems: 16384
                 type: array
                 x-kubernetes-list-type: atomic
+              unexportedResources:
+                description: |-
+                  UnexportedResources lists the first resources that both the hub and the target serve, that none of those exports
+                  lists, and that do nothing on the hub. Creating one in a namespace that is placed here gives a warning.
+                items:
+                  description: GroupResource names a resource, whatever its version.
+                  properties:
+                    group:
+                      default: ""
+                      description: Group is the API group, empty for the core group.
+                      maxLength: 253
+                      type: string
+                    resource:
+                      description: Resource is the lower-case plural, such as "deployments".
+                      maxLength: 63
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - resource
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         type: object
     selectableFields:
