@@ -7,6 +7,9 @@ package webhooks
 // +kubebuilder:webhook:name=claim.cluster.workload.kcp.io,path=/mutate--v1-persistentvolumeclaim,mutating=true,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=persistentvolumeclaims,verbs=create
 // +kubebuilder:webhook:name=service.cluster.workload.kcp.io,path=/mutate--v1-service,mutating=true,failurePolicy=fail,reinvocationPolicy=IfNeeded,sideEffects=None,admissionReviewVersions=v1,groups="",versions=v1,resources=services,verbs=create;update,patch=`{"matchConditions":[{"name":"needs-our-class","expression":"object.spec.type == 'LoadBalancer' && object.spec.?loadBalancerClass.orValue('') != 'workload.kcp.io/target' && (oldObject == null || oldObject.spec.type != 'LoadBalancer' || oldObject.spec.?loadBalancerClass.orValue('') == 'workload.kcp.io/target')"}]}`
 
+// An Ingress that has no record of its class may be serving Pods on the hub, so an edit leaves it alone. See package ingresses.
+// +kubebuilder:webhook:name=ingress.cluster.workload.kcp.io,path=/mutate-networking-k8s-io-v1-ingress,mutating=true,failurePolicy=fail,reinvocationPolicy=IfNeeded,sideEffects=None,admissionReviewVersions=v1,groups=networking.k8s.io,versions=v1,resources=ingresses,verbs=create;update,patch=`{"matchConditions":[{"name":"not-a-mirror","expression":"!('workload.kcp.io/mirror' in object.metadata.?labels.orValue({}))"},{"name":"new-or-recorded","expression":"oldObject == null || [object, oldObject].exists(o, 'workload.kcp.io/ingress-class' in o.metadata.?annotations.orValue({}))"},{"name":"class-may-change","expression":"oldObject == null || object.spec.?ingressClassName.orValue('') != 'target.workload.kcp.io' || object.metadata.?annotations != oldObject.metadata.?annotations"}]}`
+
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,6 +28,7 @@ func RegisterClusterHub(server Server) {
 	server.Register("/mutate--v1-pod", defaulting(func(_, pod *corev1.Pod) { translate.Divert(pod) }))
 	server.Register("/mutate--v1-persistentvolumeclaim", defaulting(defaultClaim))
 	server.Register("/mutate--v1-service", defaulting(defaultService))
+	server.Register("/mutate-networking-k8s-io-v1-ingress", defaulting(translate.DivertIngress))
 }
 
 // defaultService gives a LoadBalancer Service Holdfast's class, so that no provider on the hub acts on it.

@@ -13,6 +13,15 @@ const (
 	LoadBalancerClassAnnotation = GroupName + "/load-balancer-class"
 )
 
+// Marks on the Ingresses of a cluster hub's workspaces.
+const (
+	// IngressClass is one that no Ingress controller on the hub answers to.
+	IngressClass = "target." + GroupName
+
+	// IngressClassAnnotation holds, in JSON, the class that an Ingress was written with, which its copy gets.
+	IngressClassAnnotation = GroupName + "/ingress-class"
+)
+
 // ConditionPodsOnHub is present on an Assignment while Pods that are older than
 // their namespace's place in a workspace still run on the hub's own Nodes.
 const ConditionPodsOnHub = "PodsOnHub"

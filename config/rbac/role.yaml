@@ -145,6 +145,17 @@ rules:
   - create
   - patch
 - apiGroups:
+  - networking.k8s.io
+  resourceNames:
+  - target.workload.kcp.io
+  resources:
+  - ingressclasses
+  verbs:
+  - create
+  - delete
+  - get
+  - patch
+- apiGroups:
   - storage.k8s.io
   resources:
   - storageclasses

@@ -29,6 +29,36 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /mutate-networking-k8s-io-v1-ingress
+  failurePolicy: Fail
+  matchConditions:
+  - expression: '!(''workload.kcp.io/mirror'' in object.metadata.?labels.orValue({}))'
+    name: not-a-mirror
+  - expression: oldObject == null || [object, oldObject].exists(o, 'workload.kcp.io/ingress-class'
+      in o.metadata.?annotations.orValue({}))
+    name: new-or-recorded
+  - expression: oldObject == null || object.spec.?ingressClassName.orValue('') !=
+      'target.workload.kcp.io' || object.metadata.?annotations != oldObject.metadata.?annotations
+    name: class-may-change
+  name: ingress.cluster.workload.kcp.io
+  reinvocationPolicy: IfNeeded
+  rules:
+  - apiGroups:
+    - networking.k8s.io
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - ingresses
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /mutate-workload-kcp-io-v1alpha1-placement
   failurePolicy: Fail
   matchConditions:
@@ -420,6 +450,31 @@ webhooks:
     resources:
     - synctargets
   sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
+      path: /warn-unexported
+  failurePolicy: Ignore
+  matchConditions:
+  - expression: '!request.namespace.startsWith(''kube-'') && !(''workload.kcp.io/mirror''
+      in object.metadata.?labels.orValue({})) && object.metadata.?annotations[?''workload.kcp.io/send''].orValue('''')
+      != ''false'''
+    name: could-be-sent
+  name: unexported.warning.workload.kcp.io
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    resources:
+    - podtemplates
+  sideEffects: None
+  timeoutSeconds: 2
 - admissionReviewVersions:
   - v1
   clientConfig:

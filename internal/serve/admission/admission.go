@@ -48,9 +48,15 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 		return fmt.Errorf("asking the hub for the operator's user name: %w", err)
 	}
 
-	registrar := &registrar{client: live, namespace: namespace, endpoint: address, supplied: opts.CertificateSecret, hubPolicy: opts.HubPolicy, log: mgr.GetLogger().WithName("webhooks")}
+	registrar := &registrar{
+		client: live, cache: mgr.GetCache(), namespace: namespace, endpoint: address, supplied: opts.CertificateSecret,
+		hubPolicy: opts.HubPolicy, log: mgr.GetLogger().WithName("webhooks"), due: make(chan struct{}, 1),
+	}
 	registrar.passwords.Store(&passwords{})
 	if err := registrar.prepare(ctx); err != nil {
+		return err
+	}
+	if err := onUnexportedChange(ctx, mgr.GetCache(), registrar.schedule); err != nil {
 		return err
 	}
 	server := webhook.NewServer(webhook.Options{Host: host, Port: port, TLSOpts: []func(*tls.Config){func(c *tls.Config) {
@@ -61,6 +67,7 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 	behindPassword := guarded{server, registrar.passwords.Load}
 	webhooks.Register(behindPassword, live, namespace, self.Status.UserInfo.Username, opts.Reach)
 	webhooks.RegisterClusterHub(behindPassword)
+	webhooks.RegisterUnexported(behindPassword, mgr.GetClient(), namespace)
 	if err := errors.Join(mgr.Add(server), mgr.Add(registrar), mgr.AddReadyzCheck("webhooks", server.StartedChecker())); err != nil {
 		return fmt.Errorf("adding the webhooks to the manager: %w", err)
 	}

@@ -44,7 +44,7 @@ func (r *registration) adaptTo(hubPolicy workspace.HubPolicy, operatorNamespace 
 		}
 	}
 	for i := range r.validating.Webhooks {
-		if w := &r.validating.Webhooks[i]; w.Name == webhooks.EvictionName {
+		if w := &r.validating.Webhooks[i]; w.Name == webhooks.EvictionName || w.Name == webhooks.UnexportedName {
 			w.NamespaceSelector = inWorkspace
 		}
 	}

@@ -38,16 +38,19 @@ const (
 	pause = time.Second
 )
 
-// registrar keeps the certificates' Secret, the two webhook configurations and the Node policy up to date.
+// registrar keeps the certificates' Secret, the two webhook configurations, the Node policy and the Ingress class up to date.
 // It runs on every replica, since a follower serves the webhooks too; the hub's resourceVersion settles their races.
 type registrar struct {
 	client    client.WithWatch
+	cache     client.Reader
 	namespace string
 	endpoint  endpoint
 	// supplied names a Secret that is only read, in place of the operator's own.
 	supplied  string
 	hubPolicy workspace.HubPolicy
 	log       logr.Logger
+	// due has room for one request for a pass.
+	due chan struct{}
 
 	// trusted holds the certificates whose authorities have been registered with the hub. No others may be served.
 	trusted   atomic.Pointer[certificates]
@@ -85,21 +88,14 @@ func (*registrar) NeedLeaderElection() bool { return false }
 // Start implements manager.Runnable.
 func (r *registrar) Start(ctx context.Context) error {
 	ctx = logr.NewContext(ctx, r.log)
-	due := make(chan struct{}, 1)
-	schedule := func() {
-		select {
-		case due <- struct{}{}:
-		default:
-		}
-	}
 	var watches sync.WaitGroup
 	defer watches.Wait()
 	for _, informer := range []cache.Controller{
-		r.informer(&corev1.Secret{}, &corev1.SecretList{}, r.namespace, cmp.Or(r.supplied, SecretName), schedule),
-		r.informer(&registrationv1.MutatingWebhookConfiguration{}, &registrationv1.MutatingWebhookConfigurationList{}, "", ConfigurationName, schedule),
-		r.informer(&registrationv1.ValidatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfigurationList{}, "", ConfigurationName, schedule),
-		r.informer(&registrationv1.ValidatingAdmissionPolicy{}, &registrationv1.ValidatingAdmissionPolicyList{}, "", NodePolicyName, schedule),
-		r.informer(&registrationv1.ValidatingAdmissionPolicyBinding{}, &registrationv1.ValidatingAdmissionPolicyBindingList{}, "", NodePolicyName, schedule),
+		r.informer(&corev1.Secret{}, &corev1.SecretList{}, r.namespace, cmp.Or(r.supplied, SecretName), r.schedule),
+		r.informer(&registrationv1.MutatingWebhookConfiguration{}, &registrationv1.MutatingWebhookConfigurationList{}, "", ConfigurationName, r.schedule),
+		r.informer(&registrationv1.ValidatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfigurationList{}, "", ConfigurationName, r.schedule),
+		r.informer(&registrationv1.ValidatingAdmissionPolicy{}, &registrationv1.ValidatingAdmissionPolicyList{}, "", NodePolicyName, r.schedule),
+		r.informer(&registrationv1.ValidatingAdmissionPolicyBinding{}, &registrationv1.ValidatingAdmissionPolicyBindingList{}, "", NodePolicyName, r.schedule),
 	} {
 		watches.Go(func() { informer.RunWithContext(ctx) })
 	}
@@ -107,17 +103,24 @@ func (r *registrar) Start(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-due:
+		case <-r.due:
 		case <-time.After(checkEvery):
 		}
 		if err := r.sync(ctx); err != nil && ctx.Err() == nil {
 			r.log.Error(err, "Cannot keep the webhooks registered; trying again")
-			schedule()
+			r.schedule()
 		}
 		select {
 		case <-ctx.Done():
 		case <-time.After(pause):
 		}
+	}
+}
+
+func (r *registrar) schedule() {
+	select {
+	case r.due <- struct{}{}:
+	default:
 	}
 }
 
@@ -163,6 +166,9 @@ func (r *registrar) sync(ctx context.Context) error {
 			return err
 		}
 		wanted.adaptTo(r.hubPolicy, r.namespace)
+		if err := r.aimWarning(ctx, wanted); err != nil {
+			return err
+		}
 		wrote, err := wanted.ensure(ctx, r.client)
 		if err != nil {
 			return err
@@ -171,7 +177,10 @@ func (r *registrar) sync(ctx context.Context) error {
 			r.log.Info("Registered the webhooks", "host", r.endpoint.host)
 		}
 		r.trusted.Store(&stored)
-		return ensureNodePolicy(ctx, r.client, r.hubPolicy, r.namespace)
+		if err := ensureNodePolicy(ctx, r.client, r.hubPolicy, r.namespace); err != nil || !r.hubPolicy.HasNodes {
+			return err
+		}
+		return ensureIngressClass(ctx, r.client)
 	})
 }
 
