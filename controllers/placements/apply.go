@@ -38,6 +38,9 @@ func (r *Reconciler) apply(ctx context.Context, in schedule.Input, plan schedule
 			}
 		}
 	}
+	if err := r.recordWithdrawals(ctx, in, plan, &refused); err != nil {
+		return err
+	}
 	for i := range plan.Placements {
 		p := &plan.Placements[i]
 		before := &in.Placements[slices.IndexFunc(in.Placements, func(o v1alpha1.Placement) bool { return o.UID == p.UID })]

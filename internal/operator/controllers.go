@@ -12,6 +12,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/assignments"
 	"github.com/holdfast-dev/holdfast/controllers/deletions"
 	"github.com/holdfast-dev/holdfast/controllers/exports"
+	"github.com/holdfast-dev/holdfast/controllers/ingresses"
 	"github.com/holdfast-dev/holdfast/controllers/mirrorsweep"
 	"github.com/holdfast-dev/holdfast/controllers/nodes"
 	"github.com/holdfast-dev/holdfast/controllers/placements"
@@ -19,6 +20,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/targets"
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
 	"github.com/holdfast-dev/holdfast/controllers/volumes"
+	"github.com/holdfast-dev/holdfast/controllers/withdrawals"
 	"github.com/holdfast-dev/holdfast/controllers/workspaces"
 	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
 	"github.com/holdfast-dev/holdfast/internal/engine/runner"
@@ -106,6 +108,7 @@ func (o *operator) leaderReconcilers(mgr manager.Manager, s services, schemas *e
 		&deletions.PodReconciler{
 			Client: cached, Live: live, Workspaces: s.workspaces, Policy: policy, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Removal: s.removal,
 		},
+		&withdrawals.Reconciler{Client: cached, Live: live, Workspaces: s.workspaces, Policy: policy, Originals: s.originals, AwaitOriginals: s.awaitOriginals},
 		&volumes.Reconciler{Client: cached, Originals: s.originals, AwaitOriginals: s.awaitOriginals},
 		&volumes.ClassReconciler{Client: cached, Live: live},
 		&anchors.Reconciler{Client: cached, Live: live, Originals: s.originals},
@@ -118,6 +121,7 @@ func (o *operator) leaderReconcilers(mgr manager.Manager, s services, schemas *e
 		&pods.MoveReconciler{
 			Client: cached, Live: live, Workspaces: s.workspaces, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Removal: s.removal, Events: s.events,
 		},
+		&ingresses.Reconciler{Client: cached, Originals: s.originals, AwaitOriginals: s.awaitOriginals},
 		&pods.PendingReconciler{Client: cached, Workspaces: s.workspaces, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Events: s.events},
 	)
 }
