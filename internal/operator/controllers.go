@@ -12,6 +12,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/assignments"
 	"github.com/holdfast-dev/holdfast/controllers/deletions"
 	"github.com/holdfast-dev/holdfast/controllers/exports"
+	"github.com/holdfast-dev/holdfast/controllers/ingresses"
 	"github.com/holdfast-dev/holdfast/controllers/mirrorsweep"
 	"github.com/holdfast-dev/holdfast/controllers/nodes"
 	"github.com/holdfast-dev/holdfast/controllers/placements"
@@ -19,6 +20,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/targets"
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
 	"github.com/holdfast-dev/holdfast/controllers/volumes"
+	"github.com/holdfast-dev/holdfast/controllers/withdrawals"
 	"github.com/holdfast-dev/holdfast/controllers/workspaces"
 	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
 	"github.com/holdfast-dev/holdfast/internal/engine/runner"
@@ -72,7 +74,8 @@ func (o *operator) replicaReconcilers(ctx context.Context, mgr manager.Manager, 
 		&exports.KindsReconciler{Client: cached, Live: live, Originals: s.originals, OperatorNamespace: o.Namespace, KindsChanged: targetReports.Send},
 		&targets.RunnerReconciler{
 			Client: cached, Live: live, Workspaces: s.workspaces, Originals: s.originals, AwaitOriginals: s.awaitOriginals,
-			Events: s.events, Runners: runners, Reports: targetReports, HubCluster: s.hub.clusterID, HubAddress: s.tokens.Address,
+			Events: s.events, Runners: runners, Reports: targetReports, HubCluster: s.hub.clusterID,
+			HubAddress: s.tokens.Address, HubAudience: s.tokens.Audience,
 			Owners:    &targets.Owners{Client: cached, Replica: s.replica, History: s.history, Agents: agents, Runners: runners, Started: time.Now()},
 			Connector: targets.Connector{Originals: s.originals, Agents: agents, Runners: runners, Reach: *o.Reach},
 			Resources: targets.Resources{Cache: cached, Mapper: mgr.GetRESTMapper(), Policy: policy, Originals: s.originals, Schemas: schemas},
@@ -105,6 +108,7 @@ func (o *operator) leaderReconcilers(mgr manager.Manager, s services, schemas *e
 		&deletions.PodReconciler{
 			Client: cached, Live: live, Workspaces: s.workspaces, Policy: policy, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Removal: s.removal,
 		},
+		&withdrawals.Reconciler{Client: cached, Live: live, Workspaces: s.workspaces, Policy: policy, Originals: s.originals, AwaitOriginals: s.awaitOriginals},
 		&volumes.Reconciler{Client: cached, Originals: s.originals, AwaitOriginals: s.awaitOriginals},
 		&volumes.ClassReconciler{Client: cached, Live: live},
 		&anchors.Reconciler{Client: cached, Live: live, Originals: s.originals},
@@ -117,6 +121,7 @@ func (o *operator) leaderReconcilers(mgr manager.Manager, s services, schemas *e
 		&pods.MoveReconciler{
 			Client: cached, Live: live, Workspaces: s.workspaces, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Removal: s.removal, Events: s.events,
 		},
+		&ingresses.Reconciler{Client: cached, Originals: s.originals, AwaitOriginals: s.awaitOriginals},
 		&pods.PendingReconciler{Client: cached, Workspaces: s.workspaces, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Events: s.events},
 	)
 }
