@@ -75,7 +75,7 @@ func (k *Kind) Down(original *Object, to Destination) (*Copy, error) {
 	c.object.SetAnnotations(without(original.GetAnnotations(), hubAnnotations...))
 
 	if k.prepare != nil {
-		k.prepare(c.spec())
+		k.prepare(c.spec(), labels)
 	}
 	if k.podSpec != nil {
 		if err := podSpecDown(c, original, to); err != nil {

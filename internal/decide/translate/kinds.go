@@ -38,7 +38,7 @@ type Kind struct {
 	// podSpec is the path of the kind's pod template's spec.
 	podSpec []string
 	// prepare makes a Pod's spec look like a template's, before the steps that all kinds share.
-	prepare func(spec fields)
+	prepare func(spec fields, labels map[string]string)
 	// down adjusts a copy after the steps that all kinds share.
 	down func(c *Copy, original *Object, to Destination) error
 	// keep takes from the existing copy what an update may not change.
