@@ -265,3 +265,15 @@ func TestWritesStopWhenTheHubPrunesAField(t *testing.T) {
 	}
 	s.Expect(conditionsOf(s.hub)).To(ConsistOf("Ready=True"))
 }
+
+func TestContainerStatusesKeepTheTargetsOrder(t *testing.T) {
+	s := newSides(t)
+	ended := func(name, reason string) corev1.ContainerStatus {
+		return corev1.ContainerStatus{Name: name, State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: reason}}}
+	}
+	s.hub.Spec.Containers = []corev1.Container{{Name: "work"}, {Name: "log"}}
+	s.hub.Status.ContainerStatuses = []corev1.ContainerStatus{ended("work", "Completed"), ended("log", "Error")}
+	s.target.Status.ContainerStatuses = []corev1.ContainerStatus{ended("log", "Error"), ended("work", "Completed")}
+	s.settle()
+	s.Expect(s.hub.Status.ContainerStatuses).To(Equal(s.target.Status.ContainerStatuses))
+}

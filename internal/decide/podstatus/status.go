@@ -75,8 +75,8 @@ func addresses[T corev1.PodIP | corev1.HostIP](first string, all []T) (string, [
 	return corev1.PodIP(kept[0]).IP, kept
 }
 
-// containersUp returns the statuses of the containers that the hub knows. One that
-// the target injected would make kubectl count more ready containers than there are.
+// containersUp returns the statuses of the containers that the hub knows. One that the target injected would make kubectl
+// count more ready containers than there are. They keep the target's order, by which kubectl picks the reason that it prints.
 func containersUp(containers []corev1.Container, policy corev1.RestartPolicy, hubs, targets []corev1.ContainerStatus) []corev1.ContainerStatus {
 	var statuses []corev1.ContainerStatus
 	for _, container := range containers {
@@ -89,6 +89,13 @@ func containersUp(containers []corev1.Container, policy corev1.RestartPolicy, hu
 			statuses = append(statuses, bounded(targets[now]))
 		}
 	}
+	place := func(s corev1.ContainerStatus) int {
+		if i := slices.IndexFunc(targets, func(other corev1.ContainerStatus) bool { return other.Name == s.Name }); i >= 0 {
+			return i
+		}
+		return len(targets)
+	}
+	slices.SortStableFunc(statuses, func(a, b corev1.ContainerStatus) int { return place(a) - place(b) })
 	return statuses
 }
 
