@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
@@ -76,7 +77,7 @@ func (p *pods) setOnHub(t corev1.PodConditionType) (corev1.PodCondition, bool) {
 // belongsToHub reports whether the target has no say in a type.
 func (p *pods) belongsToHub(t corev1.PodConditionType) bool {
 	if !p.contested(t) {
-		return false
+		return t == corev1.PodReady && heldAsLost(p.hub)
 	}
 	c, set := p.setOnHub(t)
 	if t == corev1.DisruptionTarget {
@@ -155,6 +156,9 @@ func (p *pods) offered() []corev1.PodCondition {
 		}
 		if other {
 			others++
+		}
+		if c.Type == corev1.PodReady && c.Reason == v1alpha1.ReasonTargetLost {
+			c.Reason = "" // From a target that is a hub itself. Here it would hold the condition for good.
 		}
 		c.ObservedGeneration = p.generation(c.ObservedGeneration, p.target, p.hub)
 		c.Status, c.Reason, c.Message = cut(c.Status, maxWord), cut(c.Reason, maxWord), cut(c.Message, maxLine)
