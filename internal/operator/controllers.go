@@ -105,6 +105,7 @@ func (o *operator) leaderReconcilers(mgr manager.Manager, s services, schemas *e
 		&deletions.PodReconciler{
 			Client: cached, Live: live, Workspaces: s.workspaces, Policy: policy, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Removal: s.removal,
 		},
+		&pods.LostReconciler{Client: cached, Live: live, Workspaces: s.workspaces},
 		&volumes.Reconciler{Client: cached, Originals: s.originals, AwaitOriginals: s.awaitOriginals},
 		&volumes.ClassReconciler{Client: cached, Live: live},
 		&anchors.Reconciler{Client: cached, Live: live, Originals: s.originals},
