@@ -103,7 +103,7 @@ func (r *MoveReconciler) remove(ctx context.Context, namespace string, w *schedu
 		if !fate.Removes() {
 			continue
 		}
-		if fate == schedule.Evict && pod.Ready {
+		if fate == schedule.Evict && pod.MayServe() {
 			if due, err := pace.takeTurn(ctx, pod); !due {
 				errs = append(errs, err)
 				continue
@@ -115,7 +115,7 @@ func (r *MoveReconciler) remove(ctx context.Context, namespace string, w *schedu
 			return err
 		case apierrors.IsTooManyRequests(err) || errors.Is(err, context.DeadlineExceeded):
 			// Once a budget has refused a ready Pod, it would refuse that controller's other ready ones too.
-			pace.waits[pod.Controller] = pace.waits[pod.Controller] || pod.Ready
+			pace.waits[pod.Controller] = pace.waits[pod.Controller] || pod.MayServe()
 		case apierrors.IsNotFound(err) || apierrors.IsConflict(err):
 			// The Pod has gone, or another Pod has its name by now.
 		case err != nil:

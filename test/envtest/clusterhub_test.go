@@ -299,7 +299,9 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 		east.link.ForgetRequests()
 		east.link.Cut()
 		outlastControl(corev1.TaintNodeNotReady)
+		Eventually(webPods(ctx)).Should(HaveEach(beUnready(v1alpha1.ReasonTargetLost)))
 		east.reconnect()
+		Eventually(webPods(ctx)).Should(HaveEach(beReady()))
 		Eventually(t.read(ctx, east.virtualNode())).Should(And(beReady(), Not(beTainted(corev1.TaintNodeNotReady))))
 
 		waiting := lonePod(t.app, "waiting", "")

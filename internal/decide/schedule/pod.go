@@ -1,8 +1,6 @@
 package schedule
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -12,6 +10,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/serving"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
 // Pod is what scheduling knows of an unfinished Pod of a cluster hub.
@@ -28,7 +27,12 @@ type Pod struct {
 	Pinned             bool
 	OfDaemonSet        bool
 	Ready, Terminating bool
+	// Unreported is true if the Pod is not Ready only because its target is lost, or has just returned.
+	Unreported bool
 }
+
+// MayServe reports whether removing the Pod could take away something that serves.
+func (p Pod) MayServe() bool { return p.Ready || p.Unreported }
 
 // Controller is the object that replaces a Pod.
 type Controller struct {
@@ -53,12 +57,12 @@ func PodOf(o *translate.Object) (Pod, bool) {
 	if owner := metav1.GetControllerOfNoCopy(o); owner != nil {
 		pod.Controller = Controller{owner.APIVersion, owner.Kind, owner.Name, owner.UID}
 	}
-	found, _, _ := unstructured.NestedFieldNoCopy(o.Object, "status", "conditions")
-	conditions, _ := found.([]any)
-	pod.Ready = slices.ContainsFunc(conditions, func(item any) bool {
-		c, _ := item.(map[string]any)
-		return c["type"] == string(corev1.PodReady) && c["status"] == string(corev1.ConditionTrue)
-	})
+	for _, c := range nested.Items(o.Object, "status", "conditions") {
+		if c["type"] == string(corev1.PodReady) {
+			pod.Ready = c["status"] == string(corev1.ConditionTrue)
+			pod.Unreported = c["reason"] == v1alpha1.ReasonTargetLost || c["reason"] == v1alpha1.ReasonTargetBack
+		}
+	}
 	return pod, true
 }
 
@@ -122,7 +126,7 @@ func (w Whereabouts) Judge(pod Pod) (Fate, *v1alpha1.Assignment) {
 	case w.expired(a):
 		// The target has had its grace period. The hub may count none of its Pods as healthy, and their budgets would then never let one go.
 		return Discard, a
-	case pod.moves() && (!pod.Ready || w.serves(a, destination)):
+	case pod.moves() && (!pod.MayServe() || w.serves(a, destination)):
 		return Evict, a
 	}
 	return Stay, a
