@@ -3,6 +3,7 @@ package localhub
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +29,11 @@ func (c *Cluster) StartAPI(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := c.run(&c.servers, APIServer, append(c.apiServerArgs(), c.kubeletArgs()...)...); err != nil {
+	exemption, err := c.exemptionArgs()
+	if err != nil {
+		return err
+	}
+	if err := c.run(&c.servers, APIServer, slices.Concat(c.apiServerArgs(), c.kubeletArgs(), exemption)...); err != nil {
 		return err
 	}
 	admin, err := c.admin()
