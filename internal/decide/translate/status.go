@@ -32,6 +32,9 @@ func (s Status) Size() int { return len(nested.Encode(s)) }
 // The original and the copy each have their own generation. The original's counts as
 // observed only once it is applied and the target has observed the result.
 func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
+	if k.Name == "ResourceQuota" && k.Definition == "" && QuotaLifted(original) {
+		return nil, false
+	}
 	hubs, targets := StatusOf(original), StatusOf(existing)
 	if (!k.hasStatus && !k.inlineStatus) || targets == nil || (k.RunOnce && Finished(original)) {
 		return nil, false
