@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -42,7 +43,8 @@ func (u *uninstaller) removeMirrorsAndInert(ctx context.Context, namespaced []sc
 	for _, kind := range namespaced {
 		sweep(kind, v1alpha1.MirrorLabel, "mirror(s)", func(o *metav1.PartialObjectMetadata) bool {
 			_, isMirror := translate.MirrorOf(o)
-			return isMirror
+			// To a later operator, deleting a claim's mirror that still has the finalizer would be a request to delete the claim.
+			return isMirror && !slices.Contains(o.Finalizers, v1alpha1.SyncFinalizer)
 		})
 		if ctx.Err() != nil {
 			return ctx.Err()
