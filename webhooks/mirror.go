@@ -7,13 +7,16 @@ package webhooks
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
@@ -46,5 +49,28 @@ func guardMirrors(operator string) *admission.Webhook {
 func keepFinishedMirrors() *admission.Webhook {
 	return &admission.Webhook{Handler: admission.HandlerFunc(func(context.Context, admission.Request) admission.Response {
 		return admission.Denied("this Pod is a mirror, and goes when its target collects the real one")
+	})}
+}
+
+// +kubebuilder:webhook:name=restore-mirror.workload.kcp.io,path=/restore-mirror,mutating=true,failurePolicy=fail,reinvocationPolicy=IfNeeded,sideEffects=None,admissionReviewVersions=v1,groups="";apps;batch,versions=v1,resources=pods;persistentvolumeclaims;replicasets;jobs,verbs=create,patch=`{"objectSelector":{"matchExpressions":[{"key":"workload.kcp.io/mirror","operator":"Exists"}]}}`
+
+// restoreMirrors undoes what the rest of the hub's admission has done to a new mirror. The hub calls it again if a later webhook changes anything.
+func restoreMirrors(operator string) *admission.Webhook {
+	return &admission.Webhook{Handler: admission.HandlerFunc(func(_ context.Context, req admission.Request) admission.Response {
+		if req.UserInfo.Username != operator {
+			return admission.Allowed("") // guardMirrors refuses it.
+		}
+		o := &mirror.Object{}
+		if err := json.Unmarshal(req.Object.Raw, &o.Object); err != nil {
+			return admission.Errored(http.StatusBadRequest, err)
+		}
+		intent, carried := mirror.IntentOf(o)
+		if !carried {
+			return admission.Allowed("")
+		}
+		return admission.Patched("",
+			webhook.JSONPatchOp{Operation: "add", Path: "/metadata/labels", Value: intent.Labels},
+			webhook.JSONPatchOp{Operation: "add", Path: "/metadata/annotations", Value: intent.Annotations},
+			webhook.JSONPatchOp{Operation: "add", Path: "/spec", Value: intent.Spec})
 	})}
 }

@@ -41,6 +41,7 @@ func Register(server Server, live client.Client, operatorNamespace, operatorUser
 	server.Register(validate+"assignment", onlyUser(operatorUser))
 	server.Register("/validate--v1-namespace", validating(h, reviewNamespace))
 	server.Register("/validate-mirror", guardMirrors(operatorUser))
+	server.Register("/restore-mirror", restoreMirrors(operatorUser))
 	server.Register("/keep-finished-mirror", keepFinishedMirrors())
 	server.Register("/validate-eviction", guardEvictions(h))
 	server.Register("/warn-placement", warning(h, warnOfPlacement))

@@ -133,8 +133,8 @@ type Heartbeat struct {
 // Upsync is what is mirrored from a target to the hub.
 type Upsync struct {
 	// Resources lists the kinds whose objects, if born in a placed namespace on the
-	// target, appear on the hub. Unset means pods, replicasets, jobs, events and the
-	// Secrets that a copy owns. An empty list means none.
+	// target, appear on the hub. Unset means pods, replicasets, controllerrevisions, jobs,
+	// persistentvolumeclaims, events and the Secrets that a copy owns. An empty list means none.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:XValidation:rule="self.all(r, !(r.group in ['rbac.authorization.k8s.io', 'workload.kcp.io']) && !(size(r.group) == 0 && r.resource == 'serviceaccounts'))",message="RBAC, ServiceAccounts and Holdfast's own kinds are never mirrored"

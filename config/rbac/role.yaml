@@ -8,6 +8,7 @@ rules:
   - ""
   resources:
   - events
+  - persistentvolumeclaims
   - persistentvolumes
   - pods
   verbs:
@@ -107,6 +108,7 @@ rules:
 - apiGroups:
   - apps
   resources:
+  - controllerrevisions
   - replicasets
   verbs:
   - create

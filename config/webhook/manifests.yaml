@@ -73,6 +73,35 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /restore-mirror
+  failurePolicy: Fail
+  name: restore-mirror.workload.kcp.io
+  objectSelector:
+    matchExpressions:
+    - key: workload.kcp.io/mirror
+      operator: Exists
+  reinvocationPolicy: IfNeeded
+  rules:
+  - apiGroups:
+    - ""
+    - apps
+    - batch
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    resources:
+    - pods
+    - persistentvolumeclaims
+    - replicasets
+    - jobs
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /mutate--v1-service
   failurePolicy: Fail
   matchConditions:

@@ -7,7 +7,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -17,13 +16,10 @@ import (
 )
 
 var _ = Describe("The mirror of a Pod", Label("mirror"), func() {
-	It("follows it past a hub that prunes, defaults and lacks its class, and sends its gates down", func(ctx SpecContext) {
+	It("follows it past a hub that prunes and lacks its class, and sends its gates down", func(ctx SpecContext) {
 		const gate = "example.com/gate"
 		t := newTenant(ctx)
 		east := t.join(ctx, "east", env.Targets[2])
-		t.create(ctx, &corev1.LimitRange{ObjectMeta: t.meta("defaults"), Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{{
-			Type: corev1.LimitTypeContainer, DefaultRequest: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m")},
-		}}}})
 		east.placeForPods(ctx, func() { t.place(ctx) })
 		(&site{tenant: t, cluster: t.hub.Cluster}).admit(ctx, "pods/*", t.barePod("sample"), func(r admission.Request) admission.Response {
 			if bytes.Contains(r.Object.Raw, []byte(`"priorityClassName"`)) {
@@ -37,7 +33,7 @@ var _ = Describe("The mirror of a Pod", Label("mirror"), func() {
 		born.Spec.Containers = append(born.Spec.Containers, corev1.Container{Name: "sidecar", Image: "proxy:1"})
 		east.createThere(ctx, born)
 		shown := awaitMirror(ctx, t, born)
-		Expect([]corev1.PodQOSClass{born.Status.QOSClass, shown.Status.QOSClass}).To(HaveExactElements(corev1.PodQOSBestEffort, corev1.PodQOSBurstable))
+		Expect(shown.Spec.PriorityClassName).To(BeEmpty())
 
 		setPodStatus(ctx, east.cluster.Client, born, `{"phase":"Running","message":"pruned","conditions":[{"type":"Ready","status":"True"}]}`)
 		editOn(ctx, east.cluster.Client, born, func() { born.Spec.Containers[0].Image = "image:2" })

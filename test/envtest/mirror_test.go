@@ -141,16 +141,16 @@ var _ = Describe("Mirrors", Label("mirror"), func() {
 	})
 
 	It("take other kinds from the allow list alone, and say what the target does not let them read", func(ctx SpecContext) {
-		revisions := v1alpha1.GroupResource{Group: "apps", Resource: "controllerrevisions"}
+		templates := v1alpha1.GroupResource{Resource: "podtemplates"}
 		role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: uniqueName("mirrors")}, Rules: []rbacv1.PolicyRule{
-			{APIGroups: []string{revisions.Group}, Resources: []string{revisions.Resource}, Verbs: []string{"create", "delete"}},
+			{APIGroups: []string{templates.Group}, Resources: []string{templates.Resource}, Verbs: []string{"create", "delete"}},
 		}}
-		restartForSpec(ctx, func(o *envtest.OperatorOptions) { o.UpsyncAllow = revisions.String() })
+		restartForSpec(ctx, func(o *envtest.OperatorOptions) { o.UpsyncAllow = templates.String() })
 		t := newTenant(ctx)
-		east := t.newSite("east", env.Targets[0], mirroring(revisions, mirror.Pods.Ref(), v1alpha1.GroupResource{Resource: "endpoints"}))
+		east := t.newSite("east", env.Targets[0], mirroring(templates, mirror.Pods.Ref(), v1alpha1.GroupResource{Resource: "endpoints"}))
 		id := east.newIdentity(ctx, []rbacv1.PolicyRule{
 			{Verbs: []string{"*"}, APIGroups: []string{"apps", "batch", "autoscaling", "policy", "networking.k8s.io"}, Resources: []string{"*"}},
-			{Verbs: []string{"*"}, APIGroups: []string{""}, Resources: []string{"namespaces", "configmaps", "secrets", "persistentvolumeclaims", "services", "pods", "pods/*"}},
+			{Verbs: []string{"*"}, APIGroups: []string{""}, Resources: []string{"namespaces", "configmaps", "secrets", "persistentvolumeclaims", "services", "pods", "pods/*", "podtemplates"}},
 		})
 		Expect(env.Hub.JoinAs(ctx, east.link, east.target, id.token)).To(Succeed())
 		db := t.statefulSet("db")
@@ -158,26 +158,28 @@ var _ = Describe("Mirrors", Label("mirror"), func() {
 		t.create(ctx, db)
 		t.place(ctx)
 		t.awaitRunningMirrors(ctx, 1, haveOwner(db))
+		born := &corev1.PodTemplate{ObjectMeta: t.meta("born"), Template: podTemplate("born")}
+		east.createThere(ctx, born)
 		Eventually(east.status(ctx)).Should(haveMirrors(v1alpha1.ReasonResourceNotAllowed, "endpoints", "--upsync-allow"))
 
 		never := east.target.DeepCopy()
 		mirroring(v1alpha1.GroupResource{Group: rbacv1.GroupName, Resource: "rolebindings"})(never)
 		Expect(env.Hub.Client.Patch(ctx, never, client.MergeFrom(east.target))).To(MatchError(containing("spec.upsync.resources", "never mirrored")))
 
-		t.edit(ctx, east.target, func() { mirroring(revisions, mirror.Pods.Ref(), mirror.Events.Ref())(east.target) })
+		t.edit(ctx, east.target, func() { mirroring(templates, mirror.Pods.Ref(), mirror.Events.Ref())(east.target) })
 		Eventually(east.status(ctx)).Should(And(beReady(), haveMirrors(v1alpha1.ReasonForbidden, "events"), haveTrue(v1alpha1.ConditionSyncerAuthorized)))
 		Eventually(east.assignment(ctx)).Should(haveAvailable(1))
 
 		By("granting the operator the kind on the hub")
-		t.edit(ctx, east.target, func() { mirroring(revisions, mirror.Pods.Ref())(east.target) })
-		Eventually(east.status(ctx)).Should(haveMirrors(v1alpha1.ReasonMirrorFailed, "cannot create", revisions.Resource))
+		t.edit(ctx, east.target, func() { mirroring(templates, mirror.Pods.Ref())(east.target) })
+		Eventually(east.status(ctx)).Should(haveMirrors(v1alpha1.ReasonMirrorFailed, "cannot create", templates.Resource))
 		t.create(ctx, role, &rbacv1.RoleBinding{
 			ObjectMeta: t.meta("mirrors"), RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: role.Name},
 			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: install.Namespace, Name: install.ServiceAccount}},
 		})
 		Eventually(east.status(ctx), longTimeout).Should(haveTrue(v1alpha1.ConditionMirrorsCurrent))
-		Expect(env.Hub.Kubectl(ctx, "rollout", "history", "statefulset/db", "-n", t.app)).To(MatchRegexp(`(?m)^1 `))
+		awaitMirror(ctx, t, born)
 		t.edit(ctx, east.target, func() { mirroring()(east.target) })
-		Eventually(func() (string, error) { return env.Hub.Kubectl(ctx, "get", revisions.String(), "-n", t.app, "-o=name") }).Should(BeEmpty())
+		Eventually(func() (string, error) { return env.Hub.Kubectl(ctx, "get", templates.String(), "-n", t.app, "-o=name") }).Should(BeEmpty())
 	})
 })

@@ -37,8 +37,10 @@ var (
 	Jobs        = &Kind{batchv1.SchemeGroupVersion.WithResource("jobs"), "Job", true}
 	Events      = &Kind{corev1.SchemeGroupVersion.WithResource("events"), "Event", false}
 	Secrets     = &Kind{corev1.SchemeGroupVersion.WithResource("secrets"), "Secret", false}
+	Claims      = &Kind{corev1.SchemeGroupVersion.WithResource("persistentvolumeclaims"), "PersistentVolumeClaim", true}
+	Revisions   = &Kind{appsv1.SchemeGroupVersion.WithResource("controllerrevisions"), "ControllerRevision", false}
 
-	defaults = []*Kind{Pods, ReplicaSets, Jobs, Events, Secrets}
+	defaults = []*Kind{Pods, ReplicaSets, Jobs, Events, Secrets, Claims, Revisions}
 )
 
 // workloads are what an ordinary cluster's controllers would run.
@@ -74,18 +76,18 @@ type Policy struct {
 	resources []v1alpha1.GroupResource
 }
 
-// NewPolicy returns the Policy of the default resources and of the operator's allow list, which has names such as "controllerrevisions.apps".
+// NewPolicy returns the Policy of the default resources and of the operator's allow list, which has names such as "leases.coordination.k8s.io".
 func NewPolicy(hub workspace.HubPolicy, allowed []string) (Policy, error) {
 	p := Policy{hub: hub}
 	for _, k := range defaults {
-		if p.never(k.Ref()) == "" {
+		if p.byDefault(k.Ref()) {
 			p.resources = append(p.resources, k.Ref())
 		}
 	}
 	for _, name := range allowed {
 		resource := v1alpha1.GroupResource(schema.ParseGroupResource(name))
 		if len(validation.IsDNS1035Label(resource.Resource)) > 0 || len(validation.IsDNS1123Subdomain(name)) > 0 {
-			return Policy{}, fmt.Errorf("%q is not a resource; write its lower-case plural and its group, as in controllerrevisions.apps", name)
+			return Policy{}, fmt.Errorf("%q is not a resource; write its lower-case plural and its group, as in leases.coordination.k8s.io", name)
 		}
 		if reason := p.never(resource); reason != "" {
 			return Policy{}, fmt.Errorf("%s cannot be mirrored: %s", name, reason)
@@ -95,6 +97,13 @@ func NewPolicy(hub workspace.HubPolicy, allowed []string) (Policy, error) {
 		}
 	}
 	return p, nil
+}
+
+// byDefault reports whether a resource is mirrored from a target that names none. A hub that binds
+// claims makes a StatefulSet's itself, and would take a mirror for one that has lost its volume.
+func (p Policy) byDefault(resource v1alpha1.GroupResource) bool {
+	kind := DefaultKind(resource)
+	return kind != nil && p.never(resource) == "" && (kind != Claims || !p.hub.BindsClaims)
 }
 
 // never returns why no allow list can take a resource, or "".
@@ -117,7 +126,7 @@ func (p Policy) Resources() []v1alpha1.GroupResource { return p.resources }
 // for one that the hub does not take, refusal is a message about the first such.
 func (p Policy) Select(upsync v1alpha1.Upsync) (selected []v1alpha1.GroupResource, refusal string) {
 	if upsync.Resources == nil {
-		return slices.DeleteFunc(slices.Clone(p.resources), func(r v1alpha1.GroupResource) bool { return DefaultKind(r) == nil }), ""
+		return slices.DeleteFunc(slices.Clone(p.resources), func(r v1alpha1.GroupResource) bool { return !p.byDefault(r) }), ""
 	}
 	for _, resource := range upsync.Resources {
 		switch reason := p.never(resource); {

@@ -28,12 +28,8 @@ func podSpecUp(spec fields, target v1alpha1.TargetReference) {
 func DropTargetsClasses(pod *Object) bool {
 	spec := nested.At[fields](pod.Object, "spec")
 	before := Digest(spec)
-	// A Pod that projects a token has to name an account.
-	for _, name := range []string{"serviceAccountName", "serviceAccount"} {
-		if spec[name] != nil {
-			spec[name] = translate.DefaultAccount
-		}
-	}
+	// The hub's admission demands an account, and so does a Pod that projects a token.
+	spec["serviceAccountName"], spec["serviceAccount"] = translate.DefaultAccount, translate.DefaultAccount
 	for _, name := range []string{"priorityClassName", "priority", "preemptionPolicy", "runtimeClassName", "overhead"} {
 		delete(spec, name)
 	}

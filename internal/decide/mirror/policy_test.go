@@ -37,7 +37,7 @@ func TestSelect(t *testing.T) {
 		asked         []string
 		want, refusal string
 	}{
-		"unset":                     {workspace.ControlPlaneHub, nil, "[pods replicasets.apps jobs.batch events secrets]", "^$"},
+		"unset":                     {workspace.ControlPlaneHub, nil, "[pods replicasets.apps jobs.batch events secrets persistentvolumeclaims controllerrevisions.apps]", "^$"},
 		"unset, on a cluster":       {workspace.ClusterHub, nil, "[events secrets]", "^$"},
 		"empty":                     {workspace.ControlPlaneHub, []string{}, "[]", "^$"},
 		"an allowed kind":           {workspace.ControlPlaneHub, []string{"configmaps"}, "[configmaps]", "^$"},

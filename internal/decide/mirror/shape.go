@@ -1,9 +1,6 @@
 package mirror
 
 import (
-	"maps"
-	"strings"
-
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,8 +20,12 @@ type Reference struct {
 	UID  types.UID
 }
 
-// References returns an event's subject, or any other object's owners.
+// References returns an event's subject, or any other object's owners. A claim's are left out,
+// so that the hub's garbage collector never has a reason to delete its mirror.
 func (k *Kind) References(o *Object) []Reference {
+	if k == Claims {
+		return nil
+	}
 	named := nested.Items(o.Object, "metadata", "ownerReferences")
 	if k == Events {
 		named = []fields{nested.At[fields](o.Object, "involvedObject")}
@@ -61,7 +62,7 @@ type Mirror struct {
 	mark   translate.MirrorMark
 }
 
-// Up returns the mirror of a real object. It has no finalizers, since nobody on the hub would remove them.
+// Up returns the mirror of a real object. It has none of the real one's finalizers, since nobody on the hub would remove them.
 func (k *Kind) Up(realObj *Object, in Setting) *Mirror {
 	o := &Object{Object: fields{}}
 	for _, name := range k.content(realObj) {
@@ -85,10 +86,9 @@ func (k *Kind) Up(realObj *Object, in Setting) *Mirror {
 		switch {
 		case onHub.Original && k == Pods:
 			followJob(labels, owner.UID, onHub.GetUID())
-		case onHub.Original && k == ReplicaSets && onHub.GetKind() == "Deployment":
-			restoreRevision(nested.At[fields](o.Object, "spec", "template"), onHub.Object)
-			maps.Copy(annotations, userAnnotations(onHub.Object))
-			// kubectl takes the ReplicaSets that a Deployment controls for its history, and each target numbers its own.
+		case onHub.Original && k.IsHistoryOf(onHub.GetKind()):
+			k.revisionUp(o, annotations, onHub.Object)
+			// kubectl takes the revisions that a workload controls for its history, and each target numbers its own.
 			if !in.Primary {
 				owner.Controller = nil
 			}
@@ -101,37 +101,12 @@ func (k *Kind) Up(realObj *Object, in Setting) *Mirror {
 	o.SetLabels(labels)
 	o.SetAnnotations(annotations)
 	o.SetOwnerReferences(owners)
-	k.contentUp(o, in)
+	k.contentUp(o, realObj, in)
 
 	return &Mirror{k, o, translate.MirrorMark{
 		Workspace: in.Owner.Workspace, Target: in.Owner.Target, Name: realObj.GetName(), UID: realObj.GetUID(),
 		Hash: Digest(o.Object), AwaitsGates: k == Pods && len(relayedGates(realObj)) > 0,
 	}}
-}
-
-// restoreRevision makes a ReplicaSet's template read as its user wrote it, since "kubectl rollout undo" writes it back to the
-// Deployment. A template that was sent without in-cluster config has no record of its ServiceAccount, so it takes the Deployment's present one.
-func restoreRevision(template fields, deployment *Object) {
-	spec, written := nested.At[fields](template, "spec"), nested.At[fields](deployment.Object, "spec", "template", "spec")
-	if spec == nil || nested.At[string](template, "metadata", "annotations", v1alpha1.InClusterAnnotation) != "" {
-		translate.RestoreTemplate(template)
-		return
-	}
-	for _, name := range []string{"serviceAccountName", "serviceAccount", "automountServiceAccountToken"} {
-		if delete(spec, name); written[name] != nil {
-			spec[name] = written[name]
-		}
-	}
-}
-
-// userAnnotations returns the annotations with Holdfast's prefix that a user has put on an original. They are not sent to the
-// target, so a ReplicaSet there lacks them, and "kubectl rollout undo" would remove from the Deployment what its ReplicaSet lacks.
-func userAnnotations(original *Object) map[string]string {
-	ours := original.GetAnnotations()
-	maps.DeleteFunc(ours, func(key, _ string) bool {
-		return !strings.HasPrefix(key, ourPrefix) || key == v1alpha1.MirrorAnnotation
-	})
-	return ours
 }
 
 // followJob makes a Pod's labels match the selector of its Job's original, which has the original's UID and not the copy's.
@@ -143,10 +118,13 @@ func followJob(labels map[string]string, onTarget, onHub types.UID) {
 	}
 }
 
-func (k *Kind) contentUp(o *Object, in Setting) {
+func (k *Kind) contentUp(o, realObj *Object, in Setting) {
 	switch spec := nested.At[fields](o.Object, "spec"); {
 	case k == Pods && spec != nil:
+		translate.UnmergeLabelKeys(spec, o.GetLabels())
 		podSpecUp(spec, in.Owner.TargetRef())
+	case k == Claims:
+		claimUp(o, realObj)
 	case k == Jobs && spec != nil:
 		// The selector has the real Job's UID, as the labels of its Pods do, so the hub must not generate
 		// one. managedBy keeps a Job controller on the hub from running the mirror.

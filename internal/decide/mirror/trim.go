@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
@@ -53,13 +54,22 @@ func (k *Kind) TrimReal(o *Object, owner translate.Owner) {
 	ours := isCopy || isToken || len(ourEntries(o)) > 0
 	delete(nested.At[fields](o.Object, "metadata"), "managedFields")
 	delete(nested.At[fields](o.Object, "metadata", "annotations"), corev1.LastAppliedConfigAnnotation)
-	sent := translate.Lookup(k.Ref())
 	switch {
-	case ours, sent != nil && sent.NeverSent(o), k == Secrets && len(o.GetOwnerReferences()) == 0:
+	case ours, k.staysDown(o):
 		Omit(o, Excluded)
 	case Size(o.Object) > MaxBytes:
 		Omit(o, TooLarge)
 	}
+}
+
+// staysDown reports whether a real object that is no copy has no mirror all the same. For most kinds that is what a cluster
+// keeps for itself, and what is a mirror already. But a user looks for every claim and ReplicaSet, whatever made it.
+func (k *Kind) staysDown(o *Object) bool {
+	if k == Claims || k == ReplicaSets {
+		return o.GetLabels()[v1alpha1.MirrorLabel] != ""
+	}
+	sent := translate.Lookup(k.Ref())
+	return (sent != nil && sent.NeverSent(o)) || (k == Secrets && len(o.GetOwnerReferences()) == 0)
 }
 
 // ourEntries returns the managedFields of Holdfast's writes to the object itself, as opposed to its status.

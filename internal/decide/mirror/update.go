@@ -41,11 +41,12 @@ func (m *Mirror) Patch(existing *Object, mark translate.MirrorMark) []byte {
 	owners := append([]metav1.OwnerReference{}, m.object.GetOwnerReferences()...)
 	// The hub's admission knows a mirror by its label, and a write to the scale subresource shows none. So a user can scale a mirror, and that is undone here.
 	scaled := m.kind == ReplicaSets && nested.At[int64](existing.Object, "spec", "replicas") != nested.At[int64](m.object.Object, "spec", "replicas")
-	if !changed && !scaled && maps.Equal(labels, existing.GetLabels()) && maps.Equal(annotations, existing.GetAnnotations()) &&
+	hold := m.holdChanges(existing)
+	if !changed && !scaled && hold == nil && maps.Equal(labels, existing.GetLabels()) && maps.Equal(annotations, existing.GetAnnotations()) &&
 		equality.Semantic.DeepEqual(owners, existing.GetOwnerReferences()) {
 		return nil
 	}
-	return exclusive(existing, append(m.contentChanges(existing),
+	return exclusive(existing, append(slices.Concat(m.contentChanges(existing), hold),
 		set("/metadata/labels", labels), set("/metadata/annotations", annotations), set("/metadata/ownerReferences", owners))...)
 }
 

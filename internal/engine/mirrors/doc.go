@@ -9,7 +9,7 @@
 //   - targetWatches watches the real objects, and queues the names of those that change;
 //   - syncer brings the mirror of one name up to date, with the owners that resolver finds on the hub;
 //   - quota decides which objects get a mirror when not all can;
-//   - requests carries to a real Pod what a user has asked of its mirror. No other part writes to the target.
+//   - requests carries to a real Pod or claim what a user has asked of its mirror. No other part writes to the target.
 //
 // Every mutex here guards only the fields of its own type, and no other is taken while it is held.
 package mirrors

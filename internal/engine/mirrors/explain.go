@@ -20,7 +20,7 @@ import (
 // liveHub reads the hub without a cache, which could be behind.
 type liveHub struct{ reader client.Reader }
 
-// explain looks for a cause, other than a user, of the deletion of a mirror Pod: an owner, a Node or a namespace
+// explain looks for a cause, other than a user, of the deletion of a mirror: an owner, a Node or a namespace
 // that is going. Who sent the delete would not tell, since controllers may share a user's name. The causes
 // can be read afterwards because each is written before the deletion, and none is ever undone.
 func (h liveHub) explain(ctx context.Context, r *record) (retention.MirrorFacts, error) {
@@ -33,7 +33,7 @@ func (h liveHub) explain(ctx context.Context, r *record) (retention.MirrorFacts,
 		facts.OwnerGoing = facts.OwnerGoing || uid != owner.UID
 	}
 	// The hub's pod garbage collector deletes the Pods of a missing Node, and sets DisruptionTarget only on those that have not finished.
-	if mirror.Finished(r.Object) {
+	if r.kind == mirror.Pods && mirror.Finished(r.Object) {
 		node, err := h.standing(ctx, corev1.SchemeGroupVersion.WithKind("Node"), "", translate.NodeName(r.mark.TargetRef()))
 		if err != nil {
 			return retention.MirrorFacts{}, err

@@ -13,10 +13,11 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/hub/quotalift"
 )
 
-// +kubebuilder:rbac:groups="",resources=pods;events;secrets,verbs=create;delete
-// +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=create;delete
+// +kubebuilder:rbac:groups="",resources=pods;events;secrets;persistentvolumeclaims,verbs=create;delete
+// +kubebuilder:rbac:groups=apps,resources=replicasets;controllerrevisions,verbs=create;delete
 // +kubebuilder:rbac:groups=batch,resources=jobs,verbs=create;delete
 
 // recountInterval is how soon the budget follows a change in the number of targets or replicas.
@@ -39,6 +40,7 @@ type Hub struct {
 	watches   *hubWatches
 	index     *index
 	rateLimit *rateLimit
+	quotas    *quotalift.Lifter
 	// sweeper makes the writes of Sweep. It has an account of its own in the rate limit, as a target does.
 	sweeper writer
 }
@@ -51,8 +53,10 @@ func NewHub(clients Clients, kind workspace.HubKind, options Options) (*Hub, err
 		return nil, err
 	}
 	index, limit := newIndex(options.MaxObjects), newRateLimit(options.WritesPerSecond)
+	quotas := quotalift.New(clients.Objects)
 	return &Hub{
-		clients: clients, hubPolicy: kind.Policy(), index: index, rateLimit: limit, sweeper: writer{clients.Objects, limit.newAccount()},
+		clients: clients, hubPolicy: kind.Policy(), index: index, rateLimit: limit, quotas: quotas,
+		sweeper: writer{clients.Objects, limit.newAccount(), quotas},
 		watches: &hubWatches{
 			policy: policy, objects: clients.Objects, discovery: clients.Discovery, index: index,
 			byResource: map[v1alpha1.GroupResource]*hubWatch{},

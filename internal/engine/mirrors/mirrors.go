@@ -32,8 +32,8 @@ type Target interface {
 	Writable() bool
 	// PatchPodStatus sends a strategic merge patch to a real Pod's status.
 	PatchPodStatus(ctx context.Context, pod *mirror.Object, patch []byte) error
-	// DeletePod adds to the facts what the runner knows, and deletes the real Pod if retention then says so. It reports whether it did.
-	DeletePod(ctx context.Context, namespace string, facts retention.MirrorFacts, pod *mirror.Object, terms target.Terms) (bool, error)
+	// DeleteReal adds to the facts what the runner knows, and deletes a real Pod or claim if retention then says so. It reports whether it did.
+	DeleteReal(ctx context.Context, namespace string, kind *mirror.Kind, facts retention.MirrorFacts, o *mirror.Object, terms target.Terms) (bool, error)
 	// NoteUnowned is told, for each namespace that is Moving, what runs there with no original behind it.
 	NoteUnowned(namespace string, names []v1alpha1.ObjectName)
 	// Changed is called when the result of Mirrors.Report may have changed. It must not block.
@@ -85,7 +85,7 @@ func (h *Hub) For(target Target, client dynamic.Interface, owner translate.Owner
 		target: target, ref: owner.TargetRef(), index: h.index, hubWatches: h.watches, account: h.rateLimit.newAccount(),
 		queues: newQueues(), dependents: newDependents(), woken: make(chan struct{}, 1),
 	}
-	hubWriter := writer{h.clients.Objects, m.account}
+	hubWriter := writer{h.clients.Objects, m.account, h.quotas}
 	m.deletions = newDeletions(m.queues.requests)
 	m.watches = &targetWatches{
 		target: target, client: client, owner: owner, index: h.index, originals: h.clients.Originals,
@@ -96,7 +96,7 @@ func (h *Hub) For(target Target, client dynamic.Interface, owner translate.Owner
 		index: h.index, watches: m.watches, queues: m.queues,
 	}
 	m.syncer = &syncer{
-		target: target, owner: owner, ref: m.ref, hubRoutesToPods: h.hubPolicy.RoutesToPods,
+		target: target, owner: owner, ref: m.ref, hubPolicy: h.hubPolicy,
 		hubCache: h.clients.Cache, originals: h.clients.Originals, index: h.index, writer: hubWriter,
 		watches: m.watches, queues: m.queues, quota: m.quota, dependents: m.dependents, deletions: m.deletions,
 		resolver: &resolver{

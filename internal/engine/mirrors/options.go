@@ -27,7 +27,7 @@ type Options struct {
 
 // AddFlags binds the options to flags.
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
-	flags.StringSliceVar(&o.Allow, "upsync-allow", nil, "Resources beyond the default ones that a SyncTarget may mirror, such as controllerrevisions.apps")
+	flags.StringSliceVar(&o.Allow, "upsync-allow", nil, "Resources beyond the default ones that a SyncTarget may mirror, such as leases.coordination.k8s.io")
 	flags.IntVar(&o.MaxObjects, "upsync-max-objects", DefaultMaxObjects, "Most mirrors that the hub holds, of all targets together")
 	flags.IntVar(&o.WritesPerSecond, "upsync-writes-per-second", DefaultWritesPerSecond, "Most writes of mirrors in a second, of all targets together")
 }

@@ -15,7 +15,7 @@ const maxBackOff = 30 * time.Second
 type queues struct {
 	// Events have their own queue, with fewer workers, so that they get the smaller part of the write budget.
 	objects, events *queue.Queue[key]
-	// requests holds the Pods for which there may be something to send to the target.
+	// requests holds the Pods and claims for which there may be something to send to the target.
 	// It is separate so that a user's request does not wait behind writes of mirrors.
 	requests *queue.Queue[key]
 }

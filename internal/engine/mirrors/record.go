@@ -57,8 +57,11 @@ func recordOf(kind *mirror.Kind, o *mirror.Object) *record {
 
 func (r *record) key() key { return key{r.kind, r.GetNamespace(), r.mark.Name} }
 
-// dying reports whether the mirror has been deleted with no grace period left, so that it goes without another request.
+// dying reports whether the mirror has been deleted, and goes without another request: it has no grace period left, and is no claim that waits to be released.
 func (r *record) dying() bool {
+	if r.kind == mirror.Claims && mirror.NeedsRelease(r.Object) {
+		return false
+	}
 	grace := r.GetDeletionGracePeriodSeconds()
 	return r.GetDeletionTimestamp() != nil && (grace == nil || *grace == 0)
 }

@@ -20,6 +20,7 @@ import (
 
 // requests carries to a real Pod the two things that a user can ask of
 // its mirror: to be deleted, and to have the conditions of its readiness gates.
+// Of a claim's mirror a user can ask only the first, which is in claims.go.
 type requests struct {
 	target    Target
 	ref       v1alpha1.TargetReference
@@ -32,7 +33,7 @@ type requests struct {
 	deletions *deletions
 }
 
-// forward sends the target whatever is pending for one Pod.
+// forward sends the target whatever is pending for one name.
 func (rq *requests) forward(ctx context.Context, k key) error {
 	w := rq.watches.get(k.scope())
 	if w == nil || !w.cache.Synced() {
@@ -43,6 +44,9 @@ func (rq *requests) forward(ctx context.Context, k key) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	if k.kind == mirror.Claims {
+		return rq.forwardClaimDeletion(ctx, w, k)
+	}
 	return errors.Join(rq.forwardDeletion(ctx, w, k), rq.forwardGates(ctx, w, k))
 }
 
@@ -51,11 +55,10 @@ func (rq *requests) forwardDeletion(ctx context.Context, w *targetWatch, k key) 
 	if d == nil {
 		return nil
 	}
-	deleted, err := rq.deleteReal(ctx, w, d.record)
-	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.HasStatusCause(err, policyv1.DisruptionBudgetCause) {
+	deleted, err := rq.deletePod(ctx, w, d.record)
+	if refused(err) {
 		// The target refuses, so the real Pod stays. Its mirror is removed, to be made again without the deletion timestamp.
-		rq.recorder.Eventf(rq.target.SyncTarget(), d.Object, corev1.EventTypeWarning, "DeleteRefused", "Delete",
-			"Pod %s/%s was deleted on the hub, and stays on the target: %.700s", d.GetNamespace(), d.GetName(), err.Error())
+		rq.tellRefused(d.record, err.Error())
 		err = rq.writer.retire(ctx, d.record)
 	}
 	if err != nil {
@@ -70,9 +73,19 @@ func (rq *requests) forwardDeletion(ctx context.Context, w *targetWatch, k key) 
 	return nil
 }
 
-// deleteReal deletes the Pod that a deleted mirror shows, if a user asked for that. It returns true if it has,
+// refused reports whether the target has said no to a deletion, so that asking again would not help.
+func refused(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.HasStatusCause(err, policyv1.DisruptionBudgetCause)
+}
+
+func (rq *requests) tellRefused(r *record, why string) {
+	rq.recorder.Eventf(rq.target.SyncTarget(), r.Object, corev1.EventTypeWarning, "DeleteRefused", "Delete",
+		"%s %s/%s was deleted on the hub, and stays on the target: %.700s", r.kind.Name, r.GetNamespace(), r.GetName(), why)
+}
+
+// deletePod deletes the Pod that a deleted mirror shows, if a user asked for that. It returns true if it has,
 // or if the Pod turns out to be going already while the cache still shows it.
-func (rq *requests) deleteReal(ctx context.Context, w *targetWatch, r *record) (bool, error) {
+func (rq *requests) deletePod(ctx context.Context, w *targetWatch, r *record) (bool, error) {
 	// The hub sets a finished Pod's grace period to zero by itself, so that does not mean that a user forced the deletion.
 	grace := r.GetDeletionGracePeriodSeconds()
 	if mirror.Finished(r.Object) {
@@ -97,7 +110,7 @@ func (rq *requests) deleteReal(ctx context.Context, w *targetWatch, r *record) (
 	if err != nil || !deletable(pod) {
 		return err == nil, err
 	}
-	return rq.target.DeletePod(ctx, w.namespace, facts, pod, target.Terms{GraceSeconds: grace, Evict: translate.Evicted(r.Object)})
+	return rq.target.DeleteReal(ctx, w.namespace, w.kind, facts, pod, target.Terms{GraceSeconds: grace, Evict: translate.Evicted(r.Object)})
 }
 
 // forwardGates gives a real Pod the conditions of its readiness gates that were set on its mirror.

@@ -33,9 +33,9 @@ func (s *syncer) create(ctx context.Context, t *task, want *mirror.Mirror, sever
 			continue
 		}
 		manifest := want.Manifest(name, displaced)
-		made, err := s.writer.create(ctx, t.key.kind, manifest)
+		made, err := s.submit(ctx, t, manifest)
 		if apierrors.IsForbidden(err) && t.key.kind == mirror.Pods && !transient(err) && mirror.DropTargetsClasses(manifest) {
-			made, err = s.writer.create(ctx, t.key.kind, manifest)
+			made, err = s.submit(ctx, t, manifest)
 		}
 		if !apierrors.IsAlreadyExists(err) {
 			return t.wrote(made, err)
@@ -50,6 +50,16 @@ func (s *syncer) create(ctx context.Context, t *task, want *mirror.Mirror, sever
 		displaced = displaced || holder == nil || holder.mark.Name != t.key.name
 	}
 	return fmt.Errorf("the hub has other objects of all the names that it could take: %v", names)
+}
+
+// submit creates a mirror that the hub's admission leaves as it is. The exception
+// is a hub that binds claims, whose admission has to keep it from provisioning for one.
+func (s *syncer) submit(ctx context.Context, t *task, manifest *mirror.Object) (*mirror.Object, error) {
+	size := mirror.Size(manifest.Object)
+	if !s.hubPolicy.BindsClaims {
+		manifest = t.key.kind.WithIntent(manifest)
+	}
+	return s.writer.create(ctx, t.key.kind, manifest, size)
 }
 
 // holderOf reads, live, the mirror that already has a manifest's name. It returns nil if what has the name is not a mirror.
@@ -83,7 +93,7 @@ func (s *syncer) patch(ctx context.Context, t *task, as types.PatchType, body []
 	}
 	err := t.wrote(s.writer.patch(ctx, t.current, mirror.Size(t.real.Object), as, body, subresources...))
 	// The hub refuses a change of an immutable field, and takes it in a new object. If a new mirror has not helped, the cause is another.
-	if apierrors.IsInvalid(err) && !t.progress.remade && t.key.kind != mirror.Pods {
+	if (apierrors.IsInvalid(err) || refusesGrowth(err)) && !t.progress.remade && t.key.kind != mirror.Pods {
 		t.progress.remade = true
 		return s.remake(ctx, t)
 	}
@@ -136,6 +146,9 @@ func (s *syncer) syncStatus(ctx context.Context, t *task) error {
 		t.progress.sentStatus, t.progress.storedStatus = status.Digest(), stored()
 	}
 	t.progress.remade = false
+	if t.key.kind == mirror.Claims {
+		return s.showClaimDeletion(ctx, t)
+	}
 	return nil
 }
 
@@ -148,7 +161,7 @@ func (s *syncer) syncPodStatus(ctx context.Context, t *task) error {
 	}
 	// The hub's admission may refuse a debugger, and the status must come up all the same.
 	ephemeralErr := s.patch(ctx, t, types.StrategicMergePatchType, mirror.EphemeralPatch(t.real, t.current.Object), "ephemeralcontainers")
-	patches, err := podstatus.Plan(podstatus.Pair{Hub: t.current.Object, Target: t.real, Applied: true, Routed: s.hubRoutesToPods}, &t.progress.pod)
+	patches, err := podstatus.Plan(podstatus.Pair{Hub: t.current.Object, Target: t.real, Applied: true, Routed: s.hubPolicy.RoutesToPods}, &t.progress.pod)
 	if err != nil {
 		return err
 	}

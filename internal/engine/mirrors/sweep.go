@@ -51,7 +51,7 @@ func (h *Hub) Sweep(ctx context.Context, namespace string, cached Tenancy, live 
 			case r.dying():
 			case !h.entitles(cached, r):
 				unentitled = append(unentitled, r)
-			case r.GetDeletionTimestamp() != nil:
+			case r.kind == mirror.Pods && r.GetDeletionTimestamp() != nil:
 				at, err := h.endDeletion(ctx, r, cached.Targets[target])
 				if errs = append(errs, err); wake.IsZero() || (!at.IsZero() && at.Before(wake)) {
 					wake = at
@@ -84,7 +84,7 @@ func (h *Hub) removeUnentitled(ctx context.Context, records []*record, live func
 			errs = append(errs, ErrStale)
 		case !slices.ContainsFunc(h.index.find(r.mark.TargetRef(), r.key()), func(now *record) bool { return now.GetUID() == r.GetUID() }):
 		case tenancy.Going:
-			errs = append(errs, h.sweeper.delete(ctx, r, 0))
+			errs = append(errs, h.sweeper.remove(ctx, r))
 		default:
 			errs = append(errs, h.sweeper.retire(ctx, r))
 		}

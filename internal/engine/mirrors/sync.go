@@ -15,6 +15,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
@@ -26,9 +27,8 @@ type syncer struct {
 	target Target
 	owner  translate.Owner
 	ref    v1alpha1.TargetReference
-	// hubRoutesToPods is workspace.HubPolicy.RoutesToPods.
-	hubRoutesToPods bool
 
+	hubPolicy workspace.HubPolicy
 	hubCache  client.Reader
 	originals *originals.Store
 	index     *index
@@ -87,6 +87,9 @@ func (s *syncer) run(ctx context.Context, t *task, records []*record) error {
 	}
 	if t.key.kind == mirror.Pods && s.deletions.underWay(t.key, t.real) && t.current == nil {
 		return nil
+	}
+	if t.key.kind == mirror.Claims && t.current != nil && t.current.GetDeletionTimestamp() != nil && t.real.GetDeletionTimestamp() == nil {
+		s.queues.requests.Add(t.key)
 	}
 	if t.current != nil && t.entry.shed {
 		return cmp.Or(s.retire(ctx, t, t.current), errNoRoom)
@@ -183,7 +186,7 @@ func (s *syncer) removeIfGone(ctx context.Context, t *task, r *record) error {
 	if s.collectedInForeground(t, r) {
 		return queue.ErrAgain
 	}
-	err := s.writer.delete(ctx, r, 0)
+	err := s.writer.remove(ctx, r)
 	if err == nil {
 		t.progress.removed = r.GetUID()
 	}

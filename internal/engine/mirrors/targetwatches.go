@@ -120,8 +120,8 @@ func (ws *targetWatches) start(ctx context.Context, w *targetWatch) {
 	ws.byScope[w.scope] = w
 	ws.mu.Unlock()
 	ws.running.Go(func() {
-		if w.kind == mirror.ReplicaSets {
-			defer ws.followDeployments(w)()
+		if w.kind == mirror.ReplicaSets || w.kind == mirror.Revisions {
+			defer ws.followWorkloads(w)()
 		}
 		if ws.target.Await(ctx) {
 			w.cache.Run(ctx)
@@ -140,11 +140,11 @@ func (ws *targetWatches) stop(w *targetWatch) {
 	}
 }
 
-// followDeployments queues a Deployment's ReplicaSets when its original changes. Their mirrors repeat
+// followWorkloads queues a workload's revisions when its original changes. Their mirrors repeat
 // fields of the original that are not sent to the target, so the target's watch would show no change.
-func (ws *targetWatches) followDeployments(w *targetWatch) (stop func()) {
+func (ws *targetWatches) followWorkloads(w *targetWatch) (stop func()) {
 	return ws.originals.Listen(w.namespace, func(kind *translate.Kind, c watchcache.Change) {
-		if kind.Name == "Deployment" && c.Old != nil && c.New != nil &&
+		if w.kind.IsHistoryOf(kind.Name) && c.Old != nil && c.New != nil &&
 			(c.Old.GetGeneration() != c.New.GetGeneration() || c.Old.GetUID() != c.New.GetUID()) {
 			for _, o := range w.cache.List(w.targetNamespace) {
 				if slices.ContainsFunc(w.kind.References(o), func(owner mirror.Reference) bool { return owner.Name == c.New.GetName() }) {

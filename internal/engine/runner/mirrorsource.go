@@ -85,7 +85,7 @@ func (m *mirrorSource) PatchPodStatus(ctx context.Context, pod *translate.Object
 	return err
 }
 
-func (m *mirrorSource) DeletePod(ctx context.Context, namespace string, facts retention.MirrorFacts, pod *translate.Object, terms target.Terms) (bool, error) {
+func (m *mirrorSource) DeleteReal(ctx context.Context, namespace string, kind *mirror.Kind, facts retention.MirrorFacts, o *translate.Object, terms target.Terms) (bool, error) {
 	b := m.bindings.Get(namespace)
 	if b == nil {
 		return false, nil
@@ -94,12 +94,12 @@ func (m *mirrorSource) DeletePod(ctx context.Context, namespace string, facts re
 	if err != nil {
 		return false, err
 	}
-	facts.UID, facts.Hub = pod.GetUID(), found.Hub
+	facts.UID, facts.Hub = o.GetUID(), found.Hub
 	facts.Leaving = found.Assignment == nil || found.Assignment.Ending() || m.SyncTarget().DeletionTimestamp != nil
 	verdict := retention.DecideMirrored(facts)
 	if verdict.Action() != retention.Delete {
 		return false, nil
 	}
-	err = m.writer.DeleteOn(ctx, verdict, mirror.Pods.GroupVersionResource, pod, terms)
+	err = m.writer.DeleteOn(ctx, verdict, kind.GroupVersionResource, o, terms)
 	return err == nil, err
 }

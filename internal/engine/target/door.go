@@ -122,8 +122,8 @@ func checkDelete(owner translate.Owner, tenancy Tenancy, verdict retention.Verdi
 }
 
 // owns reports whether an object is Holdfast's to delete. Only two things may go without Holdfast's mark,
-// and both were born in a namespace that it made: a claim, when a user has deleted that namespace on the
-// hub, and a Pod, when a user has deleted its mirror.
+// and both were born in a namespace that it made: a claim, when a user has deleted its mirror or that
+// namespace on the hub, and a Pod, when a user has deleted its mirror.
 func owns(owner translate.Owner, tenancy Tenancy, reason retention.Reason, resource schema.GroupVersionResource, o *translate.Object) bool {
 	if resource == Namespaces {
 		_, ours := owner.Locate(o)
@@ -134,11 +134,11 @@ func owns(owner translate.Owner, tenancy Tenancy, reason retention.Reason, resou
 	_, marked := owner.OriginOf(o)
 	switch {
 	case !ours || marked || token:
-		return ours
+		return ours && reason != retention.MirrorDeleted
 	case assignment == nil:
 		return false
 	case reason == retention.MirrorDeleted:
-		return resource == translate.Pods.GroupVersionResource
+		return resource == translate.Pods.GroupVersionResource || resource == translate.Claims.GroupVersionResource
 	}
 	return resource == translate.Claims.GroupVersionResource && reason == retention.DeletedOnHub && assignment.NamespaceTombstone() != nil
 }

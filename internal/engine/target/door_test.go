@@ -82,7 +82,10 @@ func TestWhatPassesTheDoor(t *testing.T) {
 		"what was born in a deleted one":     {deleted, namespaceDeleted, configMaps, born(), notOurs},
 		"a claim of a living namespace":      {deleted, placed, claims, born(), notOurs},
 		"a claim, by a prune":                {pruned, namespaceDeleted, claims, born(), notOurs},
-		"a claim, by a mirror's deletion":    {mirrorDeleted, namespaceDeleted, claims, born(), notOurs},
+		"a claim whose mirror was deleted":   {mirrorDeleted, placed, claims, born(), ""},
+		"a copy, by a mirror's deletion":     {mirrorDeleted, placed, claims, ours, notOurs},
+		"another kind, by its mirror's":      {mirrorDeleted, placed, configMaps, born(), notOurs},
+		"a claim without an Assignment":      {mirrorDeleted, unassigned, claims, born(), notOurs},
 		"a Pod without an Assignment":        {mirrorDeleted, unassigned, pods, born(), notOurs},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -230,8 +230,8 @@ spec:
                   resources:
                     description: |-
                       Resources lists the kinds whose objects, if born in a placed namespace on the
-                      target, appear on the hub. Unset means pods, replicasets, jobs, events and the
-                      Secrets that a copy owns. An empty list means none.
+                      target, appear on the hub. Unset means pods, replicasets, controllerrevisions, jobs,
+                      persistentvolumeclaims, events and the Secrets that a copy owns. An empty list means none.
                     items:
                       description: GroupResource names a resource, whatever its version.
                       properties:

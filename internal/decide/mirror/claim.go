@@ -1,0 +1,52 @@
+package mirror
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
+)
+
+// claimFinalizers are those that Holdfast takes off a claim's mirror when it removes that. The second is the hub's own,
+// which would keep the mirror for as long as a Pod names it, although it has no data to protect.
+var claimFinalizers = []string{v1alpha1.SyncFinalizer, "kubernetes.io/pvc-protection"}
+
+// storagePrefixes begin the annotations by which a cluster asks its provisioners for a volume, and records the binding.
+var storagePrefixes = []string{"pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/storage-provisioner"}
+
+// claimUp keeps the hub's provisioners from a claim's mirror, and gives it the finalizer that Held looks for.
+func claimUp(o, realObj *Object) {
+	annotations := o.GetAnnotations()
+	maps.DeleteFunc(annotations, func(key, _ string) bool {
+		return slices.ContainsFunc(storagePrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	})
+	o.SetAnnotations(annotations)
+	if realObj.GetDeletionTimestamp() == nil {
+		o.SetFinalizers([]string{v1alpha1.SyncFinalizer})
+	}
+}
+
+// Held reports whether a claim's mirror has Holdfast's finalizer. Only the deletion of such a mirror asks for that of the claim,
+// and the finalizer keeps the request on the hub through restarts and outages. An uninstall takes it off before it deletes mirrors.
+func Held(claim *Object) bool { return slices.Contains(claim.GetFinalizers(), v1alpha1.SyncFinalizer) }
+
+// NeedsRelease reports whether a claim's mirror has a finalizer that ReleasePatch takes off.
+func NeedsRelease(claim *Object) bool {
+	return slices.ContainsFunc(claim.GetFinalizers(), func(f string) bool { return slices.Contains(claimFinalizers, f) })
+}
+
+// ReleasePatch returns the strategic merge patch that lets a claim's deleted mirror go.
+func ReleasePatch(claim *Object) []byte {
+	return nested.Encode(fields{"metadata": fields{"uid": claim.GetUID(), "$deleteFromPrimitiveList/finalizers": claimFinalizers}})
+}
+
+// holdChanges returns what gives a claim's mirror Holdfast's finalizer, or takes it off. Other finalizers stay.
+func (m *Mirror) holdChanges(existing *Object) []operation {
+	if m.kind != Claims || Held(existing) == Held(m.object) {
+		return nil
+	}
+	finalizers := slices.DeleteFunc(existing.GetFinalizers(), func(f string) bool { return f == v1alpha1.SyncFinalizer })
+	return []operation{set("/metadata/finalizers", append(append([]string{}, finalizers...), m.object.GetFinalizers()...))}
+}
