@@ -38,13 +38,13 @@ func hasClaimTemplates(statefulSet *Object) bool {
 }
 
 // statefulSetDown keeps the target from deleting claims when the copy is deleted or scaled down, as a hub
-// that is restored from a backup might do by accident. Claims go only with their hub namespace.
+// that is restored from a backup might do by accident. Claims go only with their mirror or their hub namespace.
 func statefulSetDown(c *Copy, _ *Object, _ Destination) error {
 	policy := nested.At[fields](c.spec(), "persistentVolumeClaimRetentionPolicy")
 	for when, action := range policy {
 		if action == string(appsv1.DeletePersistentVolumeClaimRetentionPolicyType) {
 			policy[when] = string(appsv1.RetainPersistentVolumeClaimRetentionPolicyType)
-			c.Warning = "whenDeleted and whenScaled of persistentVolumeClaimRetentionPolicy are sent as Retain: claims on the target go only with the hub namespace"
+			c.Warning = "whenDeleted and whenScaled of persistentVolumeClaimRetentionPolicy are sent as Retain: claims on the target go only when you delete them or the hub namespace"
 		}
 	}
 	return nil
