@@ -99,7 +99,7 @@ test-packages: assets ## Run the tests outside the behaviour suite; PACKAGES cho
 
 .PHONY: test-envtest
 test-envtest: assets $(GINKGO) ## Run the behaviour suite alone; LABELS and GINKGOFLAGS choose specs.
-	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew
+	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew helm
 	$(TEST_ENV) $(GINKGO) $(TEST_FLAGS) --procs=$(PROCS) --timeout=70m --label-filter='$(LABELS)' $(GINKGOFLAGS) ./test/envtest
 
 .PHONY: test-load

@@ -4,10 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -40,6 +43,9 @@ func guardEvictions(h hub) *admission.Webhook {
 		case refusal != "":
 			// Clients know a refused eviction by this status, and try again.
 			status := apierrors.NewTooManyRequests(fmt.Sprintf("target %s: %s", target, refusal), 0).Status()
+			if strings.Contains(refusal, "disruption budget") {
+				status.Details.Causes = []metav1.StatusCause{{Type: policyv1.DisruptionBudgetCause, Message: refusal}}
+			}
 			return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &status}}
 		case err != nil:
 			return admission.Allowed("").WithWarnings("the Pod's target could not be asked, and may yet refuse the eviction: " + err.Error())

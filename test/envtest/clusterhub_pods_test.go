@@ -76,7 +76,7 @@ func (s *site) checkEphemeralVolume(ctx context.Context) {
 // checkAddressesStayDown needs running Pods of that name.
 func (s *site) checkAddressesStayDown(ctx context.Context, name string) {
 	Expect(podsNamed(ctx, s.cluster, s.app, name)()).To(HaveEach(HaveField("Status.PodIP", Not(BeEmpty()))))
-	Eventually(podsNamed(ctx, s.hub.Cluster, s.app, name)).Should(HaveEach(And(runOn(s), HaveField("Status.PodIPs", BeEmpty()), HaveField("Status.HostIP", ""))))
+	Eventually(podsNamed(ctx, s.hub.Cluster, s.app, name)).Should(HaveEach(And(runOn(s), HaveField("Status.PodIPs", BeEmpty()))))
 
 	balanced := s.service("addressed")
 	balanced.Spec.Type = corev1.ServiceTypeLoadBalancer

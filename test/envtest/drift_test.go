@@ -66,7 +66,12 @@ var _ = Describe("Drift", Label("drift"), func() {
 		t.edit(ctx, web, func() { web.Spec.Template.Spec.Containers[0].Image = "image:2" })
 		Eventually(east.copyOf(ctx, web)).Should(haveImage("image:2"))
 		Consistently(east.copyOf(ctx, web)).Should(haveReplicas(5))
-		Eventually(t.read(ctx, web)).Should(And(haveReplicas(2), HaveField("Status.UpdatedReplicas", BeEquivalentTo(5))))
+		Eventually(t.read(ctx, web)).Should(And(haveReplicas(5), HaveField("Status.UpdatedReplicas", BeEquivalentTo(5))))
+
+		By("telling a user whose number is not sent")
+		t.edit(ctx, web, func() { web.Spec.Replicas = new(int32(2)) })
+		Eventually(t.events(ctx, web)).Should(ContainElement(containing("Autoscaled", "set to 2, and stays 5")))
+		Eventually(t.read(ctx, web)).Should(haveReplicas(5))
 
 		By("remembering the autoscaler while it cannot be read")
 		unreadable := inject(east.link, envtest.Match{Resources: []string{"horizontalpodautoscalers"}}, envtest.FailWith(500))
@@ -76,6 +81,7 @@ var _ = Describe("Drift", Label("drift"), func() {
 		unreadable.Remove()
 
 		Expect(east.cluster.Client.Delete(ctx, autoscaler)).To(Succeed())
+		t.edit(ctx, web, func() { web.Spec.Replicas = new(int32(2)) })
 		Eventually(east.copyOf(ctx, web)).Should(haveReplicas(2))
 		Expect(east.cluster.Kubectl(ctx, "scale", "deployment/web", "--replicas=7", "-n", t.app)).Error().NotTo(HaveOccurred())
 		Eventually(east.copyOf(ctx, web)).Should(haveReplicas(2))

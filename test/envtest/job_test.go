@@ -230,3 +230,20 @@ var _ = Describe("A Job", Label("job"), func() {
 		}).Should(HaveLen(1), "the first run's pod goes with its copy")
 	})
 })
+
+var _ = Describe("A Job that is made from the export of one that has run", Label("job"), func() {
+	It("runs again", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		east, job := t.join(ctx, "east", env.Targets[0]), t.job("migrate")
+		t.place(ctx)
+		t.create(ctx, job)
+		Eventually(t.read(ctx, job)).Should(haveTrue(string(batchv1.JobComplete)))
+		first, again := awaitCopy(ctx, east, job), t.job("migrate")
+		again.Annotations = job.Annotations
+		Expect(again.Annotations).To(HaveKey(v1alpha1.RunOnAnnotation))
+		t.delete(ctx, job)
+		t.create(ctx, again)
+		Eventually(t.read(ctx, again)).Should(haveTrue(string(batchv1.JobComplete)))
+		Expect(awaitCopy(ctx, east, again).UID).NotTo(Equal(first.UID))
+	})
+})

@@ -46,7 +46,7 @@ var _ = Describe("A virtual Node", Label("kubelet"), func() {
 		east.reconnect()
 		settled := And(beReady(), beHeld(),
 			HaveField("Labels", And(HaveKeyWithValue(v1alpha1.VirtualNodeLabel, "true"), HaveKey(corev1.LabelNodeExcludeBalancers))),
-			HaveField("Spec.Taints", ConsistOf(corev1.Taint{Key: v1alpha1.VirtualNodeLabel, Effect: corev1.TaintEffectNoSchedule})),
+			HaveField("Spec.Taints", BeEmpty()),
 			HaveField("Status.NodeInfo.KubeletVersion", HavePrefix("v1.")))
 		Eventually(poll).Should(settled)
 		Expect(node.Status.Allocatable).To(HaveKey(corev1.ResourcePods))

@@ -32,6 +32,7 @@ func restoreRevision(template fields, workload *Object) {
 		translate.RestoreTemplate(template)
 		return
 	}
+	translate.RemoveAdditions(template)
 	for _, name := range []string{"serviceAccountName", "serviceAccount", "automountServiceAccountToken"} {
 		if delete(spec, name); written[name] != nil {
 			spec[name] = written[name]

@@ -127,9 +127,8 @@ func (k *Kind) Status(realObj, existing *Object) translate.Status {
 			delete(part, "observedGeneration")
 		}
 	}
-	// The hub lets a Job's start time change only while the Job is suspended, and the mirror may have skipped that state.
-	if start := onHub["startTime"]; k == Jobs && start != nil {
-		status["startTime"] = start
+	if k == Jobs {
+		translate.FitJobStatus(status, onHub)
 	}
 	if translate.Status(status).Digest() == onHub.Digest() {
 		return nil

@@ -34,7 +34,7 @@ type Pair struct {
 	// generation of an original, or a mirror shows this generation of the target's Pod.
 	Applied bool
 	// Routed is true if the hub sends traffic to the addresses that its Pods report, as a cluster does through
-	// EndpointSlices. The target's addresses are then left out: in the hub's network they are someone else's.
+	// EndpointSlices. The Pod's addresses are then left out: in the hub's network they are someone else's.
 	Routed bool
 }
 
@@ -84,7 +84,7 @@ func Plan(pair Pair, memory *Memory) (Patches, error) {
 	up := p.conditionsUp()
 	status := p.statusUp()
 	if pair.Routed {
-		status.PodIP, status.PodIPs, status.HostIP, status.HostIPs = "", nil, "", nil
+		status.PodIP, status.PodIPs = "", nil
 	}
 	if up.status, err = difference(hub.Status, status); err != nil {
 		return Patches{}, fmt.Errorf("comparing the statuses of Pod %s: %w", hub.Name, err)

@@ -215,7 +215,8 @@ func TestStatusComesUpAsTheHubAcceptsIt(t *testing.T) {
 		"a hub that would route to addresses has none": {
 			routed: true,
 			hub:    status{PodIP: "10.0.0.9", PodIPs: []corev1.PodIP{{IP: "10.0.0.9"}}},
-			target: status{Phase: corev1.PodRunning, PodIP: "10.0.0.1", HostIP: "10.1.0.1"}, want: status{Phase: corev1.PodRunning},
+			target: status{Phase: corev1.PodRunning, PodIP: "10.0.0.1", HostIP: "10.1.0.1"},
+			want:   status{Phase: corev1.PodRunning, HostIP: "10.1.0.1", HostIPs: []corev1.HostIP{{IP: "10.1.0.1"}}},
 		},
 		"addresses are replaced, and agree": {
 			hub:    status{PodIP: "10.0.0.9", PodIPs: []corev1.PodIP{{IP: "10.0.0.9"}}},

@@ -29,6 +29,11 @@ func podSpecDown(c *Copy, original *Object, to Destination) error {
 	}
 	// `kubectl rollout undo` copies a template from a mirror into the original, so it may already have Holdfast's changes.
 	RestoreTemplate(template)
+	if node := NodeName(to.Owner.TargetRef()); c.kind != Pods {
+		if unpin(spec, node); spec["nodeName"] == node {
+			delete(spec, "nodeName")
+		}
+	}
 	pullSecretsDown(template, c.kind.AccountOf(c.object), to.PullSecrets)
 	affinityDown(c, template, original, to)
 	return inClusterDown(c, original, to)

@@ -25,7 +25,7 @@ type keyedList struct {
 
 // keyedLists returns the lists of an object's pod template in which Kubernetes allows repeats, by an id that is the same in each version of the object.
 func (k *Kind) keyedLists(o *Object) map[string]keyedList {
-	if !k.HasPodTemplate() {
+	if o == nil || !k.HasPodTemplate() {
 		return nil
 	}
 	spec := nested.At[fields](o.Object, k.podSpec...)
@@ -52,33 +52,53 @@ func (l keyedList) distinct() (items []any, all bool) {
 	return items, len(items) == len(nested.At[[]any](l.in, l.name))
 }
 
-// WithoutRepeats returns a manifest that server-side apply would take, or nil if the one given is such.
-func (k *Kind) WithoutRepeats(manifest *Object) (plain *Object) {
-	for id, list := range k.keyedLists(manifest) {
-		if _, all := list.distinct(); all {
-			continue
+// Repeats is the lists that server-side apply cannot take from an existing copy to a manifest.
+type Repeats struct {
+	kind     *Kind
+	manifest *Object
+	ids      []string
+}
+
+// RepeatsIn returns the lists that repeat a key, or lack one, in a manifest or in its existing copy, which may be nil. It returns nil if there are none.
+func (k *Kind) RepeatsIn(manifest, existing *Object) *Repeats {
+	var ids []string
+	for _, o := range []*Object{manifest, existing} {
+		for id, list := range k.keyedLists(o) {
+			if _, all := list.distinct(); !all {
+				ids = append(ids, id)
+			}
 		}
-		if plain == nil {
-			plain = manifest.DeepCopy()
-		}
-		list = k.keyedLists(plain)[id]
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	return &Repeats{k, manifest, ids}
+}
+
+// Without returns a manifest that server-side apply takes.
+func (r *Repeats) Without() *Object {
+	plain := r.manifest.DeepCopy()
+	lists := r.kind.keyedLists(plain)
+	for _, id := range r.ids {
 		// A Job's template cannot change, so its lists are left as they are. Holdfast does not own them.
-		if list.in[list.name], _ = list.distinct(); k.RunOnce {
-			delete(list.in, list.name)
+		if items, _ := lists[id].distinct(); len(items) == 0 || r.kind.RunOnce {
+			delete(lists[id].in, lists[id].name)
+		} else {
+			lists[id].in[lists[id].name] = items
 		}
 	}
 	return plain
 }
 
-// RepeatsPatch returns the JSON patch that turns a copy into the result of a dry run of WithoutRepeats, with the manifest's repeats put back.
-func (k *Kind) RepeatsPatch(manifest, dryRun *Object) []byte {
-	results := k.keyedLists(dryRun)
-	for id, list := range k.keyedLists(manifest) {
-		if _, all := list.distinct(); !all && results[id].in != nil {
-			results[id].in[list.name] = runtime.DeepCopyJSONValue(list.in[list.name])
+// Patch returns the JSON patch that turns the copy into the result of a dry run of Without, with those lists as the manifest has them.
+func (r *Repeats) Patch(dryRun *Object) []byte {
+	results, written := r.kind.keyedLists(dryRun), r.kind.keyedLists(r.manifest)
+	for _, id := range r.ids {
+		if result, list := results[id], written[id]; result.in != nil && list.in != nil {
+			result.in[list.name] = runtime.DeepCopyJSONValue(list.in[list.name])
 		}
 	}
-	content := k.podSpec[0]
+	content := r.kind.podSpec[0]
 	patch := []fields{{"op": "add", "path": "/" + content, "value": dryRun.Object[content]}}
 	for _, name := range []string{"resourceVersion", "labels", "annotations", "ownerReferences", "managedFields"} {
 		patch = append(patch, fields{"op": "add", "path": "/metadata/" + name, "value": nested.At[fields](dryRun.Object, "metadata")[name]})

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strconv"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
@@ -37,9 +38,6 @@ func (s Status) Size() int { return len(nested.Encode(s)) }
 // The original and the copy each have their own generation. The original's counts as
 // observed only once it is applied and the target has observed the result.
 func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
-	if k.Name == "ResourceQuota" && k.Definition == "" && QuotaLifted(original) {
-		return nil, false
-	}
 	hubs, targets := StatusOf(original), StatusOf(existing)
 	if (!k.hasStatus && !k.inlineStatus) || targets == nil || (k.RunOnce && Finished(original)) {
 		return nil, false
@@ -61,6 +59,10 @@ func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
 	if seen, counts := status[observedGeneration].(int64); counts && seen == 0 && k.Definition == "" {
 		// A built-in kind leaves a zero out, and clients take a status without the field to be current.
 		return nil, false
+	}
+	// The hub refuses a load balancer's addresses on a Service that is no longer one, while its copy still is.
+	if k == Services && nested.At[string](original.Object, "spec", "type") != string(corev1.ServiceTypeLoadBalancer) {
+		status["loadBalancer"] = fields{}
 	}
 	if k.up != nil {
 		k.up(status, hubs)

@@ -56,12 +56,12 @@ func Mark(node *corev1.Node, target *v1alpha1.SyncTarget, hub workspace.HubKind)
 	if node.DeletionTimestamp == nil && !slices.Contains(node.Finalizers, v1alpha1.SyncFinalizer) {
 		node.Finalizers = append(node.Finalizers, v1alpha1.SyncFinalizer)
 	}
-	if !slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) }) {
-		node.Spec.Taints = append(node.Spec.Taints, taint)
-	}
 	if !hub.Policy().HasNodes {
-		// Admission gives every new Node this taint, and such a hub has no controller to take it off.
-		node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeNotReady })
+		// Such a hub has no scheduler to keep away, and no controller to take off the taint that admission gives
+		// every new Node. A tool that looks for a Node to run on would pass over one with either.
+		node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeNotReady || t.MatchTaint(&taint) })
+	} else if !slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) }) {
+		node.Spec.Taints = append(node.Spec.Taints, taint)
 	}
 }
 

@@ -20,11 +20,11 @@ func readyTarget() *v1alpha1.SyncTarget {
 	}
 }
 
-func TestOnlyAClusterHubKeepsItsNotReadyTaint(t *testing.T) {
+func TestOnlyAClusterHubHasTaintsOnItsNodes(t *testing.T) {
 	notReady := corev1.Taint{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoSchedule}
 	for hub, want := range map[workspace.HubKind][]corev1.Taint{
 		workspace.ClusterHub:      {notReady, taint},
-		workspace.ControlPlaneHub: {taint},
+		workspace.ControlPlaneHub: {},
 	} {
 		node := New("east")
 		node.Spec.Taints = []corev1.Taint{notReady}

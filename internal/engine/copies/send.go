@@ -217,7 +217,7 @@ func (s *step) applyCopy(ctx context.Context, want *translate.Copy, origin trans
 		// A write that is held up on its way, as when its replica freezes, must not undo the next owner's.
 		manifest.SetResourceVersion(s.existing.GetResourceVersion())
 	}
-	o, err := s.remote.Writer.ApplyCopy(ctx, s.kind, manifest)
+	o, err := s.remote.Writer.ApplyCopy(ctx, s.kind, manifest, s.existing)
 	if index, refused := refusal.NodePort(err); refused && s.kind == translate.Services && want.GiveUpPort(index, s.existing) {
 		return s.applyCopy(ctx, want, origin)
 	} else if err != nil {

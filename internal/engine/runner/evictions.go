@@ -2,9 +2,11 @@ package runner
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/keymutex"
@@ -20,7 +22,9 @@ import (
 
 const (
 	// evictionLag is how long an eviction that was allowed gets to reach the target, before the next one is tried regardless.
-	evictionLag  = 3 * time.Second
+	evictionLag = 3 * time.Second
+	// budgetLag is how long a budget that was deleted on the hub gets to leave the target.
+	budgetLag    = time.Second
 	evictionPoll = 50 * time.Millisecond
 )
 
@@ -88,5 +92,21 @@ func (e *evictions) try(ctx context.Context, q eviction.Question) (*translate.Ob
 	if err != nil {
 		return nil, err
 	}
+	e.awaitDeletedBudgets(ctx, q.Namespace, ns.GetName())
 	return pod, e.writer.DryRunEvict(ctx, pod)
+}
+
+// awaitDeletedBudgets gives the copies of budgets that a user has just deleted a moment to go, so that they refuse nothing.
+func (e *evictions) awaitDeletedBudgets(ctx context.Context, namespace, targetNamespace string) {
+	copies, onHub := e.inventory.Of(translate.Budgets), &policyv1.PodDisruptionBudgetList{}
+	if copies == nil || len(copies.Names(targetNamespace)) == 0 || e.hub.Live.List(ctx, onHub, client.InNamespace(namespace)) != nil {
+		return
+	}
+	gone := func(context.Context) (bool, error) {
+		return !slices.ContainsFunc(copies.List(targetNamespace), func(budget *translate.Object) bool {
+			return translate.OrphanReason(budget) == "" &&
+				!slices.ContainsFunc(onHub.Items, func(original policyv1.PodDisruptionBudget) bool { return original.Name == budget.GetName() })
+		}), nil
+	}
+	_ = wait.PollUntilContextTimeout(ctx, evictionPoll, budgetLag, true, gone)
 }

@@ -49,11 +49,11 @@ func (w *Writer) Apply(ctx context.Context, resource schema.GroupVersionResource
 	return w.write(func(c *clients) (*translate.Object, error) { return c.apply(ctx, resource, o) })
 }
 
-// ApplyCopy is Apply, also for a manifest that repeats a key, and returns the copy in the form that a watch through CopiesOf will bring.
-func (w *Writer) ApplyCopy(ctx context.Context, kind *translate.Kind, manifest *translate.Object) (*translate.Object, error) {
+// ApplyCopy is Apply, also where a list repeats a key. existing is nil for a new copy. It returns the copy in the form that a watch through CopiesOf will bring.
+func (w *Writer) ApplyCopy(ctx context.Context, kind *translate.Kind, manifest, existing *translate.Object) (*translate.Object, error) {
 	return w.write(func(c *clients) (*translate.Object, error) {
-		if plain := kind.WithoutRepeats(manifest); plain != nil {
-			return c.applyWithRepeats(ctx, kind, manifest, plain)
+		if repeats := kind.RepeatsIn(manifest, existing); repeats != nil {
+			return c.applyWithRepeats(ctx, kind, manifest, repeats)
 		}
 		if !opaque(kind) {
 			return c.apply(ctx, kind.GroupVersionResource, manifest)
@@ -72,7 +72,7 @@ func (w *Writer) ApplyCopy(ctx context.Context, kind *translate.Kind, manifest *
 }
 
 // applyWithRepeats changes the copy in one write, so that no pod starts without the repeats. TakeOver has to follow.
-func (c *clients) applyWithRepeats(ctx context.Context, kind *translate.Kind, manifest, plain *translate.Object) (*translate.Object, error) {
+func (c *clients) applyWithRepeats(ctx context.Context, kind *translate.Kind, manifest *translate.Object, repeats *translate.Repeats) (*translate.Object, error) {
 	objects := c.writeObjects.Resource(kind.GroupVersionResource).Namespace(manifest.GetNamespace())
 	if manifest.GetUID() == "" {
 		manifest.SetResourceVersion("")
@@ -82,11 +82,11 @@ func (c *clients) applyWithRepeats(ctx context.Context, kind *translate.Kind, ma
 		}
 		return o, err
 	}
-	result, err := c.apply(ctx, kind.GroupVersionResource, plain, metav1.DryRunAll)
+	result, err := c.apply(ctx, kind.GroupVersionResource, repeats.Without(), metav1.DryRunAll)
 	if err != nil {
 		return nil, err
 	}
-	return objects.Patch(ctx, manifest.GetName(), types.JSONPatchType, kind.RepeatsPatch(manifest, result), metav1.PatchOptions{FieldManager: translate.RepeatsManager})
+	return objects.Patch(ctx, manifest.GetName(), types.JSONPatchType, repeats.Patch(result), metav1.PatchOptions{FieldManager: translate.RepeatsManager})
 }
 
 // TakeOver makes the fields that a copy has under translate.RepeatsManager Holdfast's, so that a later apply removes those that it leaves out.

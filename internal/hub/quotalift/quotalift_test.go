@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
 func TestAQuotaIsLiftedOnlyForItsOwnRefusalAndAlwaysRestored(t *testing.T) {
@@ -48,7 +49,7 @@ func TestAQuotaIsLiftedOnlyForItsOwnRefusalAndAlwaysRestored(t *testing.T) {
 				defer stop()
 				before, lifted := read(), false
 				err := l.Write(ctx, "shop", func() error {
-					if lifted = translate.QuotaLifted(read()); lifted && !test.stubborn {
+					if lifted = len(nested.At[map[string]any](read().Object, "status", "hard")) == 0; lifted && !test.stubborn {
 						return nil
 					} else if lifted && test.stops {
 						stop()

@@ -1,0 +1,77 @@
+package envtest_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/holdfast-dev/holdfast/test/envtest"
+)
+
+// release is the chart in testdata, in one namespace of one cluster.
+type release struct {
+	cluster   *envtest.Cluster
+	namespace string
+}
+
+func (r release) helm(ctx context.Context, args ...string) error {
+	cmd := exec.CommandContext(ctx, filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "helm"),
+		append(args, "--wait", "--timeout", longTimeout.String(), "--namespace", r.namespace, "--kubeconfig", r.cluster.KubeconfigPath)...)
+	cmd.Env = append(cmd.Environ(), "HOME="+r.cluster.Dir())
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("helm %s on %s: %w: %s", args[0], r.cluster.Name, err, out)
+	}
+	return nil
+}
+
+// shown returns what a user sees of the release, without the names that each cluster makes up.
+func (r release) shown(ctx context.Context) ([]string, error) {
+	const columns = "KIND:.kind,APP:.metadata.labels.app,MODE:.data.MODE,REPLICAS:.spec.replicas,READY:.status.readyReplicas,PHASE:.status.phase," +
+		`SUCCEEDED:.status.succeeded,REVISION:.metadata.annotations.deployment\.kubernetes\.io/revision,IMAGE:..containers[0].image,LEVEL:..env[*].value,CLAIMS:.status.used.persistentvolumeclaims`
+	out, err := r.cluster.Kubectl(ctx, "get", "deploy,rs,sts,pod,job,pvc,cm,hpa,quota", "-n", r.namespace, "--no-headers", "-o", "custom-columns="+columns)
+	var rows []string
+	for row := range strings.Lines(out) {
+		rows = append(rows, strings.Join(strings.Fields(row), " "))
+	}
+	return slices.Sorted(slices.Values(rows)), err
+}
+
+var _ = Describe("Helm", Label("sync", "helm"), startFirst, func() {
+	It("installs, upgrades, rolls back and uninstalls a chart with the same results through the hub as on the target", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		east := t.join(ctx, "east", env.Targets[0])
+		t.place(ctx)
+		through, straight := release{t.hub.Cluster, t.app}, release{east.cluster, uniqueName("straight")}
+		east.createThere(ctx, namespace(straight.namespace))
+
+		for _, step := range []struct {
+			args []string
+			want string
+		}{
+			{[]string{"install", "shop", "testdata/shop"}, "Deployment <none> <none> 3 3 <none> <none> 1 example.com/web:1 default,mine"},
+			{[]string{"upgrade", "shop", "testdata/shop", "--set-string", "version=2"}, "Deployment <none> <none> 3 3 <none> <none> 2 example.com/web:2"},
+			{[]string{"rollback", "shop", "1"}, "Deployment <none> <none> 3 3 <none> <none> 3 example.com/web:1"},
+			{[]string{"uninstall", "shop"}, "PersistentVolumeClaim db <none> <none> <none> Bound"},
+		} {
+			By(step.args[0])
+			var both errgroup.Group
+			for _, r := range []release{through, straight} {
+				both.Go(func() error { return r.helm(ctx, slices.Clone(step.args)...) })
+			}
+			Expect(both.Wait()).To(Succeed())
+			Eventually(func(g Gomega) {
+				want, err := straight.shown(ctx)
+				g.Expect(want, err).To(ContainElement(HavePrefix(step.want)))
+				g.Expect(through.shown(ctx)).To(Equal(want))
+			}, longTimeout).WithPolling(commandPoll).Should(Succeed())
+		}
+	})
+})
