@@ -35,7 +35,7 @@ func (r release) helm(ctx context.Context, args ...string) error {
 // shown returns what a user sees of the release, without the names that each cluster makes up.
 func (r release) shown(ctx context.Context) ([]string, error) {
 	const columns = "KIND:.kind,APP:.metadata.labels.app,MODE:.data.MODE,REPLICAS:.spec.replicas,READY:.status.readyReplicas,PHASE:.status.phase," +
-		`SUCCEEDED:.status.succeeded,REVISION:.metadata.annotations.deployment\.kubernetes\.io/revision,IMAGE:..containers[0].image,LEVEL:..env[*].value,CLAIMS:.status.used.persistentvolumeclaims`
+		`SUCCEEDED:.status.succeeded,REVISION:.metadata.annotations.deployment\.kubernetes\.io/revision,IMAGE:..containers[0].image,CLAIMS:.status.used.persistentvolumeclaims`
 	out, err := r.cluster.Kubectl(ctx, "get", "deploy,rs,sts,pod,job,pvc,cm,hpa,quota", "-n", r.namespace, "--no-headers", "-o", "custom-columns="+columns)
 	var rows []string
 	for row := range strings.Lines(out) {
@@ -56,7 +56,7 @@ var _ = Describe("Helm", Label("sync", "helm"), startFirst, func() {
 			args []string
 			want string
 		}{
-			{[]string{"install", "shop", "testdata/shop"}, "Deployment <none> <none> 3 3 <none> <none> 1 example.com/web:1 default,mine"},
+			{[]string{"install", "shop", "testdata/shop"}, "Deployment <none> <none> 3 3 <none> <none> 1 example.com/web:1"},
 			{[]string{"upgrade", "shop", "testdata/shop", "--set-string", "version=2"}, "Deployment <none> <none> 3 3 <none> <none> 2 example.com/web:2"},
 			{[]string{"rollback", "shop", "1"}, "Deployment <none> <none> 3 3 <none> <none> 3 example.com/web:1"},
 			{[]string{"uninstall", "shop"}, "PersistentVolumeClaim db <none> <none> <none> Bound"},

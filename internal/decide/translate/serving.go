@@ -48,11 +48,11 @@ func TakenTickPatch(original, existing *Object) []byte {
 	return nested.Encode(fields{"status": fields{"lastScheduleTime": taken}})
 }
 
-// StartsPaused reports whether an original is a paused Deployment that has pods, while its copy, which may be nil, has never rolled out.
+// StartsPaused reports whether an original is a paused Deployment that has had pods, while its copy, which may be nil, has never rolled out.
 // Such a copy would never get any, so it is paused only after its first rollout has begun.
 func (k *Kind) StartsPaused(original, existing *Object) bool {
 	return k == Deployments && nested.At[bool](original.Object, "spec", "paused") &&
-		nested.At[int64](original.Object, "status", "replicas") > 0 && (existing == nil || Annotation(existing, deploymentRevision) == "")
+		(nested.At[int64](original.Object, "status", "replicas") > 0 || Annotation(original, deploymentRevision) != "") && (existing == nil || Annotation(existing, deploymentRevision) == "")
 }
 
 // budgetDown makes a cluster hub's budget hold on the target. The Pods' controllers stay on the

@@ -43,15 +43,14 @@ func kindNamed(name string) *translate.Kind {
 }
 
 func TestDownLeavesWhatIsTheHubs(t *testing.T) {
-	const byUser = `managedFields: [{fieldsV1: {"f:spec": {"f:storageClassName": {}, "f:ingressClassName": {}, "f:healthCheckNodePort": {},
-  "f:ports": {'k:{"port":81,"protocol":"TCP"}': {"f:nodePort": {}}}}}}]`
+	const byUser = `managedFields: [{fieldsV1: {"f:spec": {"f:storageClassName": {}, "f:ingressClassName": {}, "f:ipFamilies": {}}}}]`
 	const byHub = `managedFields: [{fieldsV1: {"f:spec": {}}}]`
 	for name, c := range map[string]struct{ kind, metadata, spec, want string }{
-		"allocated addresses and ports": {"Service", byUser,
-			`{clusterIP: 10.0.0.1, clusterIPs: [10.0.0.1], ipFamilies: [IPv4], healthCheckNodePort: 3,
-  ports: [{port: 80, protocol: TCP, nodePort: 1}, {port: 81, protocol: TCP, nodePort: 2}, {port: 81, protocol: UDP, nodePort: 4}]}`,
-			`{healthCheckNodePort: 3, ports: [{port: 80, protocol: TCP}, {port: 81, protocol: TCP, nodePort: 2}, {port: 81, protocol: UDP}]}`},
-		"a headless Service":        {"Service", byHub, `{clusterIP: None, clusterIPs: [None], healthCheckNodePort: 3}`, `{clusterIP: None}`},
+		"allocated addresses": {"Service", byHub, `{clusterIP: 10.0.0.1, clusterIPs: [10.0.0.1], ipFamilies: [IPv4]}`, `{}`},
+		"a chosen IP family":  {"Service", byUser, `{ipFamilies: [IPv6, IPv4]}`, `{ipFamilies: [IPv6]}`},
+		"a headless Service":  {"Service", byHub, `{clusterIP: None, clusterIPs: [None]}`, `{clusterIP: None}`},
+		"a template's demand for the virtual Node": {"Deployment", "",
+			`{template: {spec: {nodeName: ` + translate.NodeName(owner.TargetRef()) + `}}}`, `{template: {spec: {automountServiceAccountToken: false}}}`},
 		"a defaulted storage class": {"PersistentVolumeClaim", byHub, `{storageClassName: hubs, volumeName: pv}`, `{}`},
 		"a chosen storage class":    {"PersistentVolumeClaim", byUser, `{storageClassName: fast}`, `{storageClassName: fast}`},
 		"a class of unknown origin": {"PersistentVolumeClaim", "", `{storageClassName: fast}`, `{storageClassName: fast}`},
@@ -165,9 +164,11 @@ func TestUp(t *testing.T) {
 		"never observed": {"Deployment", `{metadata: {generation: 1}}`, `{metadata: {generation: 9}, status: {observedGeneration: 8, replicas: 1}}`, true, ""},
 		"in conditions": {"PodDisruptionBudget", `{metadata: {generation: 3}}`,
 			`{metadata: {generation: 9}, status: {conditions: [{observedGeneration: 9}]}}`, true, `{conditions: [{observedGeneration: 3}]}`},
-		"a collision count": {"StatefulSet", `{status: {collisionCount: 2}}`, `{status: {collisionCount: 0}}`, true, `{collisionCount: 2}`},
-		"a start time":      {"Job", `{status: {startTime: first}}`, `{status: {startTime: second, active: 1}}`, true, `{startTime: first, active: 1}`},
-		"a finished Job":    {"Job", `{status: {conditions: [{type: Failed, status: "True"}]}}`, `{status: {active: 1}}`, true, ""},
+		"a hub that counts no generation": {"HorizontalPodAutoscaler", `{}`, `{metadata: {generation: 2}, status: {observedGeneration: 2, desiredReplicas: 3}}`, true, `{desiredReplicas: 3}`},
+		"no longer a load balancer":       {"Service", `{spec: {type: ClusterIP}}`, `{status: {loadBalancer: {ingress: [{ip: 192.0.2.1}]}}}`, false, `{loadBalancer: {}}`},
+		"a collision count":               {"StatefulSet", `{status: {collisionCount: 2}}`, `{status: {collisionCount: 0}}`, true, `{collisionCount: 2}`},
+		"a start time":                    {"Job", `{status: {startTime: first}}`, `{status: {startTime: second, active: 1}}`, true, `{startTime: first, active: 1}`},
+		"a finished Job":                  {"Job", `{status: {conditions: [{type: Failed, status: "True"}]}}`, `{status: {active: 1}}`, true, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)

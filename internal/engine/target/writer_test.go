@@ -40,7 +40,7 @@ func TestAPauseStopsEveryWrite(t *testing.T) {
 	failure := func(_ *translate.Object, err error) error { return err }
 	writes := map[string]func(*Writer) error{
 		"Apply":        func(w *Writer) error { return failure(w.Apply(ctx, resource, o)) },
-		"ApplyCopy":    func(w *Writer) error { return failure(w.ApplyCopy(ctx, kind, o)) },
+		"ApplyCopy":    func(w *Writer) error { return failure(w.ApplyCopy(ctx, kind, o, nil)) },
 		"Create":       func(w *Writer) error { return failure(w.Create(ctx, resource, o)) },
 		"DryRunEvict":  func(w *Writer) error { return w.DryRunEvict(ctx, o) },
 		"DryRunCreate": func(w *Writer) error { return w.DryRunCreate(ctx, resource, o) },

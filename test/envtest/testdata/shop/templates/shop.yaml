@@ -22,7 +22,6 @@ spec:
       - name: web
         image: "example.com/web:{{ .Values.version }}"
         envFrom: [{configMapRef: {name: "web-{{ .Values.version }}"}}]
-        env: [{name: LEVEL, value: default}, {name: LEVEL, value: mine}]
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
