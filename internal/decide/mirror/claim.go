@@ -16,12 +16,21 @@ var claimFinalizers = []string{v1alpha1.SyncFinalizer, "kubernetes.io/pvc-protec
 // storagePrefixes begin the annotations by which a cluster asks its provisioners for a volume, and records the binding.
 var storagePrefixes = []string{"pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/storage-provisioner"}
 
-// claimUp keeps the hub's provisioners from a claim's mirror, and gives it the finalizer that Held looks for.
+// unpruned keeps Argo CD from a claim's mirror. That has the real claim's tracking label and no owner,
+// so it would pass for a resource that has left Git, and pruning it would delete the data.
+var unpruned = map[string]string{
+	"argocd.argoproj.io/sync-options":    "Prune=false,Delete=false",
+	"argocd.argoproj.io/compare-options": "IgnoreExtraneous",
+}
+
+// claimUp keeps the hub's provisioners and pruners from a claim's mirror, and gives it the finalizer that Held looks for.
 func claimUp(o, realObj *Object) {
-	annotations := o.GetAnnotations()
+	annotations := map[string]string{}
+	maps.Copy(annotations, o.GetAnnotations())
 	maps.DeleteFunc(annotations, func(key, _ string) bool {
 		return slices.ContainsFunc(storagePrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 	})
+	maps.Copy(annotations, unpruned)
 	o.SetAnnotations(annotations)
 	if realObj.GetDeletionTimestamp() == nil {
 		o.SetFinalizers([]string{v1alpha1.SyncFinalizer})

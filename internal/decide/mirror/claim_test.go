@@ -16,7 +16,7 @@ metadata:
   name: web-scratch
   uid: real
   ownerReferences: [{apiVersion: v1, kind: Pod, name: web, uid: pod, controller: true, blockOwnerDeletion: true}]
-  annotations: {note: kept, volume.kubernetes.io/storage-provisioner: disks, volume.beta.kubernetes.io/storage-provisioner: disks}
+  annotations: {note: kept, argocd.argoproj.io/sync-options: Prune=true, volume.kubernetes.io/storage-provisioner: disks, volume.beta.kubernetes.io/storage-provisioner: disks}
 spec: {storageClassName: fast}`
 
 func TestAClaimsMirrorIsNeitherSentNorProvisionedNorCollected(t *testing.T) {
@@ -26,7 +26,9 @@ func TestAClaimsMirrorIsNeitherSentNorProvisionedNorCollected(t *testing.T) {
 	g.Expect(Claims.References(born)).To(BeEmpty())
 
 	shown := Claims.Up(born, Setting{Owner: east}).Manifest(born.GetName(), false)
-	g.Expect(shown.GetAnnotations()).To(And(HaveLen(2), HaveKey("note"), HaveKey(v1alpha1.MirrorAnnotation)))
+	g.Expect(shown.GetAnnotations()).To(And(HaveLen(4), HaveKey("note"), HaveKey(v1alpha1.MirrorAnnotation),
+		HaveKeyWithValue("argocd.argoproj.io/sync-options", "Prune=false,Delete=false"),
+		HaveKeyWithValue("argocd.argoproj.io/compare-options", "IgnoreExtraneous")))
 	g.Expect(shown.GetOwnerReferences()).To(BeEmpty())
 	g.Expect(translate.Claims.NeverSent(shown)).To(BeTrue())
 	g.Expect(translate.Claims.Stateful(shown)).To(BeFalse())
