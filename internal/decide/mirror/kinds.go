@@ -99,11 +99,9 @@ func NewPolicy(hub workspace.HubPolicy, allowed []string) (Policy, error) {
 	return p, nil
 }
 
-// byDefault reports whether a resource is mirrored from a target that names none. A hub that binds
-// claims makes a StatefulSet's itself, and would take a mirror for one that has lost its volume.
+// byDefault reports whether a resource is mirrored from a target that names none.
 func (p Policy) byDefault(resource v1alpha1.GroupResource) bool {
-	kind := DefaultKind(resource)
-	return kind != nil && p.never(resource) == "" && (kind != Claims || !p.hub.BindsClaims)
+	return DefaultKind(resource) != nil && p.never(resource) == ""
 }
 
 // never returns why no allow list can take a resource, or "".
@@ -115,6 +113,8 @@ func (p Policy) never(resource v1alpha1.GroupResource) string {
 		return `they are the same objects as "events" without a group`
 	case p.hub.RunsControllers && slices.Contains(workloads, resource.String()):
 		return "the controllers of a hub of kind cluster would act on them"
+	case p.hub.BindsClaims && resource == Claims.Ref():
+		return "a hub of kind cluster binds claims itself, so a target could take one of the hub's volumes with them"
 	}
 	return ""
 }

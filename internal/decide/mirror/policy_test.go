@@ -20,6 +20,7 @@ func TestAllowListRefuses(t *testing.T) {
 		"placements.workload.kcp.io":             "rights on the hub",
 		"events.events.k8s.io":                   "same objects",
 		"deployments.apps":                       "kind cluster",
+		"persistentvolumeclaims":                 "binds claims itself",
 		"ControllerRevision":                     "not a resource",
 		"*":                                      "not a resource",
 		"pods/log":                               "not a resource",
@@ -43,6 +44,7 @@ func TestSelect(t *testing.T) {
 		"an allowed kind":           {workspace.ControlPlaneHub, []string{"configmaps"}, "[configmaps]", "^$"},
 		"a forgotten group":         {workspace.ControlPlaneHub, []string{"replicasets", "pods"}, "[pods]", "of replicasets, only of pods, replicasets.apps"},
 		"a workload, on a cluster":  {workspace.ClusterHub, []string{"pods", "events"}, "[events]", "Take pods out"},
+		"claims, on a cluster":      {workspace.ClusterHub, []string{"persistentvolumeclaims"}, "[]", "Take persistentvolumeclaims out.*binds claims itself"},
 		"what no list could permit": {workspace.ControlPlaneHub, []string{"serviceaccounts"}, "[]", "rights on the hub"},
 	} {
 		t.Run(name, func(t *testing.T) {

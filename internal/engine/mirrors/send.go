@@ -52,14 +52,9 @@ func (s *syncer) create(ctx context.Context, t *task, want *mirror.Mirror, sever
 	return fmt.Errorf("the hub has other objects of all the names that it could take: %v", names)
 }
 
-// submit creates a mirror that the hub's admission leaves as it is. The exception
-// is a hub that binds claims, whose admission has to keep it from provisioning for one.
+// submit creates a mirror that the hub's admission leaves as it is.
 func (s *syncer) submit(ctx context.Context, t *task, manifest *mirror.Object) (*mirror.Object, error) {
-	size := mirror.Size(manifest.Object)
-	if !s.hubPolicy.BindsClaims {
-		manifest = t.key.kind.WithIntent(manifest)
-	}
-	return s.writer.create(ctx, t.key.kind, manifest, size)
+	return s.writer.create(ctx, t.key.kind, t.key.kind.WithIntent(manifest), mirror.Size(manifest.Object))
 }
 
 // holderOf reads, live, the mirror that already has a manifest's name. It returns nil if what has the name is not a mirror.
