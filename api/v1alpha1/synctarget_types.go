@@ -287,6 +287,12 @@ type Orphans struct {
 	// +optional
 	Namespaces []string `json:"namespaces,omitempty"`
 
+	// Incomplete lists those of them that may have copies here which are not yet counted as orphans.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	Incomplete []string `json:"incomplete,omitempty"`
+
 	// State lists those of them that hold state here. One that has no record of its state, as on a rebuilt hub, takes it from this.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=1000

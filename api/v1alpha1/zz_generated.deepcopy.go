@@ -602,6 +602,11 @@ func (in *Orphans) DeepCopyInto(out *Orphans) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.Incomplete != nil {
+		in, out := &in.Incomplete, &out.Incomplete
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.State != nil {
 		in, out := &in.State, &out.State
 		*out = make([]OrphanedState, len(*in))

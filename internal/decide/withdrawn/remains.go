@@ -25,12 +25,15 @@ func RemainsOf(ns *corev1.Namespace, reports map[v1alpha1.TargetReference]v1alph
 	remains.Record, _ = RecordOf(ns)
 	for target, report := range reports {
 		own := slices.DeleteFunc(slices.Clone(report.Sample), func(o v1alpha1.Orphan) bool { return o.HubNamespace != ns.Name })
-		if len(own) > 0 {
-			remains.Orphans = append(remains.Orphans, own...)
+		remains.Orphans = append(remains.Orphans, own...)
+		// Copies are marked one at a time. And a report that does not list the namespace is from before its Assignment ended.
+		listed := slices.Contains(report.Namespaces, ns.Name)
+		whole := listed && !slices.Contains(report.Incomplete, ns.Name)
+		if len(own) > 0 && whole {
 			remains.Record.Unheard = slices.DeleteFunc(remains.Record.Unheard, func(name string) bool { return name == target.String() })
 		}
 		cutShort := int(report.Count) > len(report.Sample)
-		remains.Unknown = remains.Unknown || (cutShort && (len(own) > 0 || slices.Contains(report.Namespaces, ns.Name)))
+		remains.Unknown = remains.Unknown || ((len(own) > 0 || listed) && (cutShort || !whole))
 	}
 	// Where there is state, every copy became an orphan. A target that does not list the namespace has yet to report them.
 	homes, _ := staterecord.Of(ns)

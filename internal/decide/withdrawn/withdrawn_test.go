@@ -49,6 +49,9 @@ func TestRemains(t *testing.T) {
 		"the report is cut short":           {report: v1alpha1.Orphans{Count: 500, Sample: others, Namespaces: shop}, web: true, db: true},
 		"a prune left only claims":          {stateOn: "root/east", report: v1alpha1.Orphans{Namespaces: shop}},
 		"it was left running":               {unheard: "root/east", report: v1alpha1.Orphans{Namespaces: shop}, web: true, db: true},
+		"its copies are being marked":       {unheard: "root/east", report: v1alpha1.Orphans{Count: 1, Sample: web, Namespaces: shop, Incomplete: shop}, web: true, db: true},
+		"none is marked yet":                {report: v1alpha1.Orphans{Namespaces: shop, Incomplete: shop}, web: true, db: true},
+		"the report is from before":         {unheard: "root/east", report: v1alpha1.Orphans{Count: 1, Sample: web}, web: true, db: true},
 		"what was left running is reported": {unheard: "root/east", report: v1alpha1.Orphans{Count: 1, Sample: web, Namespaces: shop}, web: true},
 	} {
 		ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{

@@ -45,6 +45,10 @@ func (r *Runner) Report() TargetReport {
 	}
 	report.Mirrors = p.health.ofMirrors(p.mirrors.Report())
 	report.Orphans, report.Description = p.orphans.List(), p.description.Load()
+	if !p.inventory.Namespaces.Synced() {
+		// Without the locators the list is empty, which would say that the orphans have gone.
+		report.Orphans = *r.target.SyncTarget().Status.Orphans.DeepCopy()
+	}
 	return report
 }
 

@@ -69,7 +69,11 @@ func (o *Orphans) Forget(kind *translate.Kind) {
 // List returns the orphans as the SyncTarget's status shows them.
 func (o *Orphans) List() v1alpha1.Orphans {
 	all, stateful := o.byHolder()
-	list := sampleOf(slices.Concat(slices.Collect(maps.Values(all))...))
+	orphans, counted := slices.Concat(slices.Collect(maps.Values(all))...), map[types.UID]bool{}
+	for _, orphan := range orphans {
+		counted[orphan.UID] = true
+	}
+	list := sampleOf(orphans)
 	located := o.Inventory.Located()
 	for _, name := range slices.Sorted(maps.Keys(located)) {
 		l := located[name]
@@ -77,13 +81,34 @@ func (o *Orphans) List() v1alpha1.Orphans {
 			continue
 		}
 		list.Namespaces = append(list.Namespaces, l.Namespace)
+		if !o.allCounted(name, counted) {
+			list.Incomplete = append(list.Incomplete, l.Namespace)
+		}
 		if stateful[name] || slices.ContainsFunc(o.Inventory.Claims.List(name), o.Inventory.IsState) {
 			list.State = append(list.State, v1alpha1.OrphanedState{Namespace: l.Namespace, Tenant: l.Holder()})
 		}
 	}
 	slices.Sort(list.Namespaces)
 	list.Namespaces = slices.Compact(list.Namespaces)
+	slices.Sort(list.Incomplete)
+	list.Incomplete = slices.Compact(list.Incomplete)
 	return list
+}
+
+// allCounted reports whether a namespace of the target has been read, and has no running copy but the counted ones.
+// It does not go by their marks, since a cache shows a mark before Note hears of it.
+func (o *Orphans) allCounted(targetNamespace string, counted map[types.UID]bool) bool {
+	for _, c := range o.Inventory.All() {
+		if !c.Synced() && !c.Unserved() {
+			return false
+		}
+		for _, found := range c.List(targetNamespace) {
+			if _, ours := o.Target.Owner.OriginOf(found); ours && !counted[found.GetUID()] && found.GetDeletionTimestamp() == nil {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func sampleOf(all []v1alpha1.Orphan) v1alpha1.Orphans {

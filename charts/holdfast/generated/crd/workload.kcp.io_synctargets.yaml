@@ -422,6 +422,14 @@ spec:
                     description: Count is the number of all orphans on the target.
                     format: int32
                     type: integer
+                  incomplete:
+                    description: Incomplete lists those of them that may have copies
+                      here which are not yet counted as orphans.
+                    items:
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: atomic
                   namespaces:
                     description: |-
                       Namespaces lists hub namespaces that are not assigned to this target, but
