@@ -87,8 +87,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 
 // settle clears the statuses that are due, and leaves in ns the record that it should have.
 func (r *Reconciler) settle(ctx context.Context, ns *corev1.Namespace) error {
-	reports, err := r.reportsOn(ctx, ns.Name)
-	_, recorded := withdrawn.RecordOf(ns)
+	record, recorded := withdrawn.RecordOf(ns)
+	reports, err := r.reportsOn(ctx, ns.Name, record)
 	if err != nil || (!recorded && len(reports) == 0) {
 		return err
 	}
@@ -120,20 +120,25 @@ func (r *Reconciler) settle(ctx context.Context, ns *corev1.Namespace) error {
 	return nil
 }
 
-func (r *Reconciler) reportsOn(ctx context.Context, namespace string) (map[v1alpha1.TargetReference]v1alpha1.Orphans, error) {
+func (r *Reconciler) reportsOn(ctx context.Context, namespace string, record withdrawn.Record) (map[v1alpha1.TargetReference]withdrawn.Report, error) {
+	options := []client.ListOption{client.UnsafeDisableDeepCopy}
+	// The index cannot tell a SyncTarget whose orphans have gone from one that has gone itself.
+	if len(record.Holding) == 0 {
+		options = append(options, client.MatchingFields{byLeftovers: namespace})
+	}
 	var targets v1alpha1.SyncTargetList
-	if err := r.Client.List(ctx, &targets, client.MatchingFields{byLeftovers: namespace}, client.UnsafeDisableDeepCopy); err != nil || len(targets.Items) == 0 {
+	if err := r.Client.List(ctx, &targets, options...); err != nil || len(targets.Items) == 0 {
 		return nil, err
 	}
 	tree, err := r.Workspaces.Tree(ctx, r.Client)
 	if err != nil {
 		return nil, err
 	}
-	reports := map[v1alpha1.TargetReference]v1alpha1.Orphans{}
+	reports := map[v1alpha1.TargetReference]withdrawn.Report{}
 	for i := range targets.Items {
 		target := &targets.Items[i]
 		if w := tree.ByHome(target.Namespace); w != nil {
-			reports[v1alpha1.TargetReference{Workspace: w.Spec.Path, Name: target.Name}] = target.Status.Orphans
+			reports[v1alpha1.TargetReference{Workspace: w.Spec.Path, Name: target.Name}] = withdrawn.Report{Orphans: target.Status.Orphans, UID: target.UID}
 		}
 	}
 	return reports, nil

@@ -57,8 +57,34 @@ func TestRemains(t *testing.T) {
 		ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 			Name: "shop", Annotations: map[string]string{v1alpha1.WithdrawnAnnotation: tc.unheard, v1alpha1.StateAnnotation: tc.stateOn},
 		}}
-		remains := RemainsOf(ns, map[v1alpha1.TargetReference]v1alpha1.Orphans{east: tc.report})
+		remains := RemainsOf(ns, map[v1alpha1.TargetReference]Report{east: {Orphans: tc.report}})
 		NewWithT(t).Expect([]bool{remains.MayRun(services, "web"), remains.MayRun(services, "db"), remains.None()}).To(Equal([]bool{tc.web, tc.db, !tc.web}), name)
+	}
+}
+
+func TestATargetLeavesTheRecordOnlyOnItsOwnWord(t *testing.T) {
+	type reports = map[v1alpha1.TargetReference]Report
+	shop := []string{"shop"}
+	whole := v1alpha1.Orphans{Count: 1, Sample: []v1alpha1.Orphan{{HubNamespace: "shop", Name: "web"}}, Namespaces: shop}
+	partial := v1alpha1.Orphans{Count: 1, Sample: whole.Sample, Namespaces: shop, Incomplete: shop}
+	for name, tc := range map[string]struct {
+		before  string
+		reports reports
+		after   string
+	}{
+		"it reports orphans":          {"", reports{east: {whole, "1"}}, "root/east=1"},
+		"it is heard from":            {"root/east", reports{east: {whole, "1"}}, "root/east=1"},
+		"it is heard from in part":    {"root/east", reports{east: {partial, "1"}}, "root/east,root/east=1"},
+		"they are pruned":             {"root/east=1", reports{east: {UID: "1"}}, ""},
+		"its SyncTarget is deleted":   {"root/east=1", nil, "root/east"},
+		"its SyncTarget is made anew": {"root/east=1", reports{east: {UID: "2"}}, "root/east"},
+		"the new one reports them":    {"root/east=1", reports{east: {whole, "2"}}, "root/east=2"},
+	} {
+		g, ns := NewWithT(t), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop", Annotations: map[string]string{v1alpha1.WithdrawnAnnotation: tc.before}}}
+		remains := RemainsOf(ns, tc.reports)
+		remains.Record.Write(&ns.ObjectMeta)
+		g.Expect(ns.Annotations[v1alpha1.WithdrawnAnnotation]).To(Equal(tc.after), name)
+		g.Expect(remains.None()).To(Equal(tc.after == ""), name)
 	}
 }
 
