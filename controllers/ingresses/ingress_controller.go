@@ -1,5 +1,6 @@
 // Package ingresses takes from a cluster hub's own Ingress controllers the Ingresses that the webhook
 // never saw: those that are older than the webhook, or than their namespace's place in a workspace.
+// It gives them back when their namespace has left its workspace.
 package ingresses
 
 import (
@@ -9,10 +10,12 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -36,9 +39,10 @@ type Reconciler struct {
 // SetupWithManager adds the reconciler to a manager.
 func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).Named("ingress").WithOptions(trigger.OnLeader(1)).
+		For(&corev1.Namespace{}, builder.WithPredicates(predicate.LabelChangedPredicate{})).
 		Watches(&v1alpha1.Assignment{}, trigger.AssignedNamespace).
 		WatchesRawSource(trigger.Originals(r.Originals, func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
-			if kind != ingresses || c.New == nil || settled(c.New) {
+			if kind != ingresses || c.New == nil || (c.Old != nil && settled(c.New)) {
 				return nil
 			}
 			return []reconcile.Request{trigger.Request("", c.New.GetNamespace())}
@@ -51,17 +55,29 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	if !r.AwaitOriginals(ctx) {
 		return reconcile.Result{}, nil
 	}
-	exposed := slices.DeleteFunc(r.Originals.List(ingresses, req.Name), settled)
-	if len(exposed) == 0 {
+	all := r.Originals.List(ingresses, req.Name)
+	if len(all) == 0 {
 		return reconcile.Result{}, nil
 	}
+	var ns corev1.Namespace
+	if err := r.Client.Get(ctx, req.NamespacedName, &ns); err != nil {
+		return requeue.OnError(client.IgnoreNotFound(err))
+	}
 	var assignments v1alpha1.AssignmentList
-	if err := r.Client.List(ctx, &assignments, client.MatchingFields{lookup.ByNamespace: req.Name}); err != nil || !slices.ContainsFunc(assignments.Items, hasLeftHub) {
+	if err := r.Client.List(ctx, &assignments, client.MatchingFields{lookup.ByNamespace: req.Name}); err != nil {
 		return requeue.OnError(err)
 	}
+	_, inWorkspace := ns.Labels[v1alpha1.WorkspaceLabel]
+	onTarget := slices.ContainsFunc(assignments.Items, hasLeftHub)
 	var errs []error
-	for _, ingress := range exposed {
-		errs = append(errs, r.divert(ctx, ingress.DeepCopy()))
+	for _, ingress := range all {
+		switch {
+		case inWorkspace && onTarget && !settled(ingress):
+			errs = append(errs, r.divert(ctx, ingress.DeepCopy()))
+		// While an Assignment lasts, its target may serve the Ingress, and the hub's controller would replace that address.
+		case !inWorkspace && len(assignments.Items) == 0 && translate.IngressDiverted(ingress):
+			errs = append(errs, r.restore(ctx, ingress.DeepCopy()))
+		}
 	}
 	return requeue.OnError(errors.Join(errs...))
 }
@@ -88,6 +104,19 @@ func (r *Reconciler) divert(ctx context.Context, ingress *translate.Object) erro
 	}
 	if !settled(ingress) {
 		return fmt.Errorf("the hub did not call the webhook that changes the class of Ingress %s", client.ObjectKeyFromObject(ingress))
+	}
+	return nil
+}
+
+// restore changes the class itself, since the webhook is not called outside a workspace.
+func (r *Reconciler) restore(ctx context.Context, ingress *translate.Object) error {
+	patch := client.MergeFromWithOptions(ingress.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	translate.RestoreIngress(ingress)
+	if err := r.Client.Patch(ctx, ingress, patch, client.FieldOwner(translate.FieldManager)); err != nil {
+		return client.IgnoreNotFound(fmt.Errorf("restoring the class of Ingress %s: %w", client.ObjectKeyFromObject(ingress), err))
+	}
+	if translate.IngressDiverted(ingress) {
+		return fmt.Errorf("the hub still calls the webhook that changes the class of Ingress %s", client.ObjectKeyFromObject(ingress))
 	}
 	return nil
 }

@@ -81,5 +81,16 @@ var _ = Describe("An Ingress on a cluster hub", func() {
 		Expect(t.read(ctx, web)()).To(haveClasses("haproxy", ""))
 		Eventually(east.copyOf(ctx, web)).Should(beOrphan("Detached"))
 		Expect(east.copyOf(ctx, old)()).To(HaveField("ResourceVersion", sent.ResourceVersion))
+
+		By("giving the class back when the namespace leaves its workspace")
+		t.edit(ctx, app, func() { delete(app.Labels, v1alpha1.WorkspaceLabel) })
+		Eventually(t.read(ctx, old), longTimeout).Should(haveClasses("nginx", "nginx"))
+
+		By("giving it back at an uninstall")
+		t.edit(ctx, app, func() { app.Labels[v1alpha1.WorkspaceLabel] = t.home })
+		Eventually(t.read(ctx, old), longTimeout).Should(haveClasses(ours, ours))
+		Expect(own.StopOperator()).To(Succeed())
+		Expect(outputOf(launchCommand(own.Hub, nil, "uninstall", "--allow-running-twice"))).To(ContainSubstring("Restored the class"))
+		Expect(t.read(ctx, old)()).To(haveClasses("nginx", "nginx"))
 	})
 })

@@ -106,7 +106,8 @@ func (u *uninstaller) run(ctx context.Context) error {
 	canary := metadataOf(appsv1.SchemeGroupVersion.WithKind("Deployment"), session.CanaryDeployment)
 	canary.Namespace = session.OperatorNamespace
 	kinds, err := u.namespacedKinds(ctx)
-	if err := errors.Join(err, u.removeFinalizers(ctx, kinds), u.removeNodes(ctx), u.removeMirrorsAndInert(ctx, kinds), u.remove(ctx, canary)); err != nil {
+	if err := errors.Join(err, u.removeFinalizers(ctx, kinds), u.removeNodes(ctx), u.removeMirrorsAndInert(ctx, kinds),
+		u.restoreIngresses(ctx), u.remove(ctx, canary)); err != nil {
 		return fmt.Errorf("the uninstall is not complete; mend this and run it again:\n%w", err)
 	}
 	if !u.changed {

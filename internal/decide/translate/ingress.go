@@ -82,6 +82,12 @@ func DivertIngress(old, ingress *Object) {
 	annotate(ingress.Object, v1alpha1.IngressClassAnnotation, string(nested.Encode(written)))
 }
 
+// RestoreIngress gives a diverted Ingress back to the hub's own controllers, with the class that the user wrote.
+func RestoreIngress(ingress *Object) {
+	parseWrittenClass(Annotation(ingress, v1alpha1.IngressClassAnnotation)).restore(ingress)
+	delete(nested.At[fields](ingress.Object, "metadata", "annotations"), v1alpha1.IngressClassAnnotation)
+}
+
 // restore puts what the user wrote wherever an Ingress has Holdfast's class.
 func (w writtenClass) restore(ingress *Object) {
 	replace := func(in fields, key, value string) {

@@ -55,3 +55,16 @@ func TestDivertIngress(t *testing.T) {
 		})
 	}
 }
+
+func TestRestoreIngress(t *testing.T) {
+	for _, written := range []string{
+		`{metadata: {annotations: {note: kept}}, spec: {}}`,
+		`{metadata: {annotations: {note: kept}}, spec: {ingressClassName: a}}`,
+		`{metadata: {annotations: {kubernetes.io/ingress.class: a}}, spec: {}}`,
+	} {
+		ingress := object(t, written)
+		translate.DivertIngress(nil, ingress)
+		translate.RestoreIngress(ingress)
+		NewWithT(t).Expect(ingress).To(Equal(object(t, written)))
+	}
+}
