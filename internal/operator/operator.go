@@ -13,6 +13,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/quotalift"
 	"github.com/holdfast-dev/holdfast/internal/hub/replica"
 	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
 	"github.com/holdfast-dev/holdfast/internal/kube/redact"
@@ -42,6 +44,8 @@ type operator struct {
 	identity replica.Identity
 	// hubID is the id for a hub that has none: the flag's, else the last one seen.
 	hubID string
+	// quotas is here because an outage is the likeliest cause of limits that are yet to be restored.
+	quotas *quotalift.Lifter
 
 	ready     sync.Once
 	readiness readiness
@@ -62,6 +66,7 @@ func Run(ctx context.Context, hub *rest.Config, opts Options) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	o.serveEndpoints(ctx, group)
+	group.Go(func() error { o.quotas.Run(ctx); return nil })
 	group.Go(func() error { return o.keepRunning(ctx) })
 	return group.Wait()
 }
@@ -113,5 +118,10 @@ func newOperator(hub *rest.Config, opts Options) (*operator, error) {
 	if o.clientset, err = kubernetes.NewForConfig(o.config); err != nil {
 		return nil, fmt.Errorf("the hub's kubeconfig cannot be used: %w", err)
 	}
+	objects, err := dynamic.NewForConfig(o.config)
+	if err != nil {
+		return nil, fmt.Errorf("the hub's kubeconfig cannot be used: %w", err)
+	}
+	o.quotas = quotalift.New(objects)
 	return o, nil
 }

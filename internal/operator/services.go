@@ -54,7 +54,7 @@ func (o *operator) addServices(ctx context.Context, mgr manager.Manager, hub hub
 	recorder := mgr.GetEventRecorder(v1alpha1.GroupName + "/holdfast")
 	mirrorHub, err := mirrors.NewHub(mirrors.Clients{
 		Objects: objects, Discovery: discovery.NewDiscoveryClient(o.clientset.Discovery().RESTClient()),
-		Cache: mgr.GetClient(), Live: mgr.GetAPIReader(), Originals: store, Events: recorder,
+		Cache: mgr.GetClient(), Live: mgr.GetAPIReader(), Originals: store, Events: recorder, Quotas: o.quotas,
 	}, hub.kind, o.Upsync)
 	if err != nil {
 		return services{}, err

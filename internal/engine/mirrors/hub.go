@@ -31,6 +31,7 @@ type Clients struct {
 	Cache, Live client.Reader
 	Originals   *originals.Store
 	Events      events.EventRecorder
+	Quotas      *quotalift.Lifter
 }
 
 // Hub holds what the mirrors of all targets share: the watches of the hub, the index, and the budget.
@@ -40,7 +41,6 @@ type Hub struct {
 	watches   *hubWatches
 	index     *index
 	rateLimit *rateLimit
-	quotas    *quotalift.Lifter
 	// sweeper makes the writes of Sweep. It has an account of its own in the rate limit, as a target does.
 	sweeper writer
 }
@@ -53,10 +53,9 @@ func NewHub(clients Clients, kind workspace.HubKind, options Options) (*Hub, err
 		return nil, err
 	}
 	index, limit := newIndex(options.MaxObjects), newRateLimit(options.WritesPerSecond)
-	quotas := quotalift.New(clients.Objects)
 	return &Hub{
-		clients: clients, hubPolicy: kind.Policy(), index: index, rateLimit: limit, quotas: quotas,
-		sweeper: writer{clients.Objects, limit.newAccount(), quotas},
+		clients: clients, hubPolicy: kind.Policy(), index: index, rateLimit: limit,
+		sweeper: writer{clients.Objects, limit.newAccount(), clients.Quotas},
 		watches: &hubWatches{
 			policy: policy, objects: clients.Objects, discovery: clients.Discovery, index: index,
 			byResource: map[v1alpha1.GroupResource]*hubWatch{},

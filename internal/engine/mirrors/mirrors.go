@@ -85,7 +85,7 @@ func (h *Hub) For(target Target, client dynamic.Interface, owner translate.Owner
 		target: target, ref: owner.TargetRef(), index: h.index, hubWatches: h.watches, account: h.rateLimit.newAccount(),
 		queues: newQueues(), dependents: newDependents(), woken: make(chan struct{}, 1),
 	}
-	hubWriter := writer{h.clients.Objects, m.account, h.quotas}
+	hubWriter := writer{h.clients.Objects, m.account, h.clients.Quotas}
 	m.deletions = newDeletions(m.queues.requests)
 	m.watches = &targetWatches{
 		target: target, client: client, owner: owner, index: h.index, originals: h.clients.Originals,

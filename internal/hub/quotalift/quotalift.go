@@ -19,8 +19,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/keymutex"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
@@ -31,6 +33,8 @@ const (
 	firstPause, lastPause = 5 * time.Millisecond, 320 * time.Millisecond
 	// restoreTimeout bounds the restoring of limits, which goes on when the operator is told to stop.
 	restoreTimeout = 5 * time.Second
+	// Limits that could not be restored are tried again after firstRetry, and then twice as long each time, up to lastRetry.
+	firstRetry, lastRetry = time.Second, 30 * time.Second
 	// locks is how many namespaces can have their quotas lifted at once, at best.
 	locks = 32
 )
@@ -40,11 +44,34 @@ type Lifter struct {
 	quotas dynamic.NamespaceableResourceInterface
 	// namespaces keeps one write from restoring a quota that another has just lifted.
 	namespaces keymutex.KeyMutex
+	// unrestored holds the quotas that Run has to restore.
+	unrestored workqueue.TypedRateLimitingInterface[types.NamespacedName]
 }
 
-// New returns a Lifter for a hub.
+// New returns a Lifter for a hub. The caller has to run it.
 func New(hub dynamic.Interface) *Lifter {
-	return &Lifter{quotas: hub.Resource(corev1.SchemeGroupVersion.WithResource("resourcequotas")), namespaces: keymutex.NewHashed(locks)}
+	return &Lifter{
+		quotas: hub.Resource(corev1.SchemeGroupVersion.WithResource("resourcequotas")), namespaces: keymutex.NewHashed(locks),
+		unrestored: workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[types.NamespacedName](firstRetry, lastRetry)),
+	}
+}
+
+// Run restores the limits that a Write could not, until ctx ends.
+func (l *Lifter) Run(ctx context.Context) {
+	context.AfterFunc(ctx, l.unrestored.ShutDown)
+	for {
+		quota, stopped := l.unrestored.Get()
+		if stopped || ctx.Err() != nil {
+			return
+		}
+		l.namespaces.LockKey(quota.Namespace)
+		if err := errors.Join(l.restoreAll(ctx, quota.Namespace, sets.New(quota.Name)), l.namespaces.UnlockKey(quota.Namespace)); err != nil {
+			log.FromContext(ctx).Error(err, "A quota is still without its limits; trying again", "namespace", quota.Namespace)
+		} else {
+			l.unrestored.Forget(quota)
+		}
+		l.unrestored.Done(quota)
+	}
 }
 
 // Write calls write. If quotas of the namespace refuse it, it calls it again with those lifted, and then restores them.
@@ -93,12 +120,14 @@ func refuser(err error) string {
 	return ""
 }
 
+// restoreAll leaves to Run the quotas that it fails to restore.
 func (l *Lifter) restoreAll(ctx context.Context, namespace string, names sets.Set[string]) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout)
 	defer cancel()
 	var errs []error
 	for name := range names {
 		if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return l.restore(ctx, namespace, name) }); err != nil {
+			l.unrestored.AddRateLimited(types.NamespacedName{Namespace: namespace, Name: name})
 			errs = append(errs, fmt.Errorf("restoring the limits of ResourceQuota %s: %w", name, err))
 		}
 	}
