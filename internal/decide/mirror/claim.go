@@ -41,6 +41,21 @@ func claimUp(o, realObj *Object) {
 // and the finalizer keeps the request on the hub through restarts and outages. An uninstall takes it off before it deletes mirrors.
 func Held(claim *Object) bool { return slices.Contains(claim.GetFinalizers(), v1alpha1.SyncFinalizer) }
 
+// passedOnAnnotation is on a deleted mirror whose claim is being deleted too. A Pod can make
+// that last for any time, and without its target the hub could not tell it from a request that waits.
+const passedOnAnnotation = v1alpha1.GroupName + "/deletion-passed-on"
+
+// AwaitsTarget reports whether a claim's mirror holds a request to delete the claim that is not known to have reached the target.
+func AwaitsTarget(claim *Object) bool {
+	_, passedOn := claim.GetAnnotations()[passedOnAnnotation]
+	return claim.GetDeletionTimestamp() != nil && Held(claim) && !passedOn
+}
+
+// PassedOnPatch returns the merge patch that ends AwaitsTarget.
+func PassedOnPatch(claim *Object) []byte {
+	return nested.Encode(fields{"metadata": fields{"uid": claim.GetUID(), "annotations": fields{passedOnAnnotation: "true"}}})
+}
+
 // NeedsRelease reports whether a claim's mirror has a finalizer that ReleasePatch takes off.
 func NeedsRelease(claim *Object) bool {
 	return slices.ContainsFunc(claim.GetFinalizers(), func(f string) bool { return slices.Contains(claimFinalizers, f) })

@@ -88,6 +88,7 @@ func (q *quota) shed(excess, events int) {
 			records = append(records, q.index.inScope(q.ref, w.scope)...)
 		}
 	}
+	records = slices.DeleteFunc(records, func(r *record) bool { return !r.sheddable() })
 	slices.SortFunc(records, func(a, b *record) int {
 		return cmp.Or(rank(b.kind)-rank(a.kind), a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetUID(), b.GetUID()))
 	})

@@ -57,6 +57,16 @@ func recordOf(kind *mirror.Kind, o *mirror.Object) *record {
 
 func (r *record) key() key { return key{r.kind, r.GetNamespace(), r.mark.Name} }
 
+// requested reports whether the mirror is a claim's that someone else has deleted, and the claim is not known to be going.
+func (r *record) requested() bool {
+	return r.kind == mirror.Claims && !r.mark.Retired && mirror.AwaitsTarget(r.Object)
+}
+
+// sheddable is false for a claim's mirror that is held and terminating: it is the only record of the request to delete the claim.
+func (r *record) sheddable() bool {
+	return r.kind != mirror.Claims || r.GetDeletionTimestamp() == nil || !mirror.Held(r.Object)
+}
+
 // dying reports whether the mirror has been deleted, and goes without another request: it has no grace period left, and is no claim that waits to be released.
 func (r *record) dying() bool {
 	if r.kind == mirror.Claims && mirror.NeedsRelease(r.Object) {

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/events"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -79,7 +80,16 @@ func refused(err error) bool {
 }
 
 func (rq *requests) tellRefused(r *record, why string) {
-	rq.recorder.Eventf(rq.target.SyncTarget(), r.Object, corev1.EventTypeWarning, "DeleteRefused", "Delete",
+	tellRefused(rq.recorder, rq.target.SyncTarget(), r, why)
+}
+
+// tellRefused gives the event to the mirror itself if its SyncTarget is nil.
+func tellRefused(recorder events.EventRecorder, syncTarget *v1alpha1.SyncTarget, r *record, why string) {
+	var regarding runtime.Object = r.Object
+	if syncTarget != nil {
+		regarding = syncTarget
+	}
+	recorder.Eventf(regarding, r.Object, corev1.EventTypeWarning, "DeleteRefused", "Delete",
 		"%s %s/%s was deleted on the hub, and stays on the target: %.700s", r.kind.Name, r.GetNamespace(), r.GetName(), why)
 }
 

@@ -86,6 +86,9 @@ func (h *Hub) removeUnentitled(ctx context.Context, records []*record, live func
 		case tenancy.Going:
 			errs = append(errs, h.sweeper.remove(ctx, r))
 		default:
+			if r.requested() {
+				tellRefused(h.clients.Events, tenancy.Targets[r.mark.TargetRef()], r, "its namespace has left the target, or claims are no longer mirrored from there")
+			}
 			errs = append(errs, h.sweeper.retire(ctx, r))
 		}
 	}

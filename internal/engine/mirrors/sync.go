@@ -88,10 +88,10 @@ func (s *syncer) run(ctx context.Context, t *task, records []*record) error {
 	if t.key.kind == mirror.Pods && s.deletions.underWay(t.key, t.real) && t.current == nil {
 		return nil
 	}
-	if t.key.kind == mirror.Claims && t.current != nil && t.current.GetDeletionTimestamp() != nil && t.real.GetDeletionTimestamp() == nil {
+	if t.key.kind == mirror.Claims && t.current != nil && t.current.GetDeletionTimestamp() != nil && (t.real.GetDeletionTimestamp() == nil || t.current.requested()) {
 		s.queues.requests.Add(t.key)
 	}
-	if t.current != nil && t.entry.shed {
+	if t.current != nil && t.entry.shed && t.current.sheddable() {
 		return cmp.Or(s.retire(ctx, t, t.current), errNoRoom)
 	}
 	if wanted, err := s.wanted(ctx, t); !wanted {
