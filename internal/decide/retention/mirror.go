@@ -63,5 +63,10 @@ const shortestRequestLife = 10 * time.Minute
 // RequestLapsed reports whether a request to delete a claim is too old to act on. The claim may have
 // been put to use again since, or the request may have come back with a backup of the hub.
 func RequestLapsed(age, gracePeriod time.Duration) bool {
-	return age > max(gracePeriod, shortestRequestLife)
+	return age > RequestLife(gracePeriod)
+}
+
+// RequestLife returns the age at which a request to delete a claim lapses.
+func RequestLife(gracePeriod time.Duration) time.Duration {
+	return max(gracePeriod, shortestRequestLife)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/mirror"
+	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 )
 
 // overduePoll is how often an overdue deletion of a mirror Pod is looked at again, in case the reason to wait has gone.
@@ -38,7 +39,7 @@ func (h *Hub) entitles(t Tenancy, r *record) bool {
 // HasMirrors reports whether Sweep could have anything to do in a namespace.
 func (h *Hub) HasMirrors(namespace string) bool { return len(h.index.targetsIn(namespace)) > 0 }
 
-// Sweep removes the mirrors of a namespace that no target is entitled to, and ends the deletions of mirror Pods that
+// Sweep removes the mirrors of a namespace that no target is entitled to, and ends the deletions of mirror Pods and claims that
 // have waited long enough. It needs no runner. It picks mirrors by the cached Tenancy, and confirms them
 // with the live one before it removes any. It returns when to look again, or zero.
 func (h *Hub) Sweep(ctx context.Context, namespace string, cached Tenancy, live func() (Tenancy, error)) (time.Time, error) {
@@ -47,15 +48,19 @@ func (h *Hub) Sweep(ctx context.Context, namespace string, cached Tenancy, live 
 	var errs []error
 	for _, target := range h.index.targetsIn(namespace) {
 		for _, r := range h.index.list(target, namespace) {
+			var at time.Time
+			var err error
 			switch {
 			case r.dying():
 			case !h.entitles(cached, r):
 				unentitled = append(unentitled, r)
 			case r.kind == mirror.Pods && r.GetDeletionTimestamp() != nil:
-				at, err := h.endDeletion(ctx, r, cached.Targets[target])
-				if errs = append(errs, err); wake.IsZero() || (!at.IsZero() && at.Before(wake)) {
-					wake = at
-				}
+				at, err = h.endDeletion(ctx, r, cached.Targets[target])
+			case r.kind == mirror.Claims && mirror.AwaitsTarget(r.Object):
+				at, err = h.endRequest(ctx, r, cached.Targets[target])
+			}
+			if errs = append(errs, err); wake.IsZero() || (!at.IsZero() && at.Before(wake)) {
+				wake = at
 			}
 		}
 	}
@@ -123,6 +128,22 @@ func (h *Hub) endDeletion(ctx context.Context, r *record, target *v1alpha1.SyncT
 		if awaited, err := h.awaitedByOwner(ctx, r); awaited || err != nil {
 			return time.Now().Add(min(left, overduePoll)), err
 		}
+	}
+	return time.Time{}, h.sweeper.retire(ctx, r)
+}
+
+// endRequest removes the deleted mirror of a claim once that request has lapsed, which its runner
+// cannot do while the target is lost or paused. The claim stays. It returns when to look again, or zero.
+func (h *Hub) endRequest(ctx context.Context, cached *record, target *v1alpha1.SyncTarget) (time.Time, error) {
+	if due := cached.GetDeletionTimestamp().Add(retention.RequestLife(target.GracePeriod())); time.Now().Before(due) {
+		return due, nil
+	}
+	r, err := h.sweeper.stillDeleted(ctx, cached)
+	if r == nil || !mirror.AwaitsTarget(r.Object) {
+		return time.Time{}, err
+	}
+	if r.requested() {
+		tellRefused(h.clients.Events, target, r, whyLapsed)
 	}
 	return time.Time{}, h.sweeper.retire(ctx, r)
 }
