@@ -43,15 +43,15 @@ var _ = Describe("The commands that observe", Label("commands", "observe"), func
 		huge.Spec.Template.Spec.NodeSelector = map[string]string{"size": "huge"}
 		unsafe.Spec.Template.Spec.HostNetwork = true
 		slow.Spec.Template.Labels[envtest.SimulateLabel] = envtest.SimulatePending
-		refused, limits := t.barePod("refused"), &corev1.LimitRange{ObjectMeta: t.meta("limits")}
+		refused, template := t.barePod("refused"), t.podTemplateObject("template")
 		refused.Spec.HostNetwork = true
 		claim := t.claim("data")
 		claim.Spec.StorageClassName = new("missing")
 		login := &corev1.Secret{ObjectMeta: t.meta("login"), StringData: map[string]string{"kubeconfig": "clusters: []\nusers: []"}}
 		east.createThere(ctx, t.configMap("taken"))
-		t.create(ctx, huge, unsafe, slow, refused, limits, claim, login, t.configMap("taken"), t.job("once"))
+		t.create(ctx, huge, unsafe, slow, refused, template, claim, login, t.configMap("taken"), t.job("once"))
 		t.awaitBlocked("cm/taken", "ForeignName", "# against target east")
-		t.awaitBlocked("limits/limits", "NotExported", "kubectl edit apiexport kubernetes -n "+t.home)
+		t.awaitBlocked("podtemplate/template", "NotExported", "kubectl edit apiexport kubernetes -n "+t.home)
 		t.awaitBlocked("secret/login", "Withheld", "send=true")
 		t.awaitBlocked("pod/refused", "SyncFailed", "violates PodSecurity")
 		t.awaitBlocked("deploy/huge", "Unschedulable", "node affinity/selector")

@@ -107,12 +107,12 @@ var _ = Describe("workload sync", Label("commands"), func() {
 		Expect(outputOf(east.syncCommand("--timeout=0"))).To(containing("east-kubeconfig unchanged", "east unchanged"))
 
 		moved := t.newSite("east", env.Targets[2])
-		Expect(outputOf(moved.syncCommand("--labels=tier=core", "--resources=deploy, Deployment,cm", "--resources=rs", "--timeout=1m"))).
+		Expect(outputOf(moved.syncCommand("--labels=tier=core", "--resources=deploy, Deployment,cm", "--resources=rs,podtemplate", "--timeout=1m"))).
 			To(containing("east-kubeconfig updated", "It is ready."))
 		Expect(east.status(ctx)()).To(And(HaveField("Spec", spec), HaveField("Labels", Equal(map[string]string{"region": "east", "tier": "core"}))))
 		Expect(t.read(ctx, t.homeSecret("east-kubeconfig"))()).To(HaveField("Data", HaveKeyWithValue("kubeconfig", ContainSubstring(moved.link.URL()))))
 		Expect(t.read(ctx, export)()).To(HaveField("Spec.Resources",
-			Equal(append(resources, v1alpha1.ExportedResource{GroupResource: v1alpha1.GroupResource{Group: "apps", Resource: "replicasets"}}))))
+			Equal(append(resources, v1alpha1.ExportedResource{GroupResource: podTemplates}))))
 	})
 
 	It("finds a CRD that only the target has, past a broken API, and says how to publish it", func(ctx SpecContext) {

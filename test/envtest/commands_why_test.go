@@ -26,7 +26,7 @@ var _ = Describe("why", Label("commands", "why"), func() {
 		login := &corev1.Secret{ObjectMeta: t.meta("login"), StringData: map[string]string{"kubeconfig": "clusters: []\nusers: []"}}
 		job, halted, refused := t.job("once"), t.deployment("halted"), t.barePod("refused")
 		job.Spec.Suspend, halted.Spec.Paused, refused.Spec.HostNetwork = new(true), true, true
-		t.create(ctx, t.configMap("settings"), withheld, login, job, halted, refused, &corev1.LimitRange{ObjectMeta: t.meta("limits")})
+		t.create(ctx, t.configMap("settings"), withheld, login, job, halted, refused, t.podTemplateObject("template"))
 
 		t.heed(ctx, "cm/settings", "NoPlacement")
 		t.heed(ctx, "cm/withheld", "Withheld")
@@ -40,9 +40,9 @@ var _ = Describe("why", Label("commands", "why"), func() {
 		file := filepath.Join(GinkgoT().TempDir(), "pod.yaml")
 		Expect(os.WriteFile(file, manifest, 0o600)).To(Succeed())
 		t.heed(ctx, "pod/refused", "violates PodSecurity", "FILE", file)
-		GinkgoT().Setenv("KUBE_EDITOR", "sed -i.old s/services/limitranges/")
-		t.heed(ctx, "limits/limits", "NotExported")
-		for _, subject := range []string{"cm/withheld", "secret/login", "job/once", "deploy/halted", "pod/refused", "limits/limits"} {
+		GinkgoT().Setenv("KUBE_EDITOR", "sed -i.old s/services/podtemplates/")
+		t.heed(ctx, "podtemplate/template", "NotExported")
+		for _, subject := range []string{"cm/withheld", "secret/login", "job/once", "deploy/halted", "pod/refused", "podtemplate/template"} {
 			t.awaitWell(subject)
 		}
 		awaitCopy(ctx, east, withheld)
@@ -79,13 +79,16 @@ var _ = Describe("why", Label("commands", "why"), func() {
 		balanced, database, nightly := t.service("balanced"), t.statefulSet("database"), t.cronJob("nightly")
 		balanced.Spec.Type = corev1.ServiceTypeLoadBalancer
 		database.Spec.VolumeClaimTemplates[0].Spec.StorageClassName = new("missing")
+		unbound := t.statefulSet("unbound")
+		unbound.Spec.VolumeClaimTemplates[0].Spec.StorageClassName = new("")
 		web, lost := t.deployment("web"), t.endlessJob("lost")
-		t.create(ctx, nowhere, scaler, balanced, database, nightly, web, lost, &corev1.ServiceAccount{ObjectMeta: t.meta("robot")})
+		t.create(ctx, nowhere, scaler, balanced, database, unbound, nightly, web, lost, &corev1.ServiceAccount{ObjectMeta: t.meta("robot")})
 
 		t.awaitBlocked("ds/nowhere", "NoNodes")
 		t.awaitBlocked("hpa/scaler", "FailedGetScale", `"missing" not found`)
 		t.awaitWhy([]string{"svc/balanced"}, whyWaiting, "NoAddress")
-		t.awaitBlocked("sts/database", "Unschedulable", "kubectl describe pvc -n "+t.app+"   # against target east")
+		t.awaitBlocked("sts/database", "MissingClass", "no StorageClass missing")
+		t.awaitBlocked("sts/unbound", "Unschedulable", "kubectl describe pvc -n "+t.app+"   # against target east")
 		t.awaitBlocked("sa/robot", "NeverSent")
 
 		By("standing in for a run that failed, which would take a minute to come")
@@ -125,7 +128,7 @@ func (t *tenant) checkWhyOnClusterHub(ctx context.Context) {
 	t.awaitBlocked("pod/gated", "SchedulingGated", "example.com/wait")
 	t.awaitBlocked("pod/refused", "violates PodSecurity", "kubectl replace")
 	t.awaitBlocked("ds/daemon", v1alpha1.ReasonDaemonSetPod)
-	t.awaitWhy([]string{"pdb/web"}, whyWell, "acts on the hub")
+	t.awaitWhy([]string{"pdb/web"}, whyWell, "is on")
 	t.delete(ctx, gated, refused, daemon)
 	Eventually(exists(t.read(ctx, refused))).Should(BeFalse())
 }

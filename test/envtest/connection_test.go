@@ -34,7 +34,7 @@ var _ = Describe("The connection to a target", Label("connection"), func() {
 		edge := t.newSite("edge", env.Targets[2])
 		t.create(ctx, edge.target)
 		Eventually(edge.status(ctx)).Should(And(haveHeartbeat(v1alpha1.HeartbeatPending), beUnready(v1alpha1.ReasonWaitingForAgent, "workload sync edge"),
-			HaveField("Status.SyncedResources", And(HaveLen(12), HaveEach(HaveField("State", v1alpha1.ResourcePending))))))
+			HaveField("Status.SyncedResources", And(HaveLen(len(defaultExport)), HaveEach(HaveField("State", v1alpha1.ResourcePending))))))
 		t.delete(ctx, edge.target)
 		Eventually(exists(edge.status(ctx))).Should(BeFalse())
 	})

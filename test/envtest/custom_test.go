@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/test/envtest"
 )
 
@@ -85,6 +87,17 @@ func installOn(ctx context.Context, cluster *envtest.Cluster, crd *apiextensions
 	expectUnshared(cluster)
 	Expect(cluster.Client.Create(ctx, crd)).To(Succeed())
 	DeferCleanup(func(ctx SpecContext) error { return client.IgnoreNotFound(cluster.Client.Delete(ctx, crd)) })
+}
+
+var (
+	defaultExport = translate.DefaultExport()
+	// podTemplates is a built-in resource that is not in the default export.
+	podTemplates = v1alpha1.GroupResource{Resource: "podtemplates"}
+)
+
+// podTemplateObject returns an object of podTemplates.
+func (t *tenant) podTemplateObject(name string) *corev1.PodTemplate {
+	return &corev1.PodTemplate{ObjectMeta: t.meta(name), Template: podTemplate(name)}
 }
 
 func (t *tenant) export() *v1alpha1.APIExport {

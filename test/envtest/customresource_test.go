@@ -7,7 +7,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -189,7 +188,7 @@ var _ = Describe("A custom resource", Label("custom"), func() {
 		check := running(ctx)
 		export := t.export()
 		t.edit(ctx, export, func() { export.Spec.Resources = export.Spec.Resources[:len(export.Spec.Resources)-1] })
-		Eventually(east.status(ctx)).Should(HaveField("Status.SyncedResources", HaveLen(12)))
+		Eventually(east.status(ctx)).Should(HaveField("Status.SyncedResources", HaveLen(len(defaultExport))))
 		whileStopped(ctx, env, func() { t.delete(ctx, db) })
 		Eventually(exists(t.read(ctx, db))).Should(BeFalse())
 		check()
@@ -197,12 +196,12 @@ var _ = Describe("A custom resource", Label("custom"), func() {
 	})
 
 	It("is joined by a built-in kind beyond the default ones", func(ctx SpecContext) {
-		limits := &corev1.LimitRange{ObjectMeta: t.meta("limits")}
-		t.create(ctx, limits)
-		t.exportResources(ctx, v1alpha1.GroupResource{Resource: "limitranges"})
+		template := t.podTemplateObject("template")
+		t.create(ctx, template)
+		t.exportResources(ctx, podTemplates)
 		Expect(env.Hub.Client.Patch(ctx, t.export(), admissionPatch(`spec: {resources: [{resource: bindings}]}`))).To(MatchError(containing("no cluster stores")))
-		awaitCopy(ctx, east, limits)
-		t.delete(ctx, limits)
-		Eventually(exists(east.copyOf(ctx, limits))).Should(BeFalse())
+		awaitCopy(ctx, east, template)
+		t.delete(ctx, template)
+		Eventually(exists(east.copyOf(ctx, template))).Should(BeFalse())
 	})
 })

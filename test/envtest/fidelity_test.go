@@ -101,7 +101,7 @@ var _ = Describe("Any valid object of a default kind", Label("sync"), func() {
 		}
 
 		By("settling")
-		Eventually(east.assignment(ctx)).Should(HaveField("Status.Synced", BeEquivalentTo(len(objects))))
+		Eventually(east.assignment(ctx)).Should(And(HaveField("Status.Failures", BeEmpty()), HaveField("Status.Synced", BeEquivalentTo(len(objects)))))
 		Eventually(func() int {
 			defer east.link.ForgetRequests()
 			return len(east.writes())

@@ -130,7 +130,7 @@ var _ = Describe("Mirrors", Label("mirror"), func() {
 		Expect(hubSecrets()).To(haveNames("details", "taken", "taken-east"))
 		Eventually(east.assignment(ctx)).Should(And(haveAvailable(4), HaveField("Status.Failed", BeZero())))
 		Expect(east.link.Requests(envtest.Writes("secrets"))).To(BeEmpty())
-		Expect(east.link.Requests(envtest.Watches("replicasets", "events"))).To(HaveEach(HaveField("Namespace", t.app)))
+		Expect(east.link.Requests(envtest.Watches("events", "controllerrevisions"))).To(HaveEach(HaveField("Namespace", t.app)))
 
 		By("mirroring nothing")
 		t.edit(ctx, east.target, func() { mirroring()(east.target) })

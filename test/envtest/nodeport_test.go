@@ -39,6 +39,8 @@ var _ = Describe("A Service's node ports", Label("sync"), func() {
 		t.edit(ctx, web, func() { web.Spec.Ports[0].Port = 8080 })
 		Eventually(east.copyOf(ctx, web)).Should(HaveField("Spec.Ports", ConsistOf(
 			And(HaveField("Port", BeEquivalentTo(8080)), HaveField("NodePort", other)), HaveField("NodePort", free))))
+		// An API server loses a node port that it has allocated for an update which then meets another write.
+		Eventually(t.read(ctx, web)).Should(HaveField("Annotations", HaveKeyWithValue(v1alpha1.NodePortsAnnotation, HavePrefix("8080/"))))
 
 		By("following a number that the user changes")
 		const chosen = int32(30017) // Clusters allocate from above the lowest 86 while they can.

@@ -30,7 +30,7 @@ var _ = Describe("The operator", Label("operator"), func() {
 			To(HaveField("Labels", HaveKeyWithValue(v1alpha1.WorkspaceLabel, "compute")))
 
 		t.delete(ctx, export)
-		Eventually(t.read(ctx, export)).Should(And(beReady(), HaveField("Spec.Resources", HaveLen(12))))
+		Eventually(t.read(ctx, export)).Should(And(beReady(), HaveField("Spec.Resources", HaveLen(len(defaultExport)))))
 	})
 
 	It("refuses a hub without its CRDs, and a control plane that runs workload controllers", func(ctx SpecContext) {

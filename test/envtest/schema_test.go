@@ -57,7 +57,7 @@ var _ = Describe("Schemas", Label("schema"), func() {
 		east.link.Cut()
 		Expect(env.Hub.Join(ctx, east.link, east.target)).To(Succeed())
 		Eventually(east.status(ctx)).Should(And(beUnready(v1alpha1.ReasonUnreachable),
-			HaveField("Status.SyncedResources", And(HaveLen(12), HaveEach(HaveField("State", v1alpha1.ResourcePending))))))
+			HaveField("Status.SyncedResources", And(HaveLen(len(defaultExport)), HaveEach(HaveField("State", v1alpha1.ResourcePending))))))
 		Expect(t.schemas(ctx)()).To(BeEmpty())
 
 		east.reconnect()
@@ -65,7 +65,7 @@ var _ = Describe("Schemas", Label("schema"), func() {
 		deployments := v1alpha1.GroupResource{Group: "apps", Resource: "deployments"}
 		Expect(east.schemaOf(ctx, deployments)).To(And(MatchRegexp(`^rev-\w+\.deployments\.apps$`), Equal(west.schemaOf(ctx, deployments))))
 		export := t.export()
-		Eventually(t.read(ctx, export)).Should(And(beReady(), HaveField("Status.LatestResourceSchemas", HaveLen(12))))
+		Eventually(t.read(ctx, export)).Should(And(beReady(), HaveField("Status.LatestResourceSchemas", HaveLen(len(defaultExport)))))
 		Expect(t.schemas(ctx)()).To(And(ConsistOf(export.Status.LatestResourceSchemas), ContainElement(HaveSuffix(".services.core"))))
 	})
 

@@ -74,7 +74,7 @@ var _ = Describe("Sending originals", Label("sync"), func() {
 		Eventually(east.status(ctx)).Should(And(
 			HaveField("Status.KubernetesVersion", HavePrefix("v1.")), HaveField("Status.Capacity", HaveKey(corev1.ResourceCPU)),
 			HaveField("Status.Exports", ConsistOf(v1alpha1.APIExportReference{Path: t.path(), Export: "kubernetes"})),
-			HaveField("Status.SyncedResources", And(HaveLen(12), HaveEach(HaveField("State", v1alpha1.ResourceAccepted)))),
+			HaveField("Status.SyncedResources", And(HaveLen(len(defaultExport)), HaveEach(HaveField("State", v1alpha1.ResourceAccepted)))),
 			haveTrue(v1alpha1.ConditionSyncerAuthorized), haveTrue(v1alpha1.ConditionAPIsCompatible)))
 	})
 
@@ -148,7 +148,7 @@ var _ = Describe("Sending originals", Label("sync"), func() {
 		Expect(awaitCopy(ctx, east, headless).Spec.ClusterIP).To(Equal(corev1.ClusterIPNone))
 		sent := awaitCopy(ctx, east, web)
 		Expect(sent.Finalizers).To(BeEmpty())
-		Expect(sent.OwnerReferences).To(BeEmpty())
+		Expect(sent.OwnerReferences).NotTo(ContainElement(HaveField("UID", owner.UID)))
 		Expect(sent.Annotations).To(And(HaveKeyWithValue("note", "kept"), Not(HaveKey(corev1.LastAppliedConfigAnnotation))))
 		Expect(sent.Spec.Template.Spec.ServiceAccountName).To(BeEmpty())
 		Expect(sent.Spec.Template.Spec.AutomountServiceAccountToken).To(HaveValue(BeFalse()))

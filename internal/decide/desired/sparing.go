@@ -8,10 +8,13 @@ import (
 )
 
 // sparingAdditions returns, in place of fresh, a copy whose pods keep the translate.Additions that they have, if nothing
-// else about them has changed. A workload that has no ready pod loses nothing by a rollout, and may be waiting for just that.
+// else about them has changed. A workload that has no ready pod may be waiting for just its new pull secrets, and gets them.
+// One from an earlier release does not: its pods may be starting, and an upgrade restarts nothing.
 func (d Desired) sparingAdditions(fresh *translate.Copy) *translate.Copy {
 	given := d.kind.AdditionsOf(d.existing)
-	if ready, _ := d.kind.Serves(d.existing); given == fresh.Additions() || ready == 0 {
+	origin, _ := d.to.Owner.OriginOf(d.existing)
+	ready, _ := d.kind.Serves(d.existing)
+	if given == fresh.Additions() || (ready == 0 && origin.Added && given.PullSecrets != fresh.Additions().PullSecrets) {
 		return fresh
 	}
 	to := d.to

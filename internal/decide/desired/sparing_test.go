@@ -9,6 +9,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
 // asWritten returns the copy that a target has from before namespaces were translated and pull secrets were sent.
@@ -27,17 +28,21 @@ func TestReadyPodsAreNotReplacedForAnAddition(t *testing.T) {
 		return in
 	}
 	for name, test := range map[string]struct {
-		image  string
-		ready  int64
-		spared bool
+		image         string
+		ready         int64
+		added, spared bool
 	}{
-		"unchanged":    {"web:1", 1, true},
-		"a new image":  {"web:2", 1, false},
-		"no ready pod": {"web:1", 0, false},
+		"unchanged":                           {"web:1", 1, true, true},
+		"a new image":                         {"web:2", 1, true, false},
+		"no ready pod":                        {"web:1", 0, true, false},
+		"none ready, from an earlier release": {"web:1", 0, false, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g, in := NewWithT(t), web(test.image)
 			in.Existing = asWritten(t, web("web:1"))
+			origin, _ := in.Owner.OriginOf(in.Existing)
+			origin.Added = test.added
+			in.Existing.SetAnnotations(map[string]string{v1alpha1.OriginAnnotation: string(nested.Encode(origin))})
 			in.Existing.Object["status"] = map[string]any{"readyReplicas": test.ready}
 			want, err := For(in).Copy()
 			if g.Expect(err).NotTo(HaveOccurred()); test.spared {

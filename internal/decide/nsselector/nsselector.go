@@ -62,6 +62,23 @@ func Named(names ...string) *metav1.LabelSelector {
 	}}
 }
 
+// ByName splits a selector that lists several names into one for each name. It returns any other as it is.
+func ByName(s *metav1.LabelSelector) []*metav1.LabelSelector {
+	i := slices.IndexFunc(s.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {
+		return r.Key == corev1.LabelMetadataName && r.Operator == metav1.LabelSelectorOpIn && len(r.Values) > 1
+	})
+	if i < 0 {
+		return []*metav1.LabelSelector{s}
+	}
+	var parts []*metav1.LabelSelector
+	for _, name := range s.MatchExpressions[i].Values {
+		part := s.DeepCopy()
+		part.MatchExpressions[i].Values = []string{name}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
 // SelectsSystem reports whether a selector matches kube-system by no more than its name. That namespace is never
 // copied, and the target's own stands for the hub's: it is where a pod's DNS server is.
 func SelectsSystem(s *metav1.LabelSelector) bool { return matchesName(s, metav1.NamespaceSystem) }

@@ -39,7 +39,7 @@ func (k *Kind) AccountOf(original *Object) string {
 // As on a cluster, pods that name pull secrets of their own get none.
 func (k *Kind) PullSecretsFrom(account *corev1.ServiceAccount, original *Object) string {
 	own := nested.Items(nested.At[fields](original.Object, k.podSpec...), "imagePullSecrets")
-	if account == nil || slices.ContainsFunc(own, func(ref fields) bool { return !isGeneratedPullSecret(account.Name, nested.At[string](ref, "name")) }) {
+	if account == nil || slices.ContainsFunc(own, func(ref fields) bool { return !k.generatedFor(account.Name, ref) }) {
 		return ""
 	}
 	var names []string
@@ -56,9 +56,14 @@ func isGeneratedPullSecret(account, name string) bool {
 	return strings.HasPrefix(name, account+"-dockercfg-")
 }
 
-func pullSecretsDown(template fields, account, names string) {
+// generatedFor reports whether a pull secret is one that admission has given a Pod from its account. A template's are its user's own.
+func (k *Kind) generatedFor(account string, ref fields) bool {
+	return k == Pods && isGeneratedPullSecret(account, nested.At[string](ref, "name"))
+}
+
+func (k *Kind) pullSecretsDown(template fields, account, names string) {
 	spec := nested.At[fields](template, "spec")
-	dropItems(spec, "imagePullSecrets", func(ref fields) bool { return isGeneratedPullSecret(account, nested.At[string](ref, "name")) })
+	dropItems(spec, "imagePullSecrets", func(ref fields) bool { return k.generatedFor(account, ref) })
 	if names == "" {
 		return
 	}

@@ -11,7 +11,12 @@ import (
 // UnmergeLabelKeys takes out of a Pod's spec the selector expressions that an API server added for its matchLabelKeys and
 // mismatchLabelKeys. A server adds them to every Pod that it creates, and refuses one that then has a key twice.
 // labels are those that the Pod is to be created with. The selectors then come out as they are now.
-func UnmergeLabelKeys(spec map[string]any, labels map[string]string) {
+func UnmergeLabelKeys(spec map[string]any, labels map[string]string) { unmergeAll(spec, labels, false) }
+
+// dropMergedLabelKeys is UnmergeLabelKeys for a server that may be too old to merge them: the expressions stay, and the keys go.
+func dropMergedLabelKeys(spec fields, labels map[string]string) { unmergeAll(spec, labels, true) }
+
+func unmergeAll(spec fields, labels map[string]string, keepExpressions bool) {
 	terms := nested.Items(spec, "topologySpreadConstraints")
 	for _, name := range []string{"podAffinity", "podAntiAffinity"} {
 		affinity := nested.At[fields](spec, "affinity", name)
@@ -21,12 +26,12 @@ func UnmergeLabelKeys(spec map[string]any, labels map[string]string) {
 		}
 	}
 	for _, term := range terms {
-		unmerge(term, "matchLabelKeys", metav1.LabelSelectorOpIn, labels)
-		unmerge(term, "mismatchLabelKeys", metav1.LabelSelectorOpNotIn, labels)
+		unmerge(term, "matchLabelKeys", metav1.LabelSelectorOpIn, labels, keepExpressions)
+		unmerge(term, "mismatchLabelKeys", metav1.LabelSelectorOpNotIn, labels, keepExpressions)
 	}
 }
 
-func unmerge(term fields, list string, operator metav1.LabelSelectorOperator, labels map[string]string) {
+func unmerge(term fields, list string, operator metav1.LabelSelectorOperator, labels map[string]string, keepExpressions bool) {
 	selector := nested.At[fields](term, "labelSelector")
 	for _, key := range slices.Clone(nested.At[[]any](term, list)) {
 		name, _ := key.(string)
@@ -35,10 +40,10 @@ func unmerge(term fields, list string, operator metav1.LabelSelectorOperator, la
 		switch value, labelled := labels[name]; {
 		case i < 0 || !labelled:
 			// Nothing was merged, or nothing will be.
-		case merged == value:
+		case merged == value && !keepExpressions:
 			setList(selector, "matchExpressions", slices.Delete(expressions, i, i+1))
 		default:
-			// The label has changed since. The expression is what counts, so the key goes in its place.
+			// The label may have changed since. The expression is what counts, so the key goes in its place.
 			setList(term, list, slices.DeleteFunc(nested.At[[]any](term, list), func(other any) bool { return other == any(name) }))
 		}
 	}

@@ -46,6 +46,11 @@ func TestLabelKeysAreUnmerged(t *testing.T) {
 			spec := everywhere(test.stored)
 			UnmergeLabelKeys(spec, test.labels)
 			g.Expect(spec).To(Equal(everywhere(test.want)))
+			if name == "a match" {
+				spec = everywhere(test.stored)
+				dropMergedLabelKeys(spec, test.labels)
+				g.Expect(spec).To(Equal(everywhere(term("", in))))
+			}
 		})
 	}
 }

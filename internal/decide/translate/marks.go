@@ -80,6 +80,8 @@ type Origin struct {
 	// Initial identifies the value that was last sent of each initial field, and Owners the owner references.
 	Initial string `json:"initial,omitempty"`
 	Owners  string `json:"owners,omitempty"`
+	// Added is true once a workload has been written with its Additions. One from an earlier release has not.
+	Added bool `json:"added,omitempty"`
 	// Autoscaled stands in for the target's autoscalers while they cannot be read.
 	Autoscaled bool `json:"autoscaled,omitempty"`
 	// Stateful records that the original was stateful, which matters most when the original is missing and cannot be asked.

@@ -34,6 +34,9 @@ type nodePort struct {
 
 func (p nodePort) number() int64 { return nested.At[int64](p.in, p.field) }
 
+func sameID(a, b nodePort) bool   { return a.id == b.id }
+func sameName(a, b nodePort) bool { return a.name == b.name }
+
 func nodePortsOf(service *Object) (ports []nodePort) {
 	if service == nil {
 		return nil
@@ -62,9 +65,9 @@ func chosenPorts(original *Object) sets.Set[int64] {
 
 // liveFor returns the number that serves for a port on the existing copy, or zero.
 func liveFor(p nodePort, live []nodePort) int64 {
-	i := slices.IndexFunc(live, func(l nodePort) bool { return l.id == p.id })
+	i := slices.IndexFunc(live, func(l nodePort) bool { return sameID(l, p) })
 	if i < 0 {
-		i = slices.IndexFunc(live, func(l nodePort) bool { return l.name == p.name })
+		i = slices.IndexFunc(live, func(l nodePort) bool { return sameName(l, p) })
 	}
 	if i < 0 {
 		return 0
@@ -91,11 +94,23 @@ func standIns(existing *Object) map[int64]int64 {
 // settlePorts gives o, a Service with the hub's node ports, those to send. existing is nil for a new copy.
 func (c *Copy) settlePorts(o, existing *Object) {
 	ports, live, serving := nodePortsOf(o), nodePortsOf(existing), standIns(existing)
+	// No number may serve for two of the hub's, as it would after a port was renamed and another took its old name.
+	taken := sets.New[int64]()
 	for _, p := range ports {
-		// A number that the hub allocated is nobody's wish, and a health check's cannot change.
-		hubs, number := p.number(), liveFor(p, live)
-		if _, known := serving[hubs]; !known && number != 0 && (p.id == healthCheck || !c.ports.chosen.Has(hubs)) {
-			serving[hubs] = number
+		hubs := p.number()
+		if serving[hubs] == 0 && slices.ContainsFunc(live, func(l nodePort) bool { return l.number() == hubs && (sameID(l, p) || sameName(l, p)) }) {
+			serving[hubs] = hubs
+		}
+		taken.Insert(serving[hubs])
+	}
+	for _, same := range []func(a, b nodePort) bool{sameID, sameName} {
+		for _, p := range ports {
+			// A number that the hub allocated is nobody's wish, and a health check's cannot change.
+			hubs, i := p.number(), slices.IndexFunc(live, func(l nodePort) bool { return same(l, p) && !taken.Has(l.number()) })
+			if serving[hubs] == 0 && i >= 0 && (p.id == healthCheck || !c.ports.chosen.Has(hubs)) {
+				serving[hubs] = live[i].number()
+				taken.Insert(serving[hubs])
+			}
 		}
 	}
 	var displaced []string

@@ -49,3 +49,31 @@ func TestNodePorts(t *testing.T) {
 		})
 	}
 }
+
+func TestALivePortServesForOneOfTheHubs(t *testing.T) {
+	g := NewWithT(t)
+	want, err := translate.Services.Down(object(t,
+		`{spec: {ports: [{name: web, port: 443, protocol: TCP, nodePort: 2}, {name: plain, port: 80, protocol: TCP, nodePort: 1}]}}`), destination)
+	g.Expect(err).NotTo(HaveOccurred())
+	manifest := want.Manifest(translate.Origin{}, object(t, `{spec: {ports: [{name: web, port: 80, protocol: TCP, nodePort: 7}]}}`))
+	g.Expect(nested.Items(manifest.Object, "spec", "ports")).To(HaveExactElements(HaveKeyWithValue("nodePort", int64(2)), HaveKeyWithValue("nodePort", int64(7))))
+}
+
+func TestATargetsIPFamiliesAreRepeated(t *testing.T) {
+	for name, c := range map[string]struct {
+		policy, written, live string
+		want                  []any
+	}{
+		"its second one":             {"PreferDualStack", "IPv4", "IPv4, IPv6", []any{"IPv4", "IPv6"}},
+		"in its order":               {"RequireDualStack", "IPv4, IPv6", "IPv6, IPv4", []any{"IPv6", "IPv4"}},
+		"its primary, before a gain": {"RequireDualStack", "IPv4, IPv6", "IPv6", []any{"IPv6", "IPv4"}},
+		"its primary, after a loss":  {"SingleStack", "IPv4", "IPv6, IPv4", []any{"IPv6"}},
+	} {
+		g := NewWithT(t)
+		want, err := translate.Services.Down(object(t, `{metadata: {managedFields: [{fieldsV1: {"f:spec": {"f:ipFamilies": {}}}}]},
+			spec: {ipFamilyPolicy: `+c.policy+`, ipFamilies: [`+c.written+`]}}`), destination)
+		g.Expect(err).NotTo(HaveOccurred())
+		manifest := want.Manifest(translate.Origin{}, object(t, `{spec: {ipFamilies: [`+c.live+`]}}`))
+		g.Expect(nested.At[[]any](manifest.Object, "spec", "ipFamilies")).To(Equal(c.want), name)
+	}
+}

@@ -12,11 +12,14 @@ import (
 
 // OwnersToSend returns those of an original's owner references that its copy should have, if the owners are sent too.
 // A claim gets none, so that nothing but Holdfast ever deletes its data. One that came up from the target stays the target's to keep.
+// Nor does a CronJob own a Job from the hub, such as `kubectl create job --from` makes: it would delete the copy from its history before the result is up.
 func (k *Kind) OwnersToSend(original *Object) []metav1.OwnerReference {
 	if k == Claims || nested.At[[]any](original.Object, "metadata", "ownerReferences") == nil {
 		return nil
 	}
-	return slices.DeleteFunc(original.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == AdoptedBy(original) })
+	return slices.DeleteFunc(original.GetOwnerReferences(), func(ref metav1.OwnerReference) bool {
+		return ref.UID == AdoptedBy(original) || (k.RunOnce && ref.Kind == CronJobs.Name)
+	})
 }
 
 // SetOwners gives the copy its owner references, which name copies on the target, and one more to its namespace there.

@@ -67,7 +67,7 @@ func TestPodPatchUndoesOnlyWhatOthersChanged(t *testing.T) {
 		taken = `"f:metadata": {"f:labels": {}}, "f:spec": {"f:containers": {'k:{"name":"a"}': {"f:name": {}}}}`
 	)
 	want := podCopy(t, `{metadata: {name: x, labels: {tier: web}}, spec: {containers: [{name: a, image: app}]}}`)
-	origin := translate.Origin{Images: want.Images()}
+	origin := translate.Origin{Images: want.Origin().Images}
 	for name, c := range map[string]struct{ owned, patch string }{
 		"admission rewrote our request": {ours, ""},
 		"someone changed it afterwards": {taken, `{metadata: {uid: u, labels: {tier: web}}, spec: {containers: [{name: a, image: app}]}}`},

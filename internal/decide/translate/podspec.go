@@ -34,7 +34,7 @@ func podSpecDown(c *Copy, original *Object, to Destination) error {
 			delete(spec, "nodeName")
 		}
 	}
-	pullSecretsDown(template, c.kind.AccountOf(c.object), to.PullSecrets)
+	c.kind.pullSecretsDown(template, c.kind.AccountOf(c.object), to.PullSecrets)
 	affinityDown(c, template, original, to)
 	return inClusterDown(c, original, to)
 }

@@ -109,6 +109,11 @@ func (c *Copy) Dependencies() []Dependency {
 	return all
 }
 
+// Stopped reports whether the copy is suspended or has no replicas, so that it starts no pod.
+func (c *Copy) Stopped() bool {
+	return c.spec()["suspend"] == true || c.spec()["replicas"] == int64(0)
+}
+
 // Class is a cluster-scoped object that a copy names, and that only the target's administrator can make.
 type Class struct {
 	v1alpha1.GroupResource

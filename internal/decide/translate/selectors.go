@@ -39,15 +39,18 @@ func translatesSelectors(original *Object, to Destination) bool {
 func (c *Copy) SelectsNamespaces() bool { return c.selects }
 
 // selectCopies returns the selector of the copies of the hub namespaces that match. Unless the original
-// says that it means the hub's, it warns if none of those is on the target: the target's own were then probably meant.
+// says that it means the hub's, it warns if none of those, or none of a name that it lists, is on the target: the target's own were then probably meant.
 func (c *Copy) selectCopies(written *metav1.LabelSelector, original *Object, to Destination) fields {
-	copies := nsselector.Hub(to.Owner.HubID).Copies(written)
+	hub := nsselector.Hub(to.Owner.HubID)
 	c.selects = true
-	if ScopeOf(original) == "" && to.SelectsAny != nil && !nsselector.SelectsSystem(written) && !to.SelectsAny(copies) {
-		c.Warn(v1alpha1.WarningNamespaceSelector, fmt.Sprintf("its selector of namespaces %s selects none, since no hub namespace that matches is on this target; %s",
-			metav1.FormatLabelSelector(written), SelectorAdvice))
+	for _, part := range nsselector.ByName(written) {
+		if ScopeOf(original) == "" && to.SelectsAny != nil && !nsselector.SelectsSystem(part) && !to.SelectsAny(hub.Copies(part)) {
+			c.Warn(v1alpha1.WarningNamespaceSelector, fmt.Sprintf("its selector of namespaces %s selects none, since no hub namespace that matches is on this target; %s",
+				metav1.FormatLabelSelector(part), SelectorAdvice))
+			break
+		}
 	}
-	return toFields(*copies)
+	return toFields(*hub.Copies(written))
 }
 
 // policyDown makes a NetworkPolicy's peers select the copies of the hub's namespaces.

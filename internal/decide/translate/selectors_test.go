@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/internal/decide/nsselector"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
@@ -42,4 +43,13 @@ func TestAnAffinityLooksInTheCopies(t *testing.T) {
 				HaveKeyWithValue("affinity", nested.At[any](object(t, template(written)).Object, "spec", "affinity"))), "a rollback gets it as it was written")
 		})
 	}
+}
+
+func TestEachListedNamespaceThatIsNotTheHubsIsToldOf(t *testing.T) {
+	g, to := NewWithT(t), destination
+	to.SelectsAny = func(s *metav1.LabelSelector) bool { return strings.Contains(metav1.FormatLabelSelector(s), "front") }
+	want, err := translate.NetworkPolicies.Down(object(t, `{spec: {ingress: [{from: [{namespaceSelector:
+		{matchExpressions: [{key: kubernetes.io/metadata.name, operator: In, values: [front, kube-system, monitoring]}]}}]}]}}`), to)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(want.Warnings).To(ConsistOf(HaveField("Message", ContainSubstring("(monitoring) selects none"))))
 }

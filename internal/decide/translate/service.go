@@ -31,11 +31,18 @@ func serviceDown(c *Copy, original *Object, to Destination) error {
 	return nil
 }
 
-// serviceKeep repeats the target's primary IP family, which cannot change.
+// serviceKeep repeats the target's primary IP family, which cannot change. Unless the
+// Service is to have one family, it repeats the second too: a target refuses to drop that.
 func serviceKeep(c *Copy, existing *Object) {
 	want, have := nested.At[[]any](c.spec(), "ipFamilies"), nested.At[[]any](existing.Object, "spec", "ipFamilies")
-	if len(want) > 0 && len(have) > 0 && want[0] != have[0] {
+	switch policy := corev1.IPFamilyPolicy(nested.At[string](c.spec(), "ipFamilyPolicy")); {
+	case len(want) == 0 || len(have) == 0:
+	case policy == "" || policy == corev1.IPFamilyPolicySingleStack:
 		c.spec()["ipFamilies"] = have[:1]
+	case len(have) >= len(want):
+		c.spec()["ipFamilies"] = have
+	case want[0] != have[0]:
+		c.spec()["ipFamilies"] = []any{have[0], want[0]}
 	}
 }
 

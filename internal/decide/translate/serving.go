@@ -28,6 +28,11 @@ func Replicas(workload *Object) int32 {
 	return int32(nested.At[int64](workload.Object, "spec", "replicas"))
 }
 
+// MaxReplicas returns the most replicas that an autoscaler may set.
+func MaxReplicas(autoscaler *Object) int32 {
+	return int32(nested.At[int64](autoscaler.Object, "spec", "maxReplicas"))
+}
+
 // MayRun reports whether a copy is a CronJob that runs a Job, or may start one.
 func (k *Kind) MayRun(existing *Object) bool {
 	return k == CronJobs && (!Suspended(existing) || len(nested.Items(existing.Object, "status", "active")) > 0)

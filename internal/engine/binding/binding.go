@@ -133,6 +133,12 @@ func (b *Binding) MarkVisited(v View) {
 	b.Announce()
 }
 
+// Visited reports whether every object has been queued for the present view.
+func (b *Binding) Visited() (visited bool) {
+	b.locked(func() { visited = b.now.same(b.visited) })
+	return visited
+}
+
 // SetExit records a withdrawal that was checked from a view, unless Invalidate was called since.
 func (b *Binding) SetExit(checked View, exit *retention.Exit) {
 	b.locked(func() {

@@ -26,10 +26,15 @@ func (replicaSets) admit(ctx context.Context, s *step) (binding.Progress, bool, 
 	case !s.Assignment.Spec.Primary:
 		return binding.Withheld, false, nil
 	}
-	// A target is not trusted to say what goes on the hub, so the hub must know of a Deployment that would have adopted it.
-	deployment := s.hub.Originals.Get(translate.Deployments, s.binding.Namespace, translate.ControllerName(s.before.LastCopy))
-	if deployment == nil || !translate.Selects(deployment, s.original) {
+	if !s.hasDeploymentFor(s.before.LastCopy) {
 		return binding.Waiting, true, nil
 	}
 	return binding.Withheld, false, s.hub.Originals.DeleteSpent(ctx, s.original)
+}
+
+// hasDeploymentFor reports whether the hub has the Deployment that controls a ReplicaSet's copy, and
+// whether that would adopt the original. A target's word alone changes or deletes no original.
+func (s *step) hasDeploymentFor(replicaSet *translate.Object) bool {
+	deployment := s.hub.Originals.Get(translate.Deployments, s.binding.Namespace, translate.ControllerName(replicaSet))
+	return deployment != nil && translate.Selects(deployment, s.original)
 }

@@ -9,7 +9,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/holdfast-dev/holdfast/internal/decide/desired"
 	"github.com/holdfast-dev/holdfast/internal/decide/drift"
 	"github.com/holdfast-dev/holdfast/internal/decide/refusal"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
@@ -90,6 +89,7 @@ func (s *step) hold(ctx context.Context) error {
 func (s *step) newOrigin(want *translate.Copy) translate.Origin {
 	origin := want.Origin()
 	origin.UID, origin.Assignment, origin.Stateful = s.original.GetUID(), s.Assignment.UID, s.kind.Stateful(s.original)
+	origin.Added = s.kind.RollsOut() && (s.existing == nil || s.origin.Added || s.origin.Hash != want.Hash)
 	return origin
 }
 
@@ -180,8 +180,8 @@ func (s *step) update(ctx context.Context, want *translate.Copy) error {
 
 // change gives the copy new content, or a new mark.
 func (s *step) change(ctx context.Context, want *translate.Copy, origin translate.Origin) error {
-	// The side of a move that is on standby must stop its CronJobs whatever else fails.
-	if origin.Hash != s.origin.Hash && (s.kind != translate.CronJobs || !desired.OnStandby(s.Assignment)) {
+	// What is to start no pod must stop whatever else fails, like the CronJobs of a move's side that is on standby.
+	if origin.Hash != s.origin.Hash && !want.Stopped() {
 		if err := s.awaitDependencies(ctx, want, false); err != nil {
 			return err
 		}

@@ -5,7 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
@@ -50,9 +54,11 @@ func (s *step) writeReplicas(ctx context.Context) (bool, error) {
 		s.warn("Autoscaled", fmt.Sprintf("spec.replicas was set to %d, and stays %d: the target sets it, and of your numbers only 0 is sent", hubs, targets))
 	}
 	s.notes.Replicas = &hubs
-	// A zero on the hub would switch the autoscaler off. And one that a user has deleted is only waiting for its copy to go.
-	if hubs == targets || (!s.kind.Controlled(s.existing) && (targets < 1 || !s.hasLastingAutoscaler())) {
+	if hubs == targets {
 		return false, nil
+	}
+	if vouched, err := s.vouchesFor(ctx, targets); !vouched {
+		return false, err
 	}
 	// A user who sets the replicas may be about to delete the autoscaler, and the number must then still be there.
 	if left := s.timings.AutoscalerPeriod - time.Since(s.notes.ScaledAt); left > 0 {
@@ -70,12 +76,29 @@ func (s *step) writeReplicas(ctx context.Context) (bool, error) {
 	return true, nil
 }
 
-// hasLastingAutoscaler reports whether the copy has an autoscaler that was born on the target, or whose original is still on the hub.
-func (s *step) hasLastingAutoscaler() bool {
+// vouchesFor reports whether the hub knows why the copy has that many replicas. A target is not
+// trusted with more: the number in the original goes to the namespace's other targets.
+func (s *step) vouchesFor(ctx context.Context, replicas int32) (bool, error) {
+	if s.kind.Controlled(s.existing) {
+		return s.hasDeploymentFor(s.existing), nil
+	}
+	if replicas < 1 {
+		return false, nil // A zero on the hub would switch the autoscaler off.
+	}
 	for _, autoscaler := range s.remote.Inventory.AutoscalersOf(s.kind, s.TargetNamespace, s.name) {
-		if _, isCopy := s.remote.Target.Owner.OriginOf(autoscaler); !isCopy || s.hub.Originals.Get(translate.Autoscalers, s.binding.Namespace, autoscaler.GetName()) != nil {
-			return true
+		if _, isCopy := s.remote.Target.Owner.OriginOf(autoscaler); !isCopy {
+			return s.isOnlyTarget(ctx)
+		}
+		// One that a user has deleted is only waiting for its copy to go.
+		if original := s.hub.Originals.Get(translate.Autoscalers, s.binding.Namespace, autoscaler.GetName()); original != nil {
+			return replicas <= translate.MaxReplicas(original), nil
 		}
 	}
-	return false
+	return false, nil
+}
+
+func (s *step) isOnlyTarget(ctx context.Context) (bool, error) {
+	var assignments v1alpha1.AssignmentList
+	err := s.hub.Cache.List(ctx, &assignments, client.MatchingFields{lookup.ByNamespace: s.binding.Namespace})
+	return err == nil && len(assignments.Items) == 1, err
 }

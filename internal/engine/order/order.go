@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
@@ -52,8 +53,10 @@ func (g Gate) Await(ctx context.Context, r Request) error {
 	if err != nil {
 		return err
 	}
+	visited := r.Binding.Visited()
 	for _, key := range slices.SortedFunc(maps.Keys(needed), binding.Key.Compare) {
 		standing := r.Binding.Await(key, r.Key, func(e binding.Entry) binding.Standing {
+			e.Queued = e.Queued || !visited // It is about to be.
 			return standingOf(key.Kind, e, needed[key], r.Original.GetResourceVersion())
 		})
 		switch {
@@ -116,10 +119,15 @@ func standingOf(kind *translate.Kind, e binding.Entry, needed, dependent string)
 		return binding.Standing{}
 	case e.Progress == binding.Waiting && e.Failure.Unauthorized && kind.Optional:
 		return binding.Standing{Ready: true} // The target's role does not cover it, which must stop nothing else.
+	case e.Reason == v1alpha1.FailureForeignName && (kind == translate.Quotas || kind == translate.LimitRanges):
+		return binding.Standing{Ready: true} // The target's administrator has set limits of that name, which bind in its place.
+	case e.Progress == binding.Waiting && e.Failed() && e.Bound != "":
+		return binding.Standing{Ready: true} // A claim that cannot take a change, such as a larger size, still has its volume.
 	case e.Progress == binding.Waiting:
 		return binding.Standing{Failure: e.Failure.Message}
-	case e.Progress == binding.Withheld:
-		return binding.Standing{Ready: !e.Queued && !e.Running} // A Secret that is held back may be about to go.
+	case e.Progress == binding.Current, e.Progress == binding.Unvisited, e.Progress == binding.Applied:
+		return binding.Standing{Ready: e.Progress == binding.Current}
 	}
-	return binding.Standing{Ready: e.Progress != binding.Unvisited && e.Progress != binding.Applied}
+	// It was not to be on the target at its last step, but may be about to go, like a Secret that has been asked for.
+	return binding.Standing{Ready: !e.Queued && !e.Running}
 }
