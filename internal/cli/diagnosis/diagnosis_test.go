@@ -304,6 +304,7 @@ func TestAClusterHub(t *testing.T) {
 		"pods not exported": {steps{clusterHub, rollingOut, func(h *hub) { h.target().Status.SyncedResources = nil }}, blocked, "NotExported", "lists pods"},
 		"paused":            {steps{clusterHub, rollingOut, owns("", ""), paused}, blocked, "Paused", ""},
 		"a DaemonSet":       {steps{clusterHub, object("daemonsets.apps", "DaemonSet", "")}, blocked, "DaemonSetPod", ""},
-		"a budget":          {steps{clusterHub, object("poddisruptionbudgets.policy", "PodDisruptionBudget", "")}, well, "ActsOnHub", ""},
+		"a budget":          {steps{clusterHub, object("poddisruptionbudgets.policy", "PodDisruptionBudget", "")}, well, "Ready", ""},
+		"an autoscaler":     {steps{clusterHub, object("horizontalpodautoscalers.autoscaling", "HorizontalPodAutoscaler", "")}, well, "ActsOnHub", ""},
 	})
 }

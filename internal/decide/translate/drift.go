@@ -14,11 +14,11 @@ import (
 // Whoever does so takes the field out of our managedFields. An admission
 // webhook that rewrites our own request does not, so it is never fought.
 func (c *Copy) Drift(existing *Object) string {
-	want := c.object.Object
+	o := c.object
 	if c.mayYield(existing) {
-		want = c.yieldedTo(existing).Object
+		o = c.yieldedTo(existing)
 	}
-	want = maps.Clone(want)
+	want := maps.Clone(c.kind.trackedOf(o).Object)
 	delete(want, "apiVersion")
 	delete(want, "kind")
 	metadata := maps.Clone(nested.At[fields](want, "metadata"))

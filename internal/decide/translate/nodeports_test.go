@@ -53,7 +53,8 @@ func TestNodePorts(t *testing.T) {
 func TestALivePortServesForOneOfTheHubs(t *testing.T) {
 	g := NewWithT(t)
 	want, err := translate.Services.Down(object(t,
-		`{spec: {ports: [{name: web, port: 443, protocol: TCP, nodePort: 2}, {name: plain, port: 80, protocol: TCP, nodePort: 1}]}}`), destination)
+		`{metadata: {managedFields: [{fieldsV1: {"f:spec": {}}}]},
+		spec: {ports: [{name: web, port: 443, protocol: TCP, nodePort: 2}, {name: plain, port: 80, protocol: TCP, nodePort: 1}]}}`), destination)
 	g.Expect(err).NotTo(HaveOccurred())
 	manifest := want.Manifest(translate.Origin{}, object(t, `{spec: {ports: [{name: web, port: 80, protocol: TCP, nodePort: 7}]}}`))
 	g.Expect(nested.Items(manifest.Object, "spec", "ports")).To(HaveExactElements(HaveKeyWithValue("nodePort", int64(2)), HaveKeyWithValue("nodePort", int64(7))))

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -41,11 +42,15 @@ func (k *Kind) keyedLists(o *Object) map[string]keyedList {
 	return lists
 }
 
+func (l keyedList) keyOf(item fields) string {
+	return fmt.Sprint(item[l.key[0]], "/", item[l.key[len(l.key)-1]])
+}
+
 // distinct returns the list's first item of each key, and reports whether that is all of them.
 func (l keyedList) distinct() (items []any, all bool) {
 	seen := map[string]bool{}
 	for _, item := range nested.Items(l.in, l.name) {
-		if key := fmt.Sprint(item[l.key[0]], "/", item[l.key[len(l.key)-1]]); item[l.key[0]] != nil && !seen[key] {
+		if key := l.keyOf(item); item[l.key[0]] != nil && !seen[key] {
 			seen[key], items = true, append(items, item)
 		}
 	}
@@ -73,6 +78,26 @@ func (k *Kind) RepeatsIn(manifest, existing *Object) *Repeats {
 		return nil
 	}
 	return &Repeats{k, manifest, ids}
+}
+
+// trackedOf returns as much of an object as managedFields keep track of. Of items that repeat a key, that is only the key.
+func (k *Kind) trackedOf(o *Object) *Object {
+	if k.RepeatsIn(o, nil) == nil {
+		return o
+	}
+	o = o.DeepCopy()
+	for _, list := range k.keyedLists(o) {
+		items, count := nested.Items(list.in, list.name), map[string]int{}
+		for _, item := range items {
+			count[list.keyOf(item)]++
+		}
+		for _, item := range items {
+			if count[list.keyOf(item)] > 1 {
+				maps.DeleteFunc(item, func(name string, _ any) bool { return !slices.Contains(list.key, name) })
+			}
+		}
+	}
+	return o
 }
 
 // Without returns a manifest that server-side apply takes.

@@ -91,6 +91,9 @@ func (c *clients) applyWithRepeats(ctx context.Context, kind *translate.Kind, ma
 
 // TakeOver makes the fields that a copy has under translate.RepeatsManager Holdfast's, so that a later apply removes those that it leaves out.
 func (w *Writer) TakeOver(ctx context.Context, kind *translate.Kind, cached *translate.Object) (*translate.Object, error) {
+	if err := w.Ready(); err != nil {
+		return nil, err
+	}
 	live, err := w.target.Get(ctx, kind.GroupVersionResource, cached.GetNamespace(), cached.GetName())
 	if err != nil {
 		return nil, err

@@ -41,6 +41,7 @@ func TestAPauseStopsEveryWrite(t *testing.T) {
 	writes := map[string]func(*Writer) error{
 		"Apply":        func(w *Writer) error { return failure(w.Apply(ctx, resource, o)) },
 		"ApplyCopy":    func(w *Writer) error { return failure(w.ApplyCopy(ctx, kind, o, nil)) },
+		"TakeOver":     func(w *Writer) error { return failure(w.TakeOver(ctx, kind, o)) },
 		"Create":       func(w *Writer) error { return failure(w.Create(ctx, resource, o)) },
 		"DryRunEvict":  func(w *Writer) error { return w.DryRunEvict(ctx, o) },
 		"DryRunCreate": func(w *Writer) error { return w.DryRunCreate(ctx, resource, o) },

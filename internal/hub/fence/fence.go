@@ -57,7 +57,7 @@ func (r *Reader) Read(ctx context.Context, q Query, asOf string) (Versions, erro
 	if known, ok := r.answers.Get(q); ok && watchcache.AtLeast(known.(answer).asOf, asOf) {
 		return known.(answer).versions, nil
 	}
-	read, err, _ := r.reads.Do(fmt.Sprint(q, asOf), func() (any, error) {
+	read, err, _ := r.reads.Do(fmt.Sprint(q.Kind, "/", q.ObjectKey, "@", asOf), func() (any, error) {
 		// Other callers share the read, so it does not end with this one.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
 		defer cancel()
