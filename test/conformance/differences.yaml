@@ -27,3 +27,39 @@
 - spec: '[sig-node] Container Lifecycle Hook when create a pod with lifecycle hook should execute prestop http hook properly [NodeConformance] [Conformance]'
   fails: [cluster]
   reason: *address
+
+- spec: '[sig-apps] Job should allow to use the pod failure policy on exit code to fail the job early [Conformance]'
+  fails: [cluster]
+  reason: &taint >-
+    It looks for a Node without taints. On a cluster hub the virtual Node has one, which keeps the hub's own Pods,
+    such as its DaemonSets', from being scheduled on a target that they were never placed on.
+- spec: '[sig-apps] Job should allow to use a pod failure policy to ignore failure matching on DisruptionTarget condition [Conformance]'
+  fails: [cluster]
+  reason: *taint
+
+- spec: '[sig-apps] StatefulSet Basic StatefulSet functionality [StatefulSetBasic] Should recreate evicted statefulset [Conformance]'
+  fails: [control-plane, cluster]
+  reason: >-
+    It pins two Pods with one host port to one Node by name, so that the kubelet rejects the second. A virtual Node stands for
+    a whole cluster, whose scheduler chooses the real node and never makes that clash. On a cluster hub it also needs a Node without taints.
+
+- spec: '[sig-apps] Job should adopt matching orphans and release non-matching pods [Conformance]'
+  fails: [control-plane]
+  reason: &mirror >-
+    It replaces the labels of a workload's pod. That pod is the target's, and the hub has a mirror of it. Holdfast changes
+    nothing on a target that it did not make there, so the hub refuses the edit and says where to make it.
+- spec: '[sig-apps] ReplicationController should release no longer matching pods [Conformance]'
+  fails: [control-plane]
+  reason: *mirror
+
+- spec: '[sig-node] RuntimeClass should reject a Pod requesting a non-existent RuntimeClass [NodeConformance] [Conformance]'
+  fails: [control-plane]
+  reason: &class >-
+    It expects the hub's admission to go by the hub's RuntimeClasses. A class names a handler of a target's nodes, so each target has its own,
+    and a Pod is written before its target is known. The target's admission judges the Pod, and its refusal comes up as a condition.
+- spec: '[sig-node] RuntimeClass should reject a Pod requesting a deleted RuntimeClass [NodeConformance] [Conformance]'
+  fails: [control-plane]
+  reason: *class
+- spec: '[sig-node] RuntimeClass should schedule a Pod requesting a RuntimeClass and initialize its Overhead [NodeConformance] [Conformance]'
+  fails: [control-plane]
+  reason: *class

@@ -15,7 +15,7 @@ import (
 const namespaceSelector = "namespaceSelector"
 
 // SelectorAdvice ends a warning about a namespace selector.
-var SelectorAdvice = fmt.Sprintf("to select the target's own namespaces, set the annotation %s: %s; if the hub's are meant, set it to %s",
+var SelectorAdvice = fmt.Sprintf("to select the target's own namespaces, set the annotation %s: %s; if the hub's are meant, check their labels and Placements, and set it to %s to end this warning",
 	v1alpha1.NamespaceSelectorsAnnotation, v1alpha1.SelectTargetNamespaces, v1alpha1.SelectHubNamespaces)
 
 // ScopeOf returns what an original's annotation says of its namespace selectors, or "".

@@ -1,9 +1,11 @@
 package translate
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -64,6 +66,9 @@ func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
 	if k == Services && nested.At[string](original.Object, "spec", "type") != string(corev1.ServiceTypeLoadBalancer) {
 		status["loadBalancer"] = fields{}
 	}
+	if k == Budgets {
+		keepDisruptions(status, original, time.Now())
+	}
 	if k.up != nil {
 		k.up(status, hubs)
 	}
@@ -98,6 +103,25 @@ func keepCollisionCount(status, hubs fields) {
 	const name = "collisionCount"
 	if count, ok := hubs[name].(int64); ok {
 		status[name] = max(count, nested.At[int64](status, name))
+	}
+}
+
+// disruptionMemory is how long a cluster's controller keeps a pod among a budget's disrupted ones.
+const disruptionMemory = 2 * time.Minute
+
+// keepDisruptions keeps the pods that someone on the hub has lately recorded as disrupted, of which the target knows nothing.
+func keepDisruptions(status fields, budget *Object, now time.Time) {
+	const name = "disruptedPods"
+	for _, entry := range otherEntries(budget) {
+		for pod, at := range nested.At[fields](budget.Object, "status", name) {
+			since, err := time.Parse(time.RFC3339, fmt.Sprint(at))
+			if err == nil && now.Sub(since) < disruptionMemory && fieldsOf(entry).At("status", name, pod) != nil {
+				if status[name] == nil {
+					status[name] = fields{}
+				}
+				nested.At[fields](status, name)[pod] = at
+			}
+		}
 	}
 }
 

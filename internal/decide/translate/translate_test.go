@@ -195,3 +195,13 @@ func TestSecretNames(t *testing.T) {
 		To(ConsistOf("a", "b", "c", "d", "e", "f", "g"))
 	g.Expect(kindNamed("Ingress").SecretNames(object(t, `{spec: {tls: [{secretName: a}]}}`))).To(ConsistOf("a"))
 }
+
+func TestABudgetKeepsTheHubsRecentDisruptions(t *testing.T) {
+	now := time.Now().UTC().Format(time.RFC3339)
+	original := object(t, `{status: {disruptedPods: {recent: "`+now+`", old: "2020-01-01T00:00:00Z", targets: "`+now+`"}}, metadata: {managedFields: [
+		{manager: user, fieldsV1: {"f:status": {"f:disruptedPods": {"f:recent": {}, "f:old": {}}}}},
+		{manager: holdfast, fieldsV1: {"f:status": {"f:disruptedPods": {"f:targets": {}}}}}]}}`)
+	translate.Budgets.TrimOriginal(original)
+	status, _ := translate.Budgets.Up(original, object(t, `{status: {currentHealthy: 1}}`), true)
+	NewWithT(t).Expect(status).To(Equal(translate.Status{"currentHealthy": int64(1), "disruptedPods": map[string]any{"recent": now}}))
+}

@@ -15,8 +15,8 @@ func (k *Kind) TrimOriginal(o *Object) {
 	if k == Pods {
 		dropDefaultPriorityClass(nested.At[fields](o.Object, "spec"), o)
 	}
-	// Only these have fields that the hub fills in and that a user may also choose.
-	if k != Claims && k.Name != "Service" && k.Name != "Ingress" {
+	// Only these have fields that the hub fills in and that a user may also choose, or a status with two writers.
+	if k != Claims && k != Budgets && k.Name != "Service" && k.Name != "Ingress" {
 		delete(nested.At[fields](o.Object, "metadata"), "managedFields")
 	}
 }
