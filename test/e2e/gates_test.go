@@ -10,36 +10,36 @@ import (
 var _ = It("holds a gated pod back until the hub says so, and changes an image in place", Label("gates"), func() {
 	t := newTenant(byKubeconfig)
 	gated := podSpec(shell("main", "sleep 3600"), "readinessGates: [{conditionType: example.com/warm}]")
-	t.app.apply(deployment("managed", gated))
-	t.app.apply(pod("written", gated))
+	t.app.Apply(deployment("managed", gated))
+	t.app.Apply(pod("written", gated))
 	ready := func(name string) func() []string {
 		const status = `--output=jsonpath={.status.conditions[?(@.type=="Ready")].status}`
 		return func() []string {
-			return []string{t.app.kubectl("get", "pod", name, status), t.copies.kubectl("get", "pod", name, status)}
+			return []string{t.app.Kubectl("get", "pod", name, status), t.copies.Kubectl("get", "pod", name, status)}
 		}
 	}
 	setGate := func(name, status string) {
 		GinkgoHelper()
-		t.app.kubectl("patch", "pod", name, "--subresource=status", `--patch={"status":{"conditions":[{"type":"example.com/warm","status":"`+status+`"}]}}`)
+		t.app.Kubectl("patch", "pod", name, "--subresource=status", `--patch={"status":{"conditions":[{"type":"example.com/warm","status":"`+status+`"}]}}`)
 		Eventually(ready(name)).Should(HaveEach(status))
 	}
 
 	for _, app := range []string{"managed", "written"} {
-		name := t.app.awaitPod(app, "ContainersReady")
+		name := t.app.AwaitPod(app, "ContainersReady")
 		By("waiting for the gate of " + name)
 		Consistently(ready(name)).Should(HaveEach("False"))
 		setGate(name, "True")
 	}
-	t.app.kubectl("rollout", "status", "deployment/managed", "--timeout="+timeout.String())
+	t.app.Kubectl("rollout", "status", "deployment/managed", "--timeout="+timeout.String())
 
 	By("closing the gate, changing the image, and opening it again")
 	field := func(c cluster, path string) func() string {
-		return c.poll("get", "pod/written", "--output=jsonpath={"+path+"}")
+		return c.Poll("get", "pod/written", "--output=jsonpath={"+path+"}")
 	}
 	const imageID = ".status.containerStatuses[0].imageID"
 	uid, before := field(t.copies, ".metadata.uid")(), field(t.copies, imageID)()
 	setGate("written", "False")
-	t.app.kubectl("set", "image", "pod/written", "main="+secondImage)
+	t.app.Kubectl("set", "image", "pod/written", "main="+secondImage)
 	Eventually(field(t.app, ".status.containerStatuses[0].image")).Should(HaveSuffix(secondImage))
 	Eventually(field(t.app, imageID)).Should(And(ContainSubstring("sha256:"), Not(Equal(before))))
 	setGate("written", "True")

@@ -14,6 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/holdfast-dev/holdfast/test/internal/endpoint"
+	"github.com/holdfast-dev/holdfast/test/internal/terminal"
 )
 
 // The files install_*_test.go run only on the rig, whose node cluster they install into.
@@ -28,7 +29,7 @@ const (
 // hostAddress is the node's, at which the specs and all pods reach a NodePort.
 func hostAddress() string {
 	GinkgoHelper()
-	return target.kubectl("get", "node", "node", `--output=jsonpath={.status.addresses[?(@.type=="InternalIP")].address}`)
+	return target.Kubectl("get", "node", "node", `--output=jsonpath={.status.addresses[?(@.type=="InternalIP")].address}`)
 }
 
 // release is the chart, installed in a namespace of the node cluster.
@@ -37,56 +38,56 @@ type release struct{ cluster }
 // installChart has the namespace refuse any pod that is not restricted.
 func installChart(namespace string, values ...string) release {
 	GinkgoHelper()
-	r := release{target.in(namespace)}
-	r.apply(fmt.Sprintf("apiVersion: v1\nkind: Namespace\nmetadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: restricted}}", namespace))
+	r := release{target.In(namespace)}
+	r.Apply(fmt.Sprintf("apiVersion: v1\nkind: Namespace\nmetadata: {name: %s, labels: {pod-security.kubernetes.io/enforce: restricted}}", namespace))
 	DeferCleanup(r.report)
 	r.helm("install", "holdfast", chart(), "--set=image.tag="+oldTag, "--set="+strings.Join(values, ","))
 	return r
 }
 
-func chart() string { return filepath.Join(setting("E2E_CHECKOUT"), "charts", "holdfast") }
+func chart() string { return filepath.Join(terminal.Setting("E2E_CHECKOUT"), "charts", "holdfast") }
 
 func (r release) helm(args ...string) {
 	GinkgoHelper()
-	output(r.command("helm", append(args, "--wait", "--timeout="+commandTimeout.String())...))
+	terminal.Output(r.Command("helm", append(args, "--wait", "--timeout="+commandTimeout.String())...))
 }
 
 // upgrade returns once only pods of the new image are left, none of which has crashed.
 func (r release) upgrade() {
 	GinkgoHelper()
 	r.helm("upgrade", "holdfast", chart(), "--reuse-values", "--set=image.tag="+newTag)
-	Eventually(r.poll("get", "pods", `--output=jsonpath={range .items[*]}{.spec.containers[0].image} {.status.containerStatuses[0].ready} {.status.containerStatuses[0].restartCount}{"\n"}{end}`)).
+	Eventually(r.Poll("get", "pods", `--output=jsonpath={range .items[*]}{.spec.containers[0].image} {.status.containerStatuses[0].ready} {.status.containerStatuses[0].restartCount}{"\n"}{end}`)).
 		Should(MatchRegexp(`^(\S+:%s true 0\n)+$`, newTag))
 }
 
 func (r release) report() {
 	if CurrentSpecReport().Failed() {
-		GinkgoWriter.Println(r.poll("get", "pods,events", "--output=wide")())
-		for pod := range strings.FieldsSeq(r.kubectl("get", "pods", "--output=name")) {
-			GinkgoWriter.Println(r.poll("logs", pod, "--tail=60")(), r.poll("logs", pod, "--tail=20", "--previous")())
+		GinkgoWriter.Println(r.Poll("get", "pods,events", "--output=wide")())
+		for pod := range strings.FieldsSeq(r.Kubectl("get", "pods", "--output=name")) {
+			GinkgoWriter.Println(r.Poll("logs", pod, "--tail=60")(), r.Poll("logs", pod, "--tail=20", "--previous")())
 		}
 	}
 }
 
 func (r release) podAddresses() []string {
 	GinkgoHelper()
-	return strings.Fields(r.kubectl("get", "pods", "--output=jsonpath={.items[*].status.podIP}"))
+	return strings.Fields(r.Kubectl("get", "pods", "--output=jsonpath={.items[*].status.podIP}"))
 }
 
 // expectGuardedMetrics scrapes every replica with accounts of the node cluster.
 func (r release) expectGuardedMetrics() {
 	GinkgoHelper()
-	r.kubectl("create", "serviceaccount", "scraper")
-	role := "scraper-" + r.namespace
-	r.kubectl("create", "clusterrole", role, "--verb=get", "--non-resource-url=/metrics")
-	r.kubectl("create", "clusterrolebinding", role, "--clusterrole="+role, "--serviceaccount="+r.namespace+":scraper")
+	r.Kubectl("create", "serviceaccount", "scraper")
+	role := "scraper-" + r.Namespace
+	r.Kubectl("create", "clusterrole", role, "--verb=get", "--non-resource-url=/metrics")
+	r.Kubectl("create", "clusterrolebinding", role, "--clusterrole="+role, "--serviceaccount="+r.Namespace+":scraper")
 	addresses := r.podAddresses()
 	Expect(addresses).NotTo(BeEmpty())
 	for _, address := range addresses {
 		url := "https://" + net.JoinHostPort(address, "8080") + "/metrics"
 		Expect(endpoint.Get(url, "")).To(HavePrefix("401"))
-		Expect(endpoint.Get(url, r.kubectl("create", "token", "default"))).To(HavePrefix("403"))
-		Expect(endpoint.Get(url, r.kubectl("create", "token", "scraper"))).To(And(HavePrefix("200"), ContainSubstring("\nholdfast_")))
+		Expect(endpoint.Get(url, r.Kubectl("create", "token", "default"))).To(HavePrefix("403"))
+		Expect(endpoint.Get(url, r.Kubectl("create", "token", "scraper"))).To(And(HavePrefix("200"), ContainSubstring("\nholdfast_")))
 	}
 }
 
@@ -100,35 +101,35 @@ type workload struct {
 // runWorkload is the main job, for a hub whose root workspace has a target.
 func runWorkload(hub, target cluster, namespace string) workload {
 	GinkgoHelper()
-	w := workload{app: hub.in(namespace), copies: target.in(namespace)}
-	hub.holdfast("ws", "add", namespace)
-	hub.holdfast("bind", "compute", "root", "--namespace-selector=kubernetes.io/metadata.name="+namespace, "--timeout="+timeout.String())
-	w.app.apply(deployment("web", podSpec(shell("main", "echo serving; sleep 3600"))))
+	w := workload{app: hub.In(namespace), copies: target.In(namespace)}
+	hub.Holdfast("ws", "add", namespace)
+	hub.Holdfast("bind", "compute", "root", "--namespace-selector=kubernetes.io/metadata.name="+namespace, "--timeout="+timeout.String())
+	w.app.Apply(deployment("web", podSpec(shell("main", "echo serving; sleep 3600"))))
 	w.rollOut()
-	w.started = w.copies.containers()
+	w.started = containers(w.copies)
 	Expect(w.started).To(ContainSubstring(" Running "))
 	return w
 }
 
 func (w workload) rollOut() {
 	GinkgoHelper()
-	w.app.kubectl("rollout", "status", "deployment/web", "--timeout="+timeout.String())
+	w.app.Kubectl("rollout", "status", "deployment/web", "--timeout="+timeout.String())
 }
 
 // containers has a line for each pod, which changes if the pod is deleted, replaced or restarted.
-func (c cluster) containers() string {
+func containers(c cluster) string {
 	GinkgoHelper()
-	return c.kubectl("get", "pods", `--output=jsonpath={range .items[*]}{.metadata.uid} {.status.phase} {.metadata.deletionTimestamp} `+
+	return c.Kubectl("get", "pods", `--output=jsonpath={range .items[*]}{.metadata.uid} {.status.phase} {.metadata.deletionTimestamp} `+
 		`{.status.containerStatuses[0].restartCount} {.status.containerStatuses[0].state.running.startedAt}{"\n"}{end}`)
 }
 
 // expectUndisturbed also scales, to show that the hub is in charge.
 func (w workload) expectUndisturbed(replicas int) {
 	GinkgoHelper()
-	w.app.kubectl("scale", "deployment/web", fmt.Sprint("--replicas=", replicas))
+	w.app.Kubectl("scale", "deployment/web", fmt.Sprint("--replicas=", replicas))
 	w.rollOut()
-	Expect(w.copies.pods("web")()).To(HaveLen(replicas))
-	Expect(slices.Collect(strings.Lines(w.copies.containers()))).To(ContainElements(slices.Collect(strings.Lines(w.started))))
+	Expect(w.copies.Pods("web")()).To(HaveLen(replicas))
+	Expect(slices.Collect(strings.Lines(containers(w.copies)))).To(ContainElements(slices.Collect(strings.Lines(w.started))))
 }
 
 func writeTemp(name, content string) string {
@@ -139,7 +140,7 @@ func writeTemp(name, content string) string {
 }
 
 // secretValue returns one key of a Secret.
-func (c cluster) secretValue(name, key string) string {
+func secretValue(c cluster, name, key string) string {
 	GinkgoHelper()
-	return c.kubectl("get", "secret", name, fmt.Sprintf("--output=go-template={{index .data %q | base64decode}}", key))
+	return c.Kubectl("get", "secret", name, fmt.Sprintf("--output=go-template={{index .data %q | base64decode}}", key))
 }

@@ -9,14 +9,16 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/holdfast-dev/holdfast/test/internal/terminal"
 )
 
 var _ = It("works, and completes, as a plugin of kubectl from a release's archive", Label("plugin"), func() {
-	archive := filepath.Dir(setting("E2E_HOLDFAST"))
+	archive := filepath.Dir(terminal.Setting("E2E_HOLDFAST"))
 	// A plugin's name must come before any flag.
-	kubectl := hub.in("").with("PATH=" + archive + string(filepath.ListSeparator) + os.Getenv("PATH")).kubectl
+	kubectl := hub.In("").With("PATH=" + archive + string(filepath.ListSeparator) + os.Getenv("PATH")).Kubectl
 	Expect(kubectl("holdfast", "ws", "tree")).To(ContainSubstring("compute"))
 	Expect(kubectl("__complete", "holdfast", "workload", "dr")).To(HavePrefix("drain"))
-	Expect(output(exec.Command("bash", "-c", `source "$0" && complete -p holdfast`, filepath.Join(archive, "completion", "holdfast.bash")))).
+	Expect(terminal.Output(exec.Command("bash", "-c", `source "$0" && complete -p holdfast`, filepath.Join(archive, "completion", "holdfast.bash")))).
 		To(HaveSuffix(" holdfast\n"))
 })

@@ -20,6 +20,8 @@ import (
 	"github.com/onsi/gomega/gexec"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/holdfast-dev/holdfast/test/internal/terminal"
 )
 
 // talkative has a web server that repeats its input, and a container that fails once.
@@ -29,33 +31,33 @@ var talkative = podSpec(
 
 var _ = DescribeTable("Logs, exec, attach, cp and port-forward", Label("streams"), func(ctx SpecContext, by transport) {
 	t := newTenant(by)
-	t.app.apply(deployment("managed", talkative))
-	t.app.apply(pod("written", talkative))
+	t.app.Apply(deployment("managed", talkative))
+	t.app.Apply(pod("written", talkative))
 
 	for _, app := range []string{"managed", "written"} {
-		name := t.app.awaitPod(app, "Ready")
+		name := t.app.AwaitPod(app, "Ready")
 		By("logs of " + name)
-		Expect(t.app.kubectl("logs", name, "-c", "main")).To(Equal("one\ntwo\n"))
-		Expect(t.app.kubectl("logs", name, "-c", "main", "--tail=1", "--timestamps", "--since=1h")).To(MatchRegexp(`^\d{4}-\S+ two\n$`))
-		Eventually(t.app.poll("logs", name, "-c", "flaky")).Should(Equal("second run\n"))
-		Expect(t.app.kubectl("logs", name, "-c", "flaky", "--previous")).To(Equal("first run\n"))
-		Expect(t.app.poll("logs", name, "-c", "main", "--previous")()).To(ContainSubstring(`previous terminated container "main"`))
-		following := launch(t.app.command("kubectl", "logs", name, "-c", "main", "--follow"))
+		Expect(t.app.Kubectl("logs", name, "-c", "main")).To(Equal("one\ntwo\n"))
+		Expect(t.app.Kubectl("logs", name, "-c", "main", "--tail=1", "--timestamps", "--since=1h")).To(MatchRegexp(`^\d{4}-\S+ two\n$`))
+		Eventually(t.app.Poll("logs", name, "-c", "flaky")).Should(Equal("second run\n"))
+		Expect(t.app.Kubectl("logs", name, "-c", "flaky", "--previous")).To(Equal("first run\n"))
+		Expect(t.app.Poll("logs", name, "-c", "main", "--previous")()).To(ContainSubstring(`previous terminated container "main"`))
+		following := terminal.Launch(t.app.Command("kubectl", "logs", name, "-c", "main", "--follow"))
 		Eventually(following).Should(gbytes.Say("two\n"))
 
 		By("exec in " + name)
-		ran := finish(t.app.command("kubectl", "exec", name, "-c", "main", "--", "sh", "-c", "hostname; echo 'a b&c' >&2; exit 7"))
+		ran := terminal.Finish(t.app.Command("kubectl", "exec", name, "-c", "main", "--", "sh", "-c", "hostname; echo 'a b&c' >&2; exit 7"))
 		Expect(ran).To(gexec.Exit(7))
 		Expect(string(ran.Out.Contents())).To(Equal(name + "\n"))
 		Expect(ran.Err).To(gbytes.Say("a b&c\n"))
-		Expect(t.app.with("KUBECTL_REMOTE_COMMAND_WEBSOCKETS=false").feed("quiet", "exec", "-i", name, "-c", "main", "--", "tr", "a-z", "A-Z")).To(Equal("QUIET"))
-		Expect(t.app.execWithTerminal(ctx, name, "tty")).To(HavePrefix("/dev/pts/"))
+		Expect(t.app.With("KUBECTL_REMOTE_COMMAND_WEBSOCKETS=false").Feed("quiet", "exec", "-i", name, "-c", "main", "--", "tr", "a-z", "A-Z")).To(Equal("QUIET"))
+		Expect(execWithTerminal(ctx, t.app, name, "tty")).To(HavePrefix("/dev/pts/"))
 
 		By("attach to " + name)
-		attach := t.app.command("kubectl", "attach", "-i", name, "-c", "main")
+		attach := t.app.Command("kubectl", "attach", "-i", name, "-c", "main")
 		keyboard, err := attach.StdinPipe()
 		Expect(err).NotTo(HaveOccurred())
-		attached := launch(attach)
+		attached := terminal.Launch(attach)
 		Expect(io.WriteString(keyboard, "hello\n")).To(BeNumerically(">", 0))
 		Eventually(attached).Should(gbytes.Say("heard hello\n"))
 		Eventually(following).Should(gbytes.Say("heard hello\n"))
@@ -64,11 +66,11 @@ var _ = DescribeTable("Logs, exec, attach, cp and port-forward", Label("streams"
 		content, dir := make([]byte, 3<<20), GinkgoT().TempDir()
 		_, _ = rand.Read(content) // It cannot fail.
 		Expect(os.WriteFile(filepath.Join(dir, "up"), content, 0o644)).To(Succeed())
-		t.app.kubectl("cp", "-c", "main", filepath.Join(dir, "up"), name+":/work/file")
-		t.app.kubectl("cp", "-c", "main", name+":/work/file", filepath.Join(dir, "down"))
+		t.app.Kubectl("cp", "-c", "main", filepath.Join(dir, "up"), name+":/work/file")
+		t.app.Kubectl("cp", "-c", "main", name+":/work/file", filepath.Join(dir, "down"))
 		same := Satisfy(func(got []byte) bool { return bytes.Equal(got, content) })
 		Expect(os.ReadFile(filepath.Join(dir, "down"))).To(same)
-		Expect(t.app.download(name, "/file")).To(same)
+		Expect(download(t.app, name, "/file")).To(same)
 	}
 },
 	Entry("go through a kubeconfig", byKubeconfig),
@@ -76,9 +78,9 @@ var _ = DescribeTable("Logs, exec, attach, cp and port-forward", Label("streams"
 )
 
 // download gets a file from a pod's web server through kubectl port-forward.
-func (c cluster) download(pod, path string) ([]byte, error) {
+func download(c cluster, pod, path string) ([]byte, error) {
 	GinkgoHelper()
-	forward := launch(c.command("kubectl", "port-forward", "--address=127.0.0.1", pod, ":8080"))
+	forward := terminal.Launch(c.Command("kubectl", "port-forward", "--address=127.0.0.1", pod, ":8080"))
 	Eventually(forward).Should(gbytes.Say("-> 8080"))
 	address := regexp.MustCompile(`127\.0\.0\.1:\d+`).Find(forward.Out.Contents())
 	answer, err := (&http.Client{Timeout: timeout}).Get(fmt.Sprintf("http://%s%s", address, path))
@@ -91,16 +93,16 @@ func (c cluster) download(pod, path string) ([]byte, error) {
 
 // execWithTerminal speaks the older WebSocket protocol of dashboards and other languages'
 // clients, which the hub hands on as it is, where it would turn kubectl's into SPDY.
-func (c cluster) execWithTerminal(ctx context.Context, pod, command string) string {
+func execWithTerminal(ctx context.Context, c cluster, pod, command string) string {
 	GinkgoHelper()
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	config, err := clientcmd.BuildConfigFromFlags("", c.kubeconfig)
+	config, err := clientcmd.BuildConfigFromFlags("", c.Kubeconfig)
 	Expect(err).NotTo(HaveOccurred())
 	config.NextProtos = []string{"http/1.1"}
 	client, err := rest.HTTPClientFor(config)
 	Expect(err).NotTo(HaveOccurred())
-	address := fmt.Sprintf("%s/api/v1/namespaces/%s/pods/%s/exec?container=main&stdin=true&stdout=true&tty=true&command=%s", config.Host, c.namespace, pod, command)
+	address := fmt.Sprintf("%s/api/v1/namespaces/%s/pods/%s/exec?container=main&stdin=true&stdout=true&tty=true&command=%s", config.Host, c.Namespace, pod, command)
 	socket, _, err := websocket.Dial(ctx, address, &websocket.DialOptions{HTTPClient: client, Subprotocols: []string{"v4.channel.k8s.io"}})
 	Expect(err).NotTo(HaveOccurred())
 	defer func() { _ = socket.CloseNow() }()

@@ -10,6 +10,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/holdfast-dev/holdfast/test/internal/terminal"
 )
 
 // transport is how the hub reaches the target.
@@ -32,42 +34,42 @@ type tenant struct {
 func newTenant(by transport) tenant {
 	GinkgoHelper()
 	name := "e2e-" + strings.ToLower(rand.Text()[:8])
-	t := tenant{home: hub.in(name), app: hub.in(name + "-app")}
-	hub.holdfast("ws", "create", name)
+	t := tenant{home: hub.In(name), app: hub.In(name + "-app")}
+	hub.Holdfast("ws", "create", name)
 	DeferCleanup(func() {
-		hub.kubectl("delete", "workspace", name)
-		hub.kubectl("delete", "namespace", name, "--wait=false")
+		hub.Kubectl("delete", "workspace", name)
+		hub.Kubectl("delete", "namespace", name, "--wait=false")
 	})
 	t.enrol(by)
-	t.home.kubectl("patch", "synctarget", targetName, "--type=merge", `--patch={"spec":{"namespaceNames":"Hashed"}}`)
-	t.home.kubectl("wait", "synctarget/"+targetName, "--for=condition=Ready", "--timeout="+timeout.String())
+	t.home.Kubectl("patch", "synctarget", targetName, "--type=merge", `--patch={"spec":{"namespaceNames":"Hashed"}}`)
+	t.home.Kubectl("wait", "synctarget/"+targetName, "--for=condition=Ready", "--timeout="+timeout.String())
 
-	hub.kubectl("create", "namespace", t.app.namespace)
+	hub.Kubectl("create", "namespace", t.app.Namespace)
 	DeferCleanup(t.dismantle)
-	t.home.holdfast("ws", "add", t.app.namespace)
-	t.home.holdfast("bind", "compute", "root:"+name, "--namespace-selector=kubernetes.io/metadata.name="+t.app.namespace)
+	t.home.Holdfast("ws", "add", t.app.Namespace)
+	t.home.Holdfast("bind", "compute", "root:"+name, "--namespace-selector=kubernetes.io/metadata.name="+t.app.Namespace)
 	Eventually(t.targetNamespaces).Should(HaveLen(1))
-	t.copies = target.in(t.targetNamespaces()[0])
-	t.app.kubectl("wait", "serviceaccount/default", "--for=create", "--timeout="+timeout.String())
+	t.copies = target.In(t.targetNamespaces()[0])
+	t.app.Kubectl("wait", "serviceaccount/default", "--for=create", "--timeout="+timeout.String())
 	return t
 }
 
 func (t tenant) enrol(by transport) {
 	GinkgoHelper()
 	if by == byKubeconfig {
-		t.home.holdfast("workload", "sync", targetName, "--target-kubeconfig="+target.kubeconfig, "--timeout=0")
+		t.home.Holdfast("workload", "sync", targetName, "--target-kubeconfig="+target.Kubeconfig, "--timeout=0")
 	} else {
 		manifest := filepath.Join(GinkgoT().TempDir(), "agent.yaml")
-		t.home.holdfast("workload", "sync", targetName, "--syncer-image="+setting("E2E_AGENT_IMAGE"), "-o", manifest)
-		target.in("").kubectl("apply", "--filename="+manifest)
-		DeferCleanup(func() { target.in("").kubectl("delete", "--filename="+manifest, "--wait=false") })
+		t.home.Holdfast("workload", "sync", targetName, "--syncer-image="+terminal.Setting("E2E_AGENT_IMAGE"), "-o", manifest)
+		target.In("").Kubectl("apply", "--filename="+manifest)
+		DeferCleanup(func() { target.In("").Kubectl("delete", "--filename="+manifest, "--wait=false") })
 	}
-	DeferCleanup(func() { t.home.kubectl("delete", "placements,synctargets", "--all") })
+	DeferCleanup(func() { t.home.Kubectl("delete", "placements,synctargets", "--all") })
 }
 
 func (t tenant) targetNamespaces() (names []string) {
-	for name := range strings.FieldsSeq(target.kubectl("get", "namespaces", "--output=jsonpath={.items[*].metadata.name}")) {
-		if strings.HasPrefix(name, t.app.namespace+"-") {
+	for name := range strings.FieldsSeq(target.Kubectl("get", "namespaces", "--output=jsonpath={.items[*].metadata.name}")) {
+		if strings.HasPrefix(name, t.app.Namespace+"-") {
 			names = append(names, name)
 		}
 	}
@@ -76,30 +78,14 @@ func (t tenant) targetNamespaces() (names []string) {
 
 func (t tenant) dismantle() {
 	if CurrentSpecReport().Failed() {
-		GinkgoWriter.Println(t.home.poll("get", "synctargets,placements,assignments", "--output=yaml")())
-		GinkgoWriter.Println(t.app.poll("get", "pods,replicasets,deployments,events", "--output=wide")())
+		GinkgoWriter.Println(t.home.Poll("get", "synctargets,placements,assignments", "--output=yaml")())
+		GinkgoWriter.Println(t.app.Poll("get", "pods,replicasets,deployments,events", "--output=wide")())
 		for _, name := range t.targetNamespaces() {
-			GinkgoWriter.Println(target.in(name).poll("get", "pods,replicasets,deployments,events", "--output=wide")())
+			GinkgoWriter.Println(target.In(name).Poll("get", "pods,replicasets,deployments,events", "--output=wide")())
 		}
 	}
-	hub.kubectl("delete", "namespace", t.app.namespace)
+	hub.Kubectl("delete", "namespace", t.app.Namespace)
 	Eventually(t.targetNamespaces).Should(BeEmpty())
-}
-
-// pods polls the names of the pods that have the label app=NAME, those that are terminating included.
-func (c cluster) pods(app string) func() []string {
-	return func() []string {
-		return strings.Fields(c.kubectl("get", "pods", "--selector=app="+app, "--output=jsonpath={.items[*].metadata.name}"))
-	}
-}
-
-// awaitPod returns the one pod that has the label app=NAME, once it has a condition.
-func (c cluster) awaitPod(app, condition string) string {
-	GinkgoHelper()
-	Eventually(c.pods(app)).Should(HaveLen(1))
-	name := c.pods(app)()[0]
-	c.kubectl("wait", "pod/"+name, "--for=condition="+condition, "--timeout="+timeout.String())
-	return name
 }
 
 // pod and deployment make manifests from a pod's spec, which is YAML in flow style.

@@ -7,6 +7,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/holdfast-dev/holdfast/test/internal/terminal"
 )
 
 // These causes come from a kubelet, which the behaviour suite does not have.
@@ -22,11 +24,11 @@ var _ = It("has why name what keeps a container from running", Label("why"), fun
 		"room":  {podSpec(shell("main", "sleep 3600", "resources: {requests: {cpu: 9999}}")), `(?s)Unschedulable.*Insufficient cpu`},
 	}
 	for name, cause := range causes {
-		t.app.apply(deployment(name, cause.spec))
+		t.app.Apply(deployment(name, cause.spec))
 	}
 	for name, cause := range causes {
 		Eventually(func(g Gomega) {
-			session := finish(t.app.command(setting("E2E_HOLDFAST"), "why", "deployment/"+name))
+			session := terminal.Finish(t.app.Command(terminal.Setting("E2E_HOLDFAST"), "why", "deployment/"+name))
 			g.Expect(string(session.Out.Contents())).To(MatchRegexp(cause.want))
 			g.Expect(session.ExitCode()).To(Equal(2))
 		}).Should(Succeed())
