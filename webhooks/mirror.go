@@ -20,10 +20,10 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
-// guardMirrors refuses everyone but the operator, for whom it decodes nothing and reads nothing.
+// guardMirrors refuses everyone but the operator, for whom it decodes nothing and reads nothing. Anyone's resize is passed on to the real Pod.
 func guardMirrors(operator string) *admission.Webhook {
 	return &admission.Webhook{Handler: admission.HandlerFunc(func(_ context.Context, req admission.Request) admission.Response {
-		if req.UserInfo.Username == operator {
+		if req.UserInfo.Username == operator || (req.Resource.Resource == "pods" && req.SubResource == "resize") {
 			return admission.Allowed("")
 		}
 		old, object, err := decodeBoth[metav1.PartialObjectMetadata](req)

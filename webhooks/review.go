@@ -58,6 +58,8 @@ func (r *review) require(ctx context.Context, at *field.Path, purpose string, ac
 	}
 	if action.Namespace != "" {
 		object += fmt.Sprintf(" in namespace %q", action.Namespace)
+	} else if action.Resource == "secrets" {
+		object += " in all namespaces"
 	}
 	r.refuse(field.Forbidden(at, fmt.Sprintf("%s needs the verb %q on %s, which user %q does not have", purpose, action.Verb, object, r.user.Username)))
 	return false, nil

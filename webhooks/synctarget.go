@@ -5,7 +5,7 @@ package webhooks
 // schema admits times that Go cannot read, and one such would stop every watch.
 
 // +kubebuilder:webhook:name=synctarget.workload.kcp.io,path=/mutate-workload-kcp-io-v1alpha1-synctarget,mutating=true,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=synctargets,verbs=create;update,patch=`{"matchConditions":[{"name":"connection-changes","expression":"request.operation != 'UPDATE' || object.spec.?connection != oldObject.spec.?connection"}]}`
-// +kubebuilder:webhook:name=synctarget.workload.kcp.io,path=/validate-workload-kcp-io-v1alpha1-synctarget,mutating=false,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=synctargets,verbs=create;update,patch=`{"matchConditions":[{"name":"checked-field-changes","expression":"request.operation != 'UPDATE' || ['supportedAPIExports', 'connection', 'cells', 'evictAfter'].exists(f, object.spec[?f] != oldObject.spec[?f])"}]}`
+// +kubebuilder:webhook:name=synctarget.workload.kcp.io,path=/validate-workload-kcp-io-v1alpha1-synctarget,mutating=false,failurePolicy=fail,sideEffects=None,admissionReviewVersions=v1,groups=workload.kcp.io,versions=v1alpha1,resources=synctargets,verbs=create;update,patch=`{"matchConditions":[{"name":"checked-field-changes","expression":"request.operation != 'UPDATE' || ['supportedAPIExports', 'connection', 'cells', 'evictAfter', 'exceptions'].exists(f, object.spec[?f] != oldObject.spec[?f])"}]}`
 
 import (
 	"context"
@@ -56,7 +56,27 @@ func reviewSyncTarget(ctx context.Context, r *review, old, target *v1alpha1.Sync
 			return err
 		}
 	}
+	if err := reviewExceptions(ctx, r, was, spec); err != nil {
+		return err
+	}
 	return r.checkExports(ctx, specPath.Child("supportedAPIExports"), target.Namespace, was.SupportedAPIExports, spec.SupportedAPIExports)
+}
+
+// reviewExceptions guards trust. A trusted target can get a token that reads every Secret, and its webhooks see every write.
+func reviewExceptions(ctx context.Context, r *review, was, spec v1alpha1.SyncTargetSpec) error {
+	for i, exception := range spec.Exceptions {
+		at := specPath.Child("exceptions").Index(i)
+		switch before := was.ExceptionFor(exception.Namespace); {
+		case exception == before:
+		case r.tree.Reserved(exception.Namespace):
+			r.refuse(field.Invalid(at.Child("namespace"), exception.Namespace, "this namespace can belong to no workspace, so it never runs on a target"))
+		case exception.Trusted && !before.Trusted:
+			if allowed, err := r.require(ctx, at.Child("trusted"), "trusting a target", getSecrets("", "")); !allowed {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // reviewTokenHashes adds to the schema, which checks the form of each hash.

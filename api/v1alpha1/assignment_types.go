@@ -295,6 +295,12 @@ type AssignmentStatus struct {
 	// +optional
 	Warnings []Warning `json:"warnings,omitempty"`
 
+	// Backends lists, if the target is trusted with the namespace, the Services in it that the hub calls.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	Backends []Backend `json:"backends,omitempty"`
+
 	// HoldsState is true if the target was last seen with a stateful copy, or a
 	// volume claim of its own, in the namespace.
 	// +optional

@@ -209,6 +209,13 @@ type SyncTargetSpec struct {
 	// +optional
 	PodSecurity PodSecurityLevel `json:"podSecurity,omitempty"`
 
+	// Exceptions lists the hub namespaces that this target allows more than the others.
+	// +listType=map
+	// +listMapKey=namespace
+	// +kubebuilder:validation:MaxItems=128
+	// +optional
+	Exceptions []NamespaceException `json:"exceptions,omitempty"`
+
 	// Upsync is what is mirrored from the target to the hub.
 	// +optional
 	Upsync Upsync `json:"upsync,omitzero"`
@@ -367,6 +374,10 @@ type SyncTargetStatus struct {
 	// Allocatable is what the target's nodes have for pods, in total.
 	// +optional
 	Allocatable corev1.ResourceList `json:"allocatable,omitempty"`
+
+	// ServesMetrics is true if the target has the API metrics.k8s.io, from which the hub gets the usage of its Pods.
+	// +optional
+	ServesMetrics bool `json:"servesMetrics,omitempty"`
 
 	// Exports is what spec.supportedAPIExports resolved to.
 	// +listType=atomic

@@ -52,7 +52,7 @@ const (
 type Warning struct {
 	ObjectName `json:",inline"`
 
-	// Reason names the cause for programs: FieldNotSent, MissingClass, NamespaceSelector, RenamedNamespace or AwaitsRollout.
+	// Reason names the cause for programs: FieldNotSent, MissingClass, NamespaceSelector, RenamedNamespace, AwaitsRollout or NodeAgent.
 	Reason WarningReason `json:"reason"`
 
 	// Message says what differs, and what to do.
@@ -77,4 +77,6 @@ const (
 	WarningRenamedNamespace WarningReason = "RenamedNamespace"
 	// WarningAwaitsRollout means that a workload's pods get a change only when they are next replaced.
 	WarningAwaitsRollout WarningReason = "AwaitsRollout"
+	// WarningNodeAgent means that a DaemonSet's pods look for their node on the hub, which does not have it.
+	WarningNodeAgent WarningReason = "NodeAgent"
 )

@@ -40,6 +40,18 @@ type WorkspaceStatus struct {
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// Routes lists, on the root Workspace, the Services that the hub's API server calls and whose pods run on targets.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	Routes []Route `json:"routes,omitempty"`
+
+	// PodWebhooks lists, on the root Workspace of a control-plane hub, the webhooks that are called for new Pods.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	// +optional
+	PodWebhooks []PodWebhook `json:"podWebhooks,omitempty"`
 }
 
 // Workspace is a tenant: a path and a set of hub namespaces.

@@ -8,3 +8,4 @@ resources:
 - agent_endpoint_role.yaml
 - workspace_roles.yaml
 - metrics_reader_role.yaml
+- pod_metrics_role.yaml

@@ -83,6 +83,7 @@ rules:
 - apiGroups:
   - admissionregistration.k8s.io
   resourceNames:
+  - holdfast-advice
   - holdfast-nodes
   resources:
   - validatingadmissionpolicies
@@ -105,6 +106,15 @@ rules:
   - list
   - update
   - watch
+- apiGroups:
+  - apiregistration.k8s.io
+  resourceNames:
+  - v1beta1.metrics.k8s.io
+  resources:
+  - apiservices
+  verbs:
+  - create
+  - delete
 - apiGroups:
   - apps
   resources:
@@ -139,6 +149,13 @@ rules:
   verbs:
   - create
   - patch
+- apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices
+  verbs:
+  - create
+  - delete
 - apiGroups:
   - events.k8s.io
   resources:
@@ -275,12 +292,6 @@ rules:
   - update
 - apiGroups:
   - ""
-  resources:
-  - secrets
-  verbs:
-  - create
-- apiGroups:
-  - ""
   resourceNames:
   - holdfast-agent-ca
   resources:
@@ -298,6 +309,13 @@ rules:
   - list
   - update
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  - services
+  verbs:
+  - create
 - apiGroups:
   - apps
   resources:

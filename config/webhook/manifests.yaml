@@ -465,7 +465,7 @@ webhooks:
   failurePolicy: Fail
   matchConditions:
   - expression: request.operation != 'UPDATE' || ['supportedAPIExports', 'connection',
-      'cells', 'evictAfter'].exists(f, object.spec[?f] != oldObject.spec[?f])
+      'cells', 'evictAfter', 'exceptions'].exists(f, object.spec[?f] != oldObject.spec[?f])
     name: checked-field-changes
   name: synctarget.workload.kcp.io
   rules:

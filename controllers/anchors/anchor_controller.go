@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -27,12 +28,13 @@ import (
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=delete
 
-// Reconciler revokes a target's hub tokens for a namespace that has left it, by deleting the
-// Secret that they are bound to. It needs no runner, since that target may well be lost.
+// Reconciler revokes a target's hub tokens for a namespace that has left it, or that it is no longer
+// trusted with, by deleting the Secret that they are bound to. It needs no runner, since that target may well be lost.
 type Reconciler struct {
-	Client    client.Client
-	Live      client.Reader
-	Originals *originals.Store
+	Client     client.Client
+	Live       client.Reader
+	Workspaces lookup.Workspaces
+	Originals  *originals.Store
 }
 
 // SetupWithManager adds the reconciler to a manager.
@@ -42,15 +44,16 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 			spec := o.(*v1alpha1.Assignment).Spec
 			return []reconcile.Request{trigger.Request(spec.Namespace, translate.AnchorName(spec.TargetRef))}
 		})).
+		// The handler is called with the old object too, which has the exceptions that were taken away.
+		Watches(&v1alpha1.SyncTarget{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) (requests []reconcile.Request) {
+			for _, exception := range o.(*v1alpha1.SyncTarget).Spec.Exceptions {
+				requests = append(requests, r.anchorsIn(exception.Namespace)...)
+			}
+			return requests
+		}), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		// This finds, at the start, the anchors whose Assignments went while no replica led.
 		Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, ns client.Object) []reconcile.Request {
-			var secrets []*translate.Object
-			for _, name := range r.Originals.Names(translate.Secrets, ns.GetName()) {
-				if translate.IsAnchorName(name) {
-					secrets = append(secrets, r.Originals.Get(translate.Secrets, ns.GetName(), name))
-				}
-			}
-			return anchorsAmong(secrets...)
+			return r.anchorsIn(ns.GetName())
 		})).
 		WatchesRawSource(trigger.Originals(r.Originals, func(_ context.Context, kind *translate.Kind, c watchcache.Change) []reconcile.Request {
 			if kind != translate.Secrets {
@@ -59,6 +62,16 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 			return anchorsAmong(c.New)
 		})).
 		Complete(r)
+}
+
+func (r *Reconciler) anchorsIn(namespace string) []reconcile.Request {
+	var secrets []*translate.Object
+	for _, name := range r.Originals.Names(translate.Secrets, namespace) {
+		if translate.IsAnchorName(name) {
+			secrets = append(secrets, r.Originals.Get(translate.Secrets, namespace, name))
+		}
+	}
+	return anchorsAmong(secrets...)
 }
 
 func anchorsAmong(secrets ...*translate.Object) []reconcile.Request {
@@ -77,16 +90,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	if anchor == nil || !translate.IsAnchor(anchor) {
 		return reconcile.Result{}, nil
 	}
-	needs := func(a v1alpha1.Assignment) bool {
-		return translate.AnchorName(a.Spec.TargetRef) == req.Name && !a.Ending()
-	}
-	var cached v1alpha1.AssignmentList
-	if err := r.Client.List(ctx, &cached, client.MatchingFields{lookup.ByNamespace: req.Namespace}); err != nil || slices.ContainsFunc(cached.Items, needs) {
-		return requeue.OnError(err)
-	}
-	live, err := lookup.LiveAssignments(ctx, r.Live, req.Namespace)
-	if lookup.IgnoreGone(err) != nil || slices.ContainsFunc(live, needs) {
-		return requeue.OnError(err)
+	for _, from := range []client.Reader{r.Client, r.Live} {
+		if needed, err := r.needed(ctx, from, anchor); needed || lookup.IgnoreGone(err) != nil {
+			return requeue.OnError(err)
+		}
 	}
 
 	// A finalizer on the anchor cannot keep its tokens alive: the hub refuses them a minute after the deletion.
@@ -94,6 +101,26 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	if err := r.Client.Delete(ctx, secret, client.Preconditions{UID: new(anchor.GetUID())}); client.IgnoreNotFound(err) != nil {
 		return requeue.OnError(fmt.Errorf("deleting Secret %s: %w", req, err))
 	}
-	log.FromContext(ctx).Info("Revoked the hub tokens of a namespace that has left its target")
+	log.FromContext(ctx).Info("Revoked the hub tokens of a namespace that has left its target, or that the target is no longer trusted with")
 	return reconcile.Result{}, nil
+}
+
+// needed reports whether an anchor's target still has its namespace, and may keep the tokens that are bound to it.
+func (r *Reconciler) needed(ctx context.Context, from client.Reader, anchor *translate.Object) (bool, error) {
+	var assignments v1alpha1.AssignmentList
+	if err := from.List(ctx, &assignments, client.MatchingFields{lookup.ByNamespace: anchor.GetNamespace()}); err != nil {
+		return false, fmt.Errorf("listing the Assignments of %s: %w", anchor.GetNamespace(), err)
+	}
+	i := slices.IndexFunc(assignments.Items, func(a v1alpha1.Assignment) bool {
+		return translate.AnchorName(a.Spec.TargetRef) == anchor.GetName() && !a.Ending()
+	})
+	if i < 0 || translate.Annotation(anchor, v1alpha1.TrustedAnnotation) != "true" {
+		return i >= 0, nil
+	}
+	tree, err := r.Workspaces.Tree(ctx, from)
+	if err != nil {
+		return false, err
+	}
+	target, err := lookup.TargetOf(ctx, from, tree, &assignments.Items[i])
+	return target != nil && target.Trusts(anchor.GetNamespace()), err
 }

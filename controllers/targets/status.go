@@ -89,6 +89,9 @@ func (o targetObservation) writeAuthorized(target *v1alpha1.SyncTarget) {
 
 func (o targetObservation) writeResources(target *v1alpha1.SyncTarget) {
 	target.Status.SyncedResources, target.Status.UnexportedResources = o.resources, o.unexported
+	if o.APIs.Served != nil {
+		target.Status.ServesMetrics = o.APIs.Metrics
+	}
 	if failure := o.APIs.Failure; failure != "" {
 		conditions.Set(&target.Status.Conditions, target.Generation, v1alpha1.ConditionAPIsDiscovered, metav1.ConditionFalse,
 			v1alpha1.ReasonDiscoveryFailed, "Resources keep their last states, because of this: "+failure+".")

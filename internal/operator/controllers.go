@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"net/netip"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,15 +18,20 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/nodes"
 	"github.com/holdfast-dev/holdfast/controllers/placements"
 	"github.com/holdfast-dev/holdfast/controllers/pods"
+	"github.com/holdfast-dev/holdfast/controllers/routes"
 	"github.com/holdfast-dev/holdfast/controllers/targets"
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
 	"github.com/holdfast-dev/holdfast/controllers/volumes"
 	"github.com/holdfast-dev/holdfast/controllers/withdrawals"
 	"github.com/holdfast-dev/holdfast/controllers/workspaces"
 	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
+	"github.com/holdfast-dev/holdfast/internal/decide/usage"
 	"github.com/holdfast-dev/holdfast/internal/engine/runner"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
+	"github.com/holdfast-dev/holdfast/internal/serve/admission"
 	"github.com/holdfast-dev/holdfast/internal/serve/kubelet"
+	"github.com/holdfast-dev/holdfast/internal/serve/podmetrics"
+	"github.com/holdfast-dev/holdfast/internal/serve/serviceroute"
 )
 
 type reconciler interface {
@@ -64,7 +70,7 @@ func (o *operator) replicaReconcilers(ctx context.Context, mgr manager.Manager, 
 	}
 	agents.Notify(runners.ProbeNow)
 	agents.Notify(targetReports.Send)
-	kubeletAddress, err := kubelet.Setup(ctx, mgr, runners, o.Kubelet)
+	kubeletAddress, err := o.addKubelet(ctx, mgr, s, runners)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +91,32 @@ func (o *operator) replicaReconcilers(ctx context.Context, mgr manager.Manager, 
 			Client: cached, Workspaces: s.workspaces, HubKind: s.hub.kind, Reports: nodeReports, Kubelet: kubeletAddress,
 			Runs: func(target v1alpha1.TargetReference) bool { return runners.Get(target) != nil },
 		},
+		&routes.ExemptionReconciler{
+			Client: cached, Workspaces: s.workspaces, Catalog: s.callers, Await: s.awaitCallers, Operator: s.hub.operator, DriftRepair: o.Timings.DriftRepair,
+		},
+		// It acts only in the leader, whose kubelet endpoint then serves the API.
+		&routes.MetricsReconciler{
+			Client: cached, Originals: s.originals, Catalog: s.callers, Await: s.awaitCallers, Policy: policy, Port: usage.Port(o.Namespace), Replica: kubeletAddress,
+		},
 	}, nil
+}
+
+// addKubelet adds the kubelet endpoint, and what shares its port: the way to Services on targets, and the metrics of Pods.
+// It returns the address at which the hub reaches this replica.
+func (o *operator) addKubelet(ctx context.Context, mgr manager.Manager, s services, runners *runner.Pool) (netip.AddrPort, error) {
+	listener, address, err := o.Kubelet.Listen(ctx)
+	if err != nil {
+		return address, err
+	}
+	dialer := &serviceroute.Dialer{Cache: mgr.GetClient(), Workspaces: s.workspaces, Catalog: s.callers, Runners: runners}
+	source := &podmetrics.Source{
+		Cache: mgr.GetClient(), Workspaces: s.workspaces, Runners: runners,
+		ReplicaSecret: func() string { return o.Webhooks.ReplicaSecret(s.originals, o.Namespace) },
+	}
+	return address, kubelet.Setup(ctx, mgr, runners, o.Kubelet, kubelet.Port{
+		Listener: serviceroute.Share(ctx, listener, dialer, usage.Port(o.Namespace)), Address: address,
+		Handlers: podmetrics.Handlers(source, mgr.GetAPIReader(), mgr.GetClient(), s.originals),
+	})
 }
 
 // leaderReconcilers returns the reconcilers that act only while this replica leads.
@@ -112,7 +143,10 @@ func (o *operator) leaderReconcilers(mgr manager.Manager, s services, schemas *e
 		&pods.LostReconciler{Client: cached, Live: live, Workspaces: s.workspaces},
 		&volumes.Reconciler{Client: cached, Originals: s.originals, AwaitOriginals: s.awaitOriginals},
 		&volumes.ClassReconciler{Client: cached, Live: live},
-		&anchors.Reconciler{Client: cached, Live: live, Originals: s.originals},
+		&anchors.Reconciler{Client: cached, Live: live, Workspaces: s.workspaces, Originals: s.originals},
+		&routes.Reconciler{
+			Client: cached, Workspaces: s.workspaces, Policy: policy, Catalog: s.callers, Await: s.awaitCallers, OwnWebhooks: admission.ConfigurationName,
+		},
 		&mirrorsweep.Reconciler{Cache: cached, Live: live, Workspaces: s.workspaces, Mirrors: s.mirrors},
 	}
 	if !policy.HasNodes {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -22,8 +23,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/controllers/routes"
 	"github.com/holdfast-dev/holdfast/internal/connect/gateway"
+	"github.com/holdfast-dev/holdfast/internal/decide/route"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
+	"github.com/holdfast-dev/holdfast/internal/hub/callers"
 	"github.com/holdfast-dev/holdfast/internal/hub/replica"
 	"github.com/holdfast-dev/holdfast/internal/serve/admission"
 )
@@ -113,7 +117,10 @@ func (o *operator) newManager(ctx context.Context, member *replica.Member) (*pro
 		Scheme:      o.scheme,
 		Logger:      log.FromContext(ctx),
 		BaseContext: func() context.Context { return context.WithoutCancel(ctx) },
-		Cache:       cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		Cache: cache.Options{
+			DefaultTransform: cache.TransformStripManagedFields(),
+			ByObject:         map[client.Object]cache.ByObject{&discoveryv1.EndpointSlice{}: {Label: routes.OwnSlices}},
+		},
 		// Each new manager has controllers of the same names.
 		Controller:       config.Controller{SkipNameValidation: new(true)},
 		Metrics:          server.Options{BindAddress: "0"},
@@ -139,6 +146,8 @@ type hubIdentity struct {
 	id        string
 	kind      workspace.HubKind
 	clusterID types.UID
+	// operator is who the operator is there.
+	operator route.Operator
 }
 
 // inspectHub checks that the hub is one to run on.
@@ -156,11 +165,15 @@ func (o *operator) inspectHub(ctx context.Context) (hubIdentity, error) {
 	if err != nil {
 		return hubIdentity{}, err
 	}
+	self, err := callers.Exempt(ctx, live, o.Namespace)
+	if err != nil {
+		return hubIdentity{}, err
+	}
 	if err := o.settleHubID(ctx, live); err != nil {
 		return hubIdentity{}, err
 	}
 	kind, err := o.settleHubKind(ctx, live)
-	return hubIdentity{id: o.hubID, kind: kind, clusterID: system.UID}, err
+	return hubIdentity{id: o.hubID, kind: kind, clusterID: system.UID, operator: self}, err
 }
 
 // announceReady calls OnReady once the hub has its webhooks and its built-in objects.

@@ -13,6 +13,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
 	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/hub/callers"
 	"github.com/holdfast-dev/holdfast/internal/hub/history"
 	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
@@ -36,8 +37,9 @@ type services struct {
 	history    *history.Recorder
 	tokens     *hubtoken.Issuer
 	mirrors    *mirrors.Hub
-	// awaitOriginals opens once the hub's originals and its history have been read.
-	awaitOriginals trigger.Gate
+	callers    *callers.Catalog
+	// awaitOriginals opens once the hub's originals and its history have been read, and awaitCallers once its originals and its callers have.
+	awaitOriginals, awaitCallers trigger.Gate
 }
 
 // addServices makes the services, and has the manager run those that need it.
@@ -65,15 +67,17 @@ func (o *operator) addServices(ctx context.Context, mgr manager.Manager, hub hub
 		}
 	}
 	historyRecorder := history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))
+	catalog := callers.NewCatalog(objects, store, o.Namespace)
 	err = errors.Join(
-		mgr.Add(store), mgr.Add(mirrorHub), mgr.Add(historyRecorder), mgr.Add(tokens),
+		mgr.Add(store), mgr.Add(catalog), mgr.Add(mirrorHub), mgr.Add(historyRecorder), mgr.Add(tokens),
 		mgr.AddReadyzCheck("targets", member.CheckReady),
 	)
 	return services{
-		hub: hub, replica: member, events: recorder, originals: store, history: historyRecorder, tokens: tokens, mirrors: mirrorHub,
+		hub: hub, replica: member, events: recorder, originals: store, history: historyRecorder, tokens: tokens, mirrors: mirrorHub, callers: catalog,
 		workspaces:     lookup.Workspaces{OperatorNamespace: o.Namespace, HubKind: hub.kind},
 		removal:        removal.Detector{Live: mgr.GetAPIReader(), Mapper: mgr.GetRESTMapper(), OperatorNamespace: o.Namespace},
 		awaitOriginals: trigger.After(store.Synced(), historyRecorder.Read()),
+		awaitCallers:   trigger.After(append(catalog.Filled(), store.Synced())...),
 	}, err
 }
 
@@ -81,7 +85,7 @@ func (o *operator) addServices(ctx context.Context, mgr manager.Manager, hub hub
 func (o *operator) addRunners(mgr manager.Manager, s services, observers runner.Observers) (*runner.Pool, error) {
 	runners := runner.NewPool(mgr.GetLogger().WithName("runner"), &runner.Hub{
 		Cache: mgr.GetClient(), Live: mgr.GetAPIReader(), Events: s.events,
-		Originals: s.originals, Mirrors: s.mirrors, History: s.history, Removal: s.removal, Tokens: s.tokens, Replica: s.replica,
+		Originals: s.originals, Mirrors: s.mirrors, Callers: s.callers, History: s.history, Removal: s.removal, Tokens: s.tokens, Replica: s.replica,
 		ClusterID: s.hub.clusterID, Policy: s.hub.kind.Policy(), Workspaces: s.workspaces, Timings: o.Timings,
 	}, observers)
 	return runners, mgr.Add(inEveryReplica(func(ctx context.Context) error {

@@ -134,9 +134,7 @@ func (e *Environment) open(options Options) (err error) {
 	if e.webhookAddress, err = hub.local.ClaimAddress("webhooks"); err != nil {
 		return err
 	}
-	if e.kubeletAddress, err = hub.local.ClaimAddress("kubelet"); err != nil {
-		return err
-	}
+	e.kubeletAddress = hub.local.KubeletAddress()
 	if e.agentAddress, err = hub.local.ClaimAddress("agents"); err != nil {
 		return err
 	}

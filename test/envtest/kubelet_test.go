@@ -27,8 +27,13 @@ import (
 // none, and the administrator's token. It returns the answer's status and text.
 func askKubelet(ctx context.Context, node *corev1.Node, certificate, path string, headerPairs ...string) string {
 	GinkgoHelper()
-	pki := filepath.Join(filepath.Dir(env.Hub.KubeconfigPath), "pki")
-	config := &rest.Config{BearerToken: env.Hub.Config.BearerToken, TLSClientConfig: rest.TLSClientConfig{CAFile: filepath.Join(pki, "kubelet-ca.crt")}}
+	return askKubeletOf(ctx, env.Hub, node, certificate, path, headerPairs...)
+}
+
+func askKubeletOf(ctx context.Context, hub *envtest.Hub, node *corev1.Node, certificate, path string, headerPairs ...string) string {
+	GinkgoHelper()
+	pki := filepath.Join(filepath.Dir(hub.KubeconfigPath), "pki")
+	config := &rest.Config{BearerToken: hub.Config.BearerToken, TLSClientConfig: rest.TLSClientConfig{CAFile: filepath.Join(pki, "kubelet-ca.crt")}}
 	if certificate != "" {
 		pair, err := os.ReadFile(filepath.Join(pki, certificate))
 		Expect(err).NotTo(HaveOccurred())

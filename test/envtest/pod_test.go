@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"sync/atomic"
 
@@ -74,15 +75,20 @@ var _ = Describe("A Pod written on the hub", Label("pod"), func() {
 		pod.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "HOME", Value: "/a"}, {Name: "HOME", Value: "/b"}}
 		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "second", Image: "second:1"})
 		pod.Spec.ReadinessGates = []corev1.PodReadinessGate{{ConditionType: "example.com/gate"}}
-		sized := t.barePod("sized")
-		sized.Spec.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("10m")}
-		t.runPods(ctx, pod, sized)
+		t.runPods(ctx, pod)
 		Expect(pod).To(And(beHeld(), beReady(), HaveField("Spec.NodeName", translate.NodeName(east.ref())),
 			HaveField("Annotations", HaveKeyWithValue(v1alpha1.RunOnAnnotation, east.ref().String())),
 			HaveField("Status.QOSClass", corev1.PodQOSBestEffort), HaveField("Status.ContainerStatuses", HaveLen(2))))
 		there := awaitCopy(ctx, east, pod)
 		Expect(there).To(And(HaveField("Status.QOSClass", corev1.PodQOSBurstable), HaveField("Status.PodIP", pod.Status.PodIP)))
-		Eventually(east.assignment(ctx)).Should(haveAvailable(2))
+		Eventually(east.assignment(ctx)).Should(haveAvailable(1))
+
+		By("reaching the container that the target has injected")
+		inject(east.link, envtest.Match{Subresource: "log"}, envtest.AnswerWith(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprint(w, r.URL.RawQuery)
+		})))
+		Eventually(t.hub.Kubectl).WithArguments(ctx, "logs", "-n", t.app, "web", "--container=sidecar").Should(Equal("container=sidecar"))
+		Eventually(t.read(ctx, pod)).Should(HaveField("Status.EphemeralContainerStatuses", ConsistOf(HaveField("Name", "sidecar"))))
 
 		By("changing all that may change")
 		t.edit(ctx, pod, func() {
@@ -102,13 +108,6 @@ var _ = Describe("A Pod written on the hub", Label("pod"), func() {
 			HaveField("Spec.Tolerations", ContainElements(HaveField("Key", "spot"), HaveField("Key", corev1.TaintNodeNotReady))),
 			HaveField("Spec.EphemeralContainers", ConsistOf(HaveField("Name", "debug"))),
 			haveTrue("example.com/gate")))
-
-		By("saying that a resize does not follow")
-		setPodStatus(ctx, east.cluster.Client, sized, `{"containerStatuses":[{"name":"main","image":"image:1","resources":{},"state":{"running":{}}}]}`)
-		Eventually(t.read(ctx, sized)).Should(HaveField("Status.ContainerStatuses", HaveEach(HaveField("Resources", Not(BeNil())))))
-		sized.Spec.Containers[0].Resources.Requests[corev1.ResourceCPU] = resource.MustParse("20m")
-		Expect(t.hub.Client.SubResource("resize").Update(ctx, sized)).To(Succeed())
-		Eventually(t.events(ctx, sized)).Should(ContainElement(containing("FieldNotSent", "resize")))
 
 		By("undoing drift on the target, and what the hub's node controller says")
 		editOn(ctx, east.cluster.Client, there, func() { there.Labels["new"], there.Spec.Containers[1].Image = "false", "second:9" })

@@ -43,12 +43,10 @@ func (e *Environment) StartReplica(ctx context.Context) (*Replica, error) {
 	if r.Link, err = e.Hub.NewLink(); err != nil {
 		return nil, err
 	}
-	kubeletAddress, err := localhub.FreeAddress()
-	if err != nil {
-		return nil, err
-	}
-	flags := append(e.Hub.kubeletFlags(kubeletAddress), "--leader-elect", "--webhook-url=https://"+e.webhookAddress)
-	for flag, front := range map[string]string{"--webhook-bind-address": e.webhookAddress, "--agent-bind-address": e.agentAddress} {
+	flags := []string{"--leader-elect", "--webhook-url=https://" + e.webhookAddress}
+	for flag, front := range map[string]string{
+		"--webhook-bind-address": e.webhookAddress, "--agent-bind-address": e.agentAddress, "--kubelet-bind-address": e.kubeletAddress,
+	} {
 		b, err := e.replicas.balancer(flag, front)
 		if err != nil {
 			return nil, err

@@ -37,6 +37,14 @@ var _ = Describe("The oldest supported target", func() {
 		Eventually(t.read(ctx, late)).Should(haveCondition(string(batchv1.JobFailed), batchv1.JobReasonDeadlineExceeded))
 		Eventually(east.assignment(ctx)).Should(haveAvailable(3))
 
+		By("saying that a resize does not follow")
+		pod := t.sizedPod("sized")
+		pod.Labels[envtest.SimulateLabel] = envtest.SimulatePending
+		t.create(ctx, pod)
+		awaitCopy(ctx, east, pod)
+		resize(ctx, t.hub.Client, pod, "20m")
+		Eventually(t.events(ctx, pod)).Should(ContainElement(containing("FieldNotSent", "cannot resize")))
+
 		Expect(operator.Run(ctx, oldest.Config, operator.Options{Namespace: operator.DefaultNamespace})).
 			To(MatchError(containing("the hub runs Kubernetes v1.30.", "needs 1.31 or later")))
 	})

@@ -44,7 +44,7 @@ func (tc *targetChecker) failure() *v1alpha1.Failure {
 		if tc.sendsPods() {
 			named = slices.ContainsFunc(tc.pods, func(p *corev1.Pod) bool { return p.Name == f.Name })
 		}
-		if f.String() == "namespaces" || (f.GroupResource == tc.sent() && (named || f.Name == "*")) {
+		if f.String() == "namespaces" || (f.GroupResource == tc.sent() && (named || f.Name == "*")) || tc.ownsFailed(f) {
 			return &tc.assignment.Status.Failures[i]
 		}
 	}

@@ -27,14 +27,15 @@ const (
 // notCauses are the reasons of events that are never given as the cause. While such a
 // problem lasts an earlier stage or a condition shows it, so the event alone is stale.
 var notCauses = []string{
-	reasonSyncFailed, "CredentialsNotSent", "Autoscaled", v1alpha1.ReasonNotPlaced, "FailedScheduling",
+	reasonSyncFailed, "CredentialsNotSent", "StandInRefused", "Autoscaled", v1alpha1.ReasonNotPlaced, "FailedScheduling",
 	string(v1alpha1.WarningFieldNotSent), string(v1alpha1.WarningMissingClass), string(v1alpha1.WarningNamespaceSelector),
-	string(v1alpha1.WarningRenamedNamespace), string(v1alpha1.WarningAwaitsRollout),
+	string(v1alpha1.WarningRenamedNamespace), string(v1alpha1.WarningAwaitsRollout), string(v1alpha1.WarningNodeAgent),
 }
 
 // copy judges the copy by what has come back from the targets: status, and the mirrors of Pods and events.
 func (c *checker) copy() *Finding {
-	f := first(c.suspended, c.blockedPod, c.progress, c.idle)
+	c.notePodWebhooks()
+	f := first(c.suspended, c.blockedPod, c.progress, c.idle, c.withoutPods)
 	recent := slices.DeleteFunc(c.warnings(c.family), func(e *corev1.Event) bool {
 		// If all is well, warnings are about problems that have passed. FieldNotSent is the
 		// exception: the field is still missing from the copy.
@@ -141,6 +142,9 @@ func (c *checker) progress() *Finding {
 		owners[c.Owners[i].UID] = c.family[c.Owners[i].UID]
 	}
 	f := found(Waiting, stageCopy, "InProgress", "Its copy is not ready yet: %s", display.Sentence(result.Message))
+	if c.hubController {
+		f.Message = "Its controller says that it is not ready yet: " + display.Sentence(result.Message)
+	}
 	switch condition, event := c.badCondition(), c.cause(owners); {
 	case condition != nil:
 		f = found(Blocked, stageCopy, cmp.Or(condition.Reason, condition.Type), "Its condition %s is %s. %s", condition.Type, condition.Status, display.Sentence(condition.Message))

@@ -33,14 +33,17 @@ type Snapshot struct {
 	Placements  []v1alpha1.Placement
 	Assignments []v1alpha1.Assignment
 	Targets     []v1alpha1.SyncTarget
-	// Pods, Owners and Warnings are the namespace's. Owners are the ReplicaSets and
-	// Jobs, through which a workload owns its Pods.
+	// Pods, Owners and Warnings are the namespace's. Owners are the objects,
+	// such as ReplicaSets and Jobs, through which another can own Pods.
 	Pods     []corev1.Pod
 	Owners   []metav1.PartialObjectMetadata
 	Warnings []corev1.Event
 	// Referred is true if the object is a Secret that something which is sent names.
 	Referred bool
 	Omitted  []overview.Omission
+
+	// hubController is the result of hasHubController.
+	hubController bool
 }
 
 // reasonHidden ends a report at something that the user may not read.
@@ -67,13 +70,15 @@ type checker struct {
 func Diagnose(s Snapshot) Report {
 	c := &checker{Snapshot: &s}
 	c.findFamily()
+	c.hubController = c.hasHubController(c.family)
 	report := Report{Subject: c.subject(), Omitted: s.Omitted}
 	if namespace := s.Object.GetNamespace(); namespace != "" {
 		report.Subject += " in namespace " + namespace
 	}
-	report.Finding = *first(c.ownKind, c.neverSent, c.outcome, c.operator, c.deletion, c.inWorkspace, c.withheld, c.placed, c.onTargets, c.copy)
+	report.Finding = *first(c.ownKind, c.caller, c.neverSent, c.outcome, c.customOutcome, c.operator, c.deletion, c.inWorkspace, c.withheld, c.placed, c.onTargets, c.called, c.copy)
 	// A warning explains a copy that does not get ready better than the copy's own state does.
-	if warning := c.warning(); warning != nil && report.Stage == stageCopy && (report.Verdict == Well || warning.Reason == string(v1alpha1.WarningMissingClass)) {
+	if warning := c.warning(); warning != nil && report.Stage == stageCopy &&
+		(report.Verdict == Well || warning.Reason == string(v1alpha1.WarningMissingClass) || warning.Reason == string(v1alpha1.WarningNodeAgent)) {
 		report.Finding = *warning
 	}
 	if report.Verdict == Well && c.unmetPlacement != nil {
@@ -109,9 +114,12 @@ func (c *checker) findFamily() {
 	owned := func(o metav1.Object) bool {
 		return slices.ContainsFunc(o.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return c.family[owner.UID] })
 	}
-	for i := range c.Owners {
-		if owned(&c.Owners[i]) {
-			c.family[c.Owners[i].UID] = true
+	for known := 0; known < len(c.family); {
+		known = len(c.family)
+		for i := range c.Owners {
+			if owned(&c.Owners[i]) {
+				c.family[c.Owners[i].UID] = true
+			}
 		}
 	}
 	for i := range c.Pods {
@@ -150,9 +158,9 @@ func (s *Snapshot) hidden(resource string) bool {
 // hubRunsControllers reports whether the hub turns workloads into Pods itself.
 func (s *Snapshot) hubRunsControllers() bool { return s.Tree.HubPolicy().RunsControllers }
 
-// sendsPods reports whether the hub's own controllers act on the object, so that its Pods go in its place.
+// sendsPods reports whether a controller acts on the object on the hub, so that its Pods go in its place.
 func (s *Snapshot) sendsPods() bool {
-	return s.hubRunsControllers() && translate.StaysOnClusterHub(s.Resource)
+	return s.hubController || (s.hubRunsControllers() && translate.StaysOnClusterHub(s.Resource))
 }
 
 func (s *Snapshot) mirrored() bool {

@@ -36,6 +36,8 @@ const (
 	stageAPI       Stage = "API"
 	stageApply     Stage = "Apply"
 	stageCopy      Stage = "Copy"
+	stageRoute     Stage = "Route"
+	stageWebhook   Stage = "Webhook"
 	stageEvent     Stage = "Event"
 )
 

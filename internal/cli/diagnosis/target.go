@@ -202,6 +202,8 @@ func (tc *targetChecker) accepted() *Finding {
 		return found(Waiting, stageAPI, "ResourcePending", "Whether target %s takes %s is not known yet. %s", tc.ref, resource, r.Message).run("%s", describe)
 	case r.Reason == v1alpha1.ResourceAwaitsVersion:
 		return found(Blocked, stageAPI, v1alpha1.ReasonNotPublished, "Target %s takes %s in another version than the hub has. %s", tc.ref, resource, r.Message).run("%s", describe)
+	case tc.hubController:
+		tc.pass(stageAPI, "its controller acts on the hub, and pods are accepted")
 	case tc.sendsPods():
 		tc.pass(stageAPI, "the hub makes its Pods, and pods are accepted")
 	default:

@@ -11,6 +11,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -118,17 +119,47 @@ func (r *snapshotReader) readNamespace(ctx context.Context) error {
 	var pods corev1.PodList
 	_, err := r.from.list(ctx, "pods", namespace, &pods)
 	r.into.Pods = pods.Items
-	return errors.Join(err,
-		r.readOwners(ctx, "replicasets", appsv1.SchemeGroupVersion.WithKind("ReplicaSetList")),
-		r.readOwners(ctx, "jobs", batchv1.SchemeGroupVersion.WithKind("JobList")))
+	return errors.Join(err, r.readOwners(ctx))
 }
 
-func (r *snapshotReader) readOwners(ctx context.Context, resource string, kind schema.GroupVersionKind) error {
-	var list metav1.PartialObjectMetadataList
-	list.SetGroupVersionKind(kind)
-	_, err := r.from.list(ctx, resource, r.into.Namespace.Name, &list)
-	r.into.Owners = append(r.into.Owners, list.Items...)
-	return err
+// readOwners lists the kinds through which the object can own Pods. For a custom resource that is every kind of
+// workload, and whatever owns one of those or a Pod, as a TaskRun does for its PipelineRun.
+func (r *snapshotReader) readOwners(ctx context.Context) error {
+	kinds := []schema.GroupKind{{Group: appsv1.GroupName, Kind: "ReplicaSet"}, {Group: batchv1.GroupName, Kind: "Job"}}
+	follow := func(o metav1.Object) {
+		for _, owner := range o.GetOwnerReferences() {
+			if r.into.Custom() && owner.UID != r.into.Object.GetUID() {
+				kinds = distinct.Append(kinds, schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind())
+			}
+		}
+	}
+	for _, kind := range translate.Kinds {
+		if r.into.Custom() && (kind.Workload || kind == translate.CronJobs) {
+			kinds = distinct.Append(kinds, schema.GroupKind{Group: kind.Group, Kind: kind.Name})
+		}
+	}
+	for i := range r.into.Pods {
+		follow(&r.into.Pods[i])
+	}
+	for next := 0; next < len(kinds); next++ {
+		mapping, err := r.from.hub.RESTMapper().RESTMapping(kinds[next])
+		if meta.IsNoMatchError(err) || (err == nil && mapping.Scope.Name() == meta.RESTScopeNameRoot) {
+			continue
+		} else if err != nil {
+			return fmt.Errorf("finding kind %s: %w", kinds[next], err)
+		}
+		var list metav1.PartialObjectMetadataList
+		list.SetGroupVersionKind(mapping.Resource.GroupVersion().WithKind(kinds[next].Kind + "List"))
+		if _, err := r.from.list(ctx, mapping.Resource.Resource, r.into.Namespace.Name, &list); err != nil {
+			return err
+		}
+		for i := range list.Items {
+			list.Items[i].Kind = kinds[next].Kind
+			follow(&list.Items[i])
+		}
+		r.into.Owners = append(r.into.Owners, list.Items...)
+	}
+	return nil
 }
 
 // readReferences finds out whether anything that is sent names the Secret.

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/route"
 	"github.com/holdfast-dev/holdfast/internal/decide/schedule"
 )
 
@@ -18,20 +19,25 @@ const (
 	kindTarget     = "SyncTarget"
 	kindPlacement  = "Placement"
 	kindAssignment = "Assignment"
+	kindService    = "Service"
 )
 
 // OperatorDown says what follows from OperatorNotRunning.
 const OperatorDown = "No operator is running. Copies keep running, nothing new is sent, and every status on the hub is as the operator left it."
 
+func problem(kind string, id Identity, reason, message string) Problem {
+	return Problem{Kind: kind, Identity: id, Reason: reason, Message: message}
+}
+
 // problems lists causes before their effects: a lost target before the Placements that it holds up.
 func (b *builder) problems() []Problem {
 	problems := []Problem{}
 	if b.Operator == OperatorNotRunning {
-		problems = append(problems, Problem{kindOperator, Identity{Name: "holdfast"}, string(OperatorNotRunning), OperatorDown})
+		problems = append(problems, problem(kindOperator, Identity{Name: "holdfast"}, string(OperatorNotRunning), OperatorDown))
 	}
 	for _, w := range b.report.Workspaces {
 		if !w.Ready {
-			problems = append(problems, Problem{kindWorkspace, Identity{Workspace: w.Path, Name: w.Name}, w.Reason, w.Message})
+			problems = append(problems, problem(kindWorkspace, Identity{Workspace: w.Path, Name: w.Name}, w.Reason, w.Message))
 		}
 	}
 	conditions := map[Identity][]metav1.Condition{}
@@ -40,15 +46,32 @@ func (b *builder) problems() []Problem {
 	}
 	for _, t := range b.report.Targets {
 		if reason, message := t.trouble(conditions[t.Identity]); reason != "" {
-			problems = append(problems, Problem{kindTarget, t.Identity, reason, message})
+			problems = append(problems, problem(kindTarget, t.Identity, reason, message))
 		}
 	}
 	for _, p := range b.report.Placements {
 		if !p.Ready {
-			problems = append(problems, Problem{kindPlacement, p.Identity, p.Reason, p.Message})
+			problems = append(problems, problem(kindPlacement, p.Identity, p.Reason, p.Message))
 		}
 	}
-	return append(problems, b.assignmentProblems()...)
+	return append(append(problems, b.routeProblems()...), b.assignmentProblems()...)
+}
+
+// routeProblems lists the Services that the hub's API server calls and cannot reach.
+func (b *builder) routeProblems() []Problem {
+	root := b.tree.ByName(v1alpha1.RootWorkspaceName)
+	if root == nil {
+		return nil
+	}
+	var problems []Problem
+	for _, r := range root.Status.Routes {
+		if r.Reason != v1alpha1.RouteRouted {
+			p := problem(kindService, Identity{Namespace: r.Namespace, Name: r.Service}, string(r.Reason), route.Explain(r))
+			p.Command = r.Command
+			problems = append(problems, p)
+		}
+	}
+	return problems
 }
 
 func (t Target) trouble(conditions []metav1.Condition) (reason, message string) {
@@ -84,15 +107,15 @@ func (b *builder) assignmentProblems() []Problem {
 		a := &b.Assignments[i]
 		id, where := b.identify(a.Namespace, a.Name), "Namespace "+a.Spec.Namespace+" on "+a.Spec.TargetRef.Name+": "
 		if a.Status.State == v1alpha1.AssignmentFailing {
-			problems = append(problems, Problem{kindAssignment, id, string(a.Status.State), where + ReadinessOf(a.Status.Conditions).Message})
+			problems = append(problems, problem(kindAssignment, id, string(a.Status.State), where+ReadinessOf(a.Status.Conditions).Message))
 		} else if waiting := meta.FindStatusCondition(a.Status.Conditions, v1alpha1.ConditionDeletionWaiting); waiting != nil {
-			problems = append(problems, Problem{kindAssignment, id, waiting.Type, where + waiting.Message})
+			problems = append(problems, problem(kindAssignment, id, waiting.Type, where+waiting.Message))
 		} else if a.Spec.Withdrawal != nil && !a.Ending() {
-			problems = append(problems, Problem{kindAssignment, id, v1alpha1.ReasonWithdrawalRequested, schedule.Leaving(a)})
+			problems = append(problems, problem(kindAssignment, id, v1alpha1.ReasonWithdrawalRequested, schedule.Leaving(a)))
 		}
 		for _, w := range a.Status.Warnings {
 			if !a.Ending() {
-				problems = append(problems, Problem{kindAssignment, id, string(w.Reason), where + w.String() + ": " + w.Message + "."})
+				problems = append(problems, problem(kindAssignment, id, string(w.Reason), where+w.String()+": "+w.Message+"."))
 			}
 		}
 	}

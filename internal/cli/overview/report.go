@@ -72,6 +72,8 @@ type Problem struct {
 	Identity
 	Reason  string `json:"reason"`
 	Message string `json:"message"`
+	// Command is what to run about it, if that is known.
+	Command string `json:"command,omitempty"`
 }
 
 // Workspace is a tenant, with the totals of its home namespace.

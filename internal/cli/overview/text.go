@@ -91,6 +91,11 @@ func (r Report) problemsText(style display.Style, limit int) string {
 		}
 		text.WriteString(style.Prose(0, display.Bad, fmt.Sprintf("%s: %s %s", first.Reason, kind, display.Some(names))))
 		text.WriteString(style.Prose(2, display.Plain, message))
+		for _, p := range group[:min(len(group), cmp.Or(limit, 1))] {
+			if p.Command != "" {
+				text.WriteString("  Run: " + style.Paint(display.Plain, p.Command) + "\n") // It is never wrapped, so that it can be pasted.
+			}
+		}
 	}
 	return text.String()
 }
@@ -98,6 +103,9 @@ func (r Report) problemsText(style display.Style, limit int) string {
 func (p Problem) label() string {
 	if p.Namespace == "" {
 		return cmp.Or(p.Workspace, p.Name)
+	}
+	if p.Kind == kindService {
+		return p.Namespace + "/" + p.Name
 	}
 	return p.home() + "/" + p.Name
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -38,18 +39,25 @@ func (u *uninstaller) removeFinalizers(ctx context.Context, namespaced []schema.
 	return errors.Join(errs...)
 }
 
-// namespacedKinds returns the hub's namespaced kinds, SyncTarget among them. If some
-// groups cannot be discovered, it returns the other kinds with the error.
-func (u *uninstaller) namespacedKinds(ctx context.Context) ([]schema.GroupVersionKind, error) {
+// namespacedKinds returns the hub's namespaced kinds, SyncTarget among them, but for those of some APIServices.
+// If other groups cannot be discovered, it returns the remaining kinds with the error.
+func (u *uninstaller) namespacedKinds(ctx context.Context, leftOut []string) ([]schema.GroupVersionKind, error) {
+	wanted := func(version schema.GroupVersion) bool {
+		return !slices.Contains(leftOut, version.Version+"."+version.Group)
+	}
 	lists, err := u.discovery.ServerPreferredNamespacedResourcesWithContext(ctx)
-	if err != nil {
+	if failed, partly := discovery.GroupDiscoveryFailedErrorGroups(err); partly && !slices.ContainsFunc(slices.Collect(maps.Keys(failed)), wanted) {
+		err = nil
+	} else if err != nil {
 		err = fmt.Errorf("discovering the hub's kinds: %w", err)
 	}
 	var kinds []schema.GroupVersionKind
 	// "patch" is not required: a CRD that is being deleted accepts patches, but no longer lists that verb.
 	for _, list := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, lists) {
 		for _, resource := range list.APIResources {
-			kinds = append(kinds, schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind))
+			if kind := schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind); wanted(kind.GroupVersion()) {
+				kinds = append(kinds, kind)
+			}
 		}
 	}
 	slices.SortFunc(kinds, func(a, b schema.GroupVersionKind) int { return cmp.Compare(a.String(), b.String()) })

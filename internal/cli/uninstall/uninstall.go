@@ -38,7 +38,8 @@ func NewCommand() *cobra.Command {
 configurations, admission policies and finalizers, the virtual Nodes with the
 Pods that are bound to them, mirrors and inert volumes. Stop the operator first.
 No target is touched, so every copy keeps running. The CRDs and your other
-objects stay.
+objects stay. Webhooks that run on targets can no longer be reached, so they are
+set to fail open.
 
 On a cluster hub, controllers then make new Pods on the hub's own Nodes. While
 that would run a workload twice, the command refuses, and removes nothing.`,
@@ -105,8 +106,9 @@ func (u *uninstaller) run(ctx context.Context) error {
 	}
 	canary := metadataOf(appsv1.SchemeGroupVersion.WithKind("Deployment"), session.CanaryDeployment)
 	canary.Namespace = session.OperatorNamespace
-	kinds, err := u.namespacedKinds(ctx)
-	if err := errors.Join(err, u.removeFinalizers(ctx, kinds), u.removeNodes(ctx), u.removeMirrorsAndInert(ctx, kinds),
+	silent, releaseErr := u.releaseCallers(ctx)
+	kinds, err := u.namespacedKinds(ctx, silent)
+	if err := errors.Join(releaseErr, err, u.removeFinalizers(ctx, kinds), u.removeNodes(ctx), u.removeMirrorsAndInert(ctx, kinds),
 		u.restoreIngresses(ctx), u.remove(ctx, canary)); err != nil {
 		return fmt.Errorf("the uninstall is not complete; mend this and run it again:\n%w", err)
 	}
@@ -130,11 +132,13 @@ func webhookConfigurations() []*metav1.PartialObjectMetadata {
 	}
 }
 
-func admissionPolicies() []*metav1.PartialObjectMetadata {
-	return []*metav1.PartialObjectMetadata{
-		metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicyBinding"), admission.NodePolicyName),
-		metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicy"), admission.NodePolicyName),
+func admissionPolicies() (policies []*metav1.PartialObjectMetadata) {
+	for _, name := range []string{admission.NodePolicyName, admission.AdvicePolicyName} {
+		policies = append(policies,
+			metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicyBinding"), name),
+			metadataOf(registrationv1.SchemeGroupVersion.WithKind("ValidatingAdmissionPolicy"), name))
 	}
+	return policies
 }
 
 func (u *uninstaller) remove(ctx context.Context, o *metav1.PartialObjectMetadata) error {

@@ -1,4 +1,4 @@
-// Package workload is `holdfast workload`: the commands that cordon, drain, prune
+// Package workload is `holdfast workload`: the commands that cordon, drain, trust, prune
 // and reset a target. `workload sync`, which adds one, is package workloadsync.
 package workload
 
@@ -21,7 +21,7 @@ import (
 // NewCommand returns `workload`, with sync among its commands.
 func NewCommand(sync *cobra.Command) *cobra.Command {
 	return session.NewGroup("workload", "Operate on the current workspace's targets",
-		sync, newCordonCommand(), newUncordonCommand(), newDrainCommand(), newPruneCommand(), newResetCommand())
+		sync, newCordonCommand(), newUncordonCommand(), newDrainCommand(), newTrustCommand(), newPruneCommand(), newResetCommand())
 }
 
 // operation is one command's work on one SyncTarget.
@@ -35,7 +35,7 @@ type operation struct {
 	target *v1alpha1.SyncTarget
 }
 
-// onTarget makes cmd a client command whose one argument names a SyncTarget of the current workspace.
+// onTarget makes cmd a client command whose first argument names a SyncTarget of the current workspace.
 func onTarget(cmd *cobra.Command, run func(context.Context, *operation) error) *cobra.Command {
 	return onTargetOr(cmd, run, nil)
 }
@@ -115,10 +115,10 @@ func (op *operation) reread(ctx context.Context) error {
 }
 
 // patch writes only the fields that change touches.
-func (op *operation) patch(ctx context.Context, change func(*v1alpha1.SyncTarget)) error {
+func (op *operation) patch(ctx context.Context, change func(*v1alpha1.SyncTarget), options ...client.MergeFromOption) error {
 	changed := op.target.DeepCopy()
 	change(changed)
-	if err := op.hub.Patch(ctx, changed, client.MergeFrom(op.target)); err != nil {
+	if err := op.hub.Patch(ctx, changed, client.MergeFromWithOptions(op.target, options...)); err != nil {
 		return fmt.Errorf("writing SyncTarget %s: %w", op.ref.Name, err)
 	}
 	op.target = changed

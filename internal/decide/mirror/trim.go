@@ -85,6 +85,9 @@ func (k *Kind) TrimMirror(o *Object) {
 	for _, entry := range ourEntries(o) {
 		entries = append(entries, fields{"manager": entry["manager"], "fieldsV1": fields{"f:metadata": nested.At[fields](entry, "fieldsV1", "f:metadata")}})
 	}
+	if AsksResize(o) {
+		entries = append(entries, fields{"subresource": "resize"})
+	}
 	if metadata := nested.At[fields](o.Object, "metadata"); metadata != nil {
 		metadata["managedFields"] = entries
 	}
@@ -94,21 +97,15 @@ func (k *Kind) TrimMirror(o *Object) {
 	}
 	switch k {
 	case ReplicaSets:
-		o.Object["spec"] = only(spec, "replicas")
+		o.Object["spec"] = nested.Only(spec, "replicas")
 	case Pods:
 		for _, list := range []string{"initContainers", "containers", "ephemeralContainers"} {
 			for _, container := range nested.Items(spec, list) {
-				only(container, "name", "image", "restartPolicy", "restartPolicyRules")
+				nested.Only(container, "name", "image", "resources", "restartPolicy", "restartPolicyRules")
 			}
 		}
-		o.Object["spec"] = only(spec, "initContainers", "containers", "ephemeralContainers", "restartPolicy", "readinessGates", "nodeName")
+		o.Object["spec"] = nested.Only(spec, "initContainers", "containers", "ephemeralContainers", "restartPolicy", "readinessGates", "nodeName", "resources")
 	}
-}
-
-// only removes an object's other fields, and returns it.
-func only(object fields, names ...string) fields {
-	maps.DeleteFunc(object, func(name string, _ any) bool { return !slices.Contains(names, name) })
-	return object
 }
 
 // content names the top-level fields of an object that are neither its identity nor a subresource.

@@ -45,7 +45,8 @@ func (p *pods) statusUp() corev1.PodStatus {
 	}
 	status.InitContainerStatuses = containersUp(spec.InitContainers, spec.RestartPolicy, status.InitContainerStatuses, from.InitContainerStatuses)
 	status.ContainerStatuses = containersUp(spec.Containers, spec.RestartPolicy, status.ContainerStatuses, from.ContainerStatuses)
-	status.EphemeralContainerStatuses = containersUp(ephemeral, corev1.RestartPolicyNever, status.EphemeralContainerStatuses, from.EphemeralContainerStatuses)
+	status.EphemeralContainerStatuses = containersUp(ephemeral, corev1.RestartPolicyNever, status.EphemeralContainerStatuses,
+		slices.Concat(from.EphemeralContainerStatuses, forStandIns(from)))
 
 	if len(nested.Encode(status)) > maxDetailed {
 		status.Resources, status.AllocatedResources = nil, nil
@@ -56,6 +57,14 @@ func (p *pods) statusUp() corev1.PodStatus {
 		}
 	}
 	return status
+}
+
+// forStandIns returns the statuses that an ephemeral container of the same name may show, if it stands in for one that the
+// target injected. The hub never lets such a container run again once it has ended, so an end is shown only when it is final.
+func forStandIns(from corev1.PodStatus) []corev1.ContainerStatus {
+	return slices.DeleteFunc(slices.Concat(from.InitContainerStatuses, from.ContainerStatuses), func(s corev1.ContainerStatus) bool {
+		return s.State.Terminated != nil && !Finished(from.Phase)
+	})
 }
 
 // addresses returns a first address and a list as the hub demands them: valid, one of each family, and the first one first.

@@ -46,6 +46,8 @@ var podControl = []Right{
 	{"", "pods/eviction", []string{"create"}},
 	{"", "pods/status", []string{"patch"}},
 	{"", "pods/ephemeralcontainers", []string{"patch"}},
+	{"", "pods/resize", []string{"patch"}},
+	{"metrics.k8s.io", "pods", []string{"list"}},
 	{"", "pods/log", []string{"get"}},
 	{"", "pods/exec", streamVerbs},
 	{"", "pods/attach", streamVerbs},

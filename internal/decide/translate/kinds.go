@@ -93,7 +93,7 @@ var Kinds = []*Kind{
 		Workload: true, hasStatus: true, scalable: true, podSpec: templateSpec, up: keepCollisionCount,
 		down: statefulSetDown, stateful: hasClaimTemplates},
 	{GroupVersionResource: gvr("apps", "v1", "daemonsets"), Name: "DaemonSet",
-		Workload: true, hasStatus: true, podSpec: templateSpec, up: keepCollisionCount},
+		Workload: true, hasStatus: true, podSpec: templateSpec, up: keepCollisionCount, down: daemonSetDown},
 	{GroupVersionResource: gvr("batch", "v1", "jobs"), Name: "Job",
 		RunOnce: true, hasStatus: true, podSpec: templateSpec, down: jobDown, keep: jobKeep, up: jobUp},
 	CronJobs, Services, Ingresses, NetworkPolicies, Budgets,

@@ -75,7 +75,7 @@ type Origin struct {
 	Hash string `json:"hash"`
 	// Images identifies each image that was last sent for a Pod.
 	Images string `json:"images,omitempty"`
-	// Resources identifies the requests and limits that a Pod was created with.
+	// Resources identifies the requests and limits that were last sent for a Pod.
 	Resources string `json:"resources,omitempty"`
 	// Initial identifies the value that was last sent of each initial field, and Owners the owner references.
 	Initial string `json:"initial,omitempty"`

@@ -87,7 +87,7 @@ func (o Owner) NamespaceLabels(target *v1alpha1.SyncTargetSpec, onHub metav1.Obj
 			labels[key] = value
 		}
 	}
-	labels[enforceLabel] = string(PodSecurity(target.PodSecurity, hubs))
+	labels[enforceLabel] = string(PodSecurity(cmp.Or(target.ExceptionFor(onHub.GetName()).PodSecurity, target.PodSecurity), hubs))
 	return labels
 }
 

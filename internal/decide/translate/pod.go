@@ -38,10 +38,11 @@ func MayBeVirtual(node string) bool { return virtualNodeName.MatchString(node) }
 // Gated reports whether a Pod has scheduling gates, with which it cannot be bound.
 func Gated(pod *Object) bool { return len(nested.Items(pod.Object, "spec", "schedulingGates")) > 0 }
 
-// podPrepare takes out the volume that the hub's admission added for its ServiceAccount, so that the
-// spec is like a template's, and the label keys that the hub has already merged into its selectors.
+// podPrepare takes out the volume that the hub's admission added for its ServiceAccount, so that the spec
+// is like a template's, the label keys that the hub has already merged into its selectors, and the stand-ins.
 func podPrepare(spec fields, labels map[string]string) {
 	dropMergedLabelKeys(spec, labels)
+	dropItems(spec, "ephemeralContainers", isStandIn)
 	for _, volume := range nested.Items(spec, "volumes") {
 		if name := nested.At[string](volume, "name"); strings.HasPrefix(name, "kube-api-access-") && projectsToken(volume) {
 			dropVolume(spec, name)

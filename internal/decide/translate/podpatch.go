@@ -38,20 +38,6 @@ func (c *Copy) images() string {
 	return strings.Join(digests, ",")
 }
 
-// Resources returns the value of Origin.Resources.
-func (c *Copy) Resources() string {
-	if c.kind != Pods {
-		return ""
-	}
-	all := []fields{nested.At[fields](c.spec(), "resources")}
-	for _, list := range containerLists {
-		for _, container := range nested.Items(c.spec(), list) {
-			all = append(all, nested.At[fields](container, "resources"))
-		}
-	}
-	return digest(all)[:12]
-}
-
 func imageDigest(container fields) string {
 	return digest([]string{nested.At[string](container, "name"), nested.At[string](container, "image")})[:12]
 }

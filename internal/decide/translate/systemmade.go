@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 )
 
 // systemNames holds, by kind, what service meshes and OpenShift make in every namespace.
@@ -44,7 +46,7 @@ const (
 	endpointsController = "endpoint-controller"
 )
 
-var sliceControllers = []string{"endpointslice-controller.k8s.io", "endpointslicemirroring-controller.k8s.io"}
+var sliceControllers = []string{"endpointslice-controller.k8s.io", "endpointslicemirroring-controller.k8s.io", v1alpha1.RouteManager}
 
 // HandWritten returns the label selector that leaves out the objects of a kind that a cluster makes for its Services, or "".
 func (k *Kind) HandWritten() string {

@@ -21,6 +21,13 @@ import (
 // it is set, and keeps a cloud controller from looking for a machine of the Node's name.
 const providerScheme = "holdfast://"
 
+// A cluster hub's own metrics-server asks each Node at the path in this annotation. Many Nodes share one address, so the path ends in the Node's name.
+const (
+	metricsPathAnnotation = "metrics.k8s.io/resource-metrics-path"
+	// MetricsPath is followed by the name of a Node.
+	MetricsPath = "/metrics/resource/"
+)
+
 // labels are those of every virtual Node. A zone or a host name would give the hub's topology spread
 // constraints a domain that can never take a Pod, and an operating system would attract DaemonSets.
 var labels = map[string]string{
@@ -53,6 +60,9 @@ func Mark(node *corev1.Node, target *v1alpha1.SyncTarget, hub workspace.HubKind)
 		metav1.SetMetaDataLabel(&node.ObjectMeta, key, value)
 	}
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, v1alpha1.SyncTargetAnnotation, target.Namespace+"/"+target.Name)
+	if hub.Policy().HasNodes {
+		metav1.SetMetaDataAnnotation(&node.ObjectMeta, metricsPathAnnotation, MetricsPath+node.Name)
+	}
 	if node.DeletionTimestamp == nil && !slices.Contains(node.Finalizers, v1alpha1.SyncFinalizer) {
 		node.Finalizers = append(node.Finalizers, v1alpha1.SyncFinalizer)
 	}
@@ -83,6 +93,15 @@ func Report(status *corev1.NodeStatus, target *v1alpha1.SyncTarget, kubelet neti
 		i, status.Conditions = len(status.Conditions), append(status.Conditions, corev1.NodeCondition{Type: corev1.NodeReady})
 	}
 	reportReady(&status.Conditions[i], target, metav1.NewTime(now.Truncate(time.Second)))
+}
+
+// Kubelet returns the address that Report gave a virtual Node. It is invalid for any other Node.
+func Kubelet(node *corev1.Node) netip.AddrPort {
+	if !Is(node) || len(node.Status.Addresses) == 0 {
+		return netip.AddrPort{}
+	}
+	address, _ := netip.ParseAddr(node.Status.Addresses[0].Address) // A failure leaves it invalid.
+	return netip.AddrPortFrom(address, uint16(node.Status.DaemonEndpoints.KubeletEndpoint.Port))
 }
 
 func reportReady(ready *corev1.NodeCondition, target *v1alpha1.SyncTarget, now metav1.Time) {

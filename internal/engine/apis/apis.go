@@ -30,6 +30,8 @@ type Report struct {
 	Resources map[v1alpha1.GroupResource]API
 	// Served lists all the namespaced resources that the target stores, exported or not. It is nil until they have been discovered.
 	Served []v1alpha1.GroupResource
+	// Metrics is true if the target has the API metrics.k8s.io. It is known together with Served.
+	Metrics bool
 	// Failure says what could not be discovered at the last attempt, if anything.
 	Failure string
 	// Denied names a right that Holdfast needs and lacks on the target, if any.

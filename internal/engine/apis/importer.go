@@ -174,7 +174,7 @@ func (i *Importer) refresh(ctx context.Context) bool {
 		}
 	}
 	found, err := i.discover(ctx)
-	report.Served = found.served(before.Served)
+	report.Served, report.Metrics = found.served(before.Served), found.servesMetrics(before.Metrics)
 	if err != nil {
 		report.Failure = target.Describe(err)
 	}
@@ -187,7 +187,7 @@ func (i *Importer) refresh(ctx context.Context) bool {
 		i.importInto(limited, &report, found, e)
 	}
 	// A failure of the custom resources stays reported while they are tried again.
-	i.publish(ctx, Report{Resources: report.Resources, Served: report.Served, Failure: cmp.Or(report.Failure, before.Failure), Denied: report.Denied})
+	i.publish(ctx, Report{Resources: report.Resources, Served: report.Served, Metrics: report.Metrics, Failure: cmp.Or(report.Failure, before.Failure), Denied: report.Denied})
 
 	behind := false
 	for _, e := range custom {

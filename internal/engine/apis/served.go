@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/metrics/pkg/apis/metrics"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/leftbehind"
@@ -35,6 +36,14 @@ func (d *discovered) served(before []v1alpha1.GroupResource) []v1alpha1.GroupRes
 	slices.SortFunc(all, leftbehind.Compare)
 	all = slices.Compact(all)
 	return slices.Clone(all[:min(len(all), maxServed)])
+}
+
+// servesMetrics counts an API that is registered and down, so that the hub's does not come and go with it.
+func (d *discovered) servesMetrics(before bool) bool {
+	if d == nil {
+		return before
+	}
+	return d.failed[metrics.GroupName] || len(d.versions[metrics.GroupName]) > 0
 }
 
 // plausible keeps a target from making up resources of Kubernetes' own groups, such as "*", which would end up in a webhook's rules.

@@ -117,6 +117,8 @@ type Notes struct {
 	SentStatus, StoredStatus string
 	// PodStatus does the same for a Pod.
 	PodStatus podstatus.Memory
+	// StandInsRefused is the original for which the hub has refused stand-ins.
+	StandInsRefused types.UID
 	// Copied is the original that has had a copy, and Unsent the run-once one that provably has not.
 	Copied, Unsent types.UID
 	// SentAt is when a run-once create last went out.

@@ -1,6 +1,7 @@
 package copies
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,10 +18,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 )
 
-const resizeWarning = "a resize is not sent, and the copy keeps its requests and limits; replace the Pod to change them"
-
 // pods handles Pods. For them, the runner stands in for the hub's scheduler and for a kubelet.
-// How a Pod ends is in podend.go.
+// How a Pod ends is in podend.go, and how its containers change in podcontainers.go.
 type pods struct{ plain }
 
 func (h pods) sync(ctx context.Context, s *step) (binding.Progress, error) {
@@ -146,27 +145,28 @@ func (h pods) apply(ctx context.Context, s *step) (bool, error) {
 	if s.existing == nil {
 		err = s.create(ctx, want)
 	} else if err = s.hold(ctx); err == nil {
-		err = h.update(ctx, s, want)
+		// A resize that is refused must not hold up the other changes.
+		sent, resizeErr := h.resize(ctx, s, want)
+		err = cmp.Or(h.update(ctx, s, want, sent), resizeErr)
 	}
 	if err != nil {
 		s.warnings = s.before.Warnings
 		return false, err
 	}
-	resized := want.Resources() != s.origin.Resources
-	if resized {
-		want.Warn(v1alpha1.WarningFieldNotSent, resizeWarning)
-	}
 	s.noteWarnings(ctx, want)
-	err = h.patch(ctx, s, want.EphemeralPatch(s.existing), "ephemeralcontainers")
-	return err == nil && !resized, err
+	if err = h.patch(ctx, s, want.EphemeralPatch(s.existing), "ephemeralcontainers"); err == nil {
+		err = h.addStandIns(ctx, s)
+	}
+	return err == nil && want.Resources() == s.origin.Resources, err
 }
 
-func (h pods) update(ctx context.Context, s *step, want *translate.Copy) error {
+// update takes the Origin.Resources that the copy now has.
+func (h pods) update(ctx context.Context, s *step, want *translate.Copy, resources string) error {
 	origin, _, err := s.updatedOrigin(want)
 	if err != nil {
 		return err
 	}
-	origin.Resources = s.origin.Resources
+	origin.Resources = resources
 	wasOrphan := s.isOrphan()
 	if err := h.patch(ctx, s, want.OwnerPatch(s.existing)); err != nil {
 		return err
@@ -193,7 +193,9 @@ func (pods) patch(ctx context.Context, s *step, patch []byte, subresources ...st
 		return err
 	}
 	o, err := s.remote.Writer.Patch(ctx, s.kind.GroupVersionResource, s.existing, types.StrategicMergePatchType, patch, subresources...)
-	if err != nil {
+	if target.Unserved(err) {
+		return err
+	} else if err != nil {
 		return againIfGone(err)
 	}
 	return s.wroteCopy(o)

@@ -30,8 +30,8 @@ type Target interface {
 	Sent(kind schema.GroupKind) (Copies, bool)
 	// Writable reports whether the target takes writes now. The two below fail by themselves while it does not.
 	Writable() bool
-	// PatchPodStatus sends a strategic merge patch to a real Pod's status.
-	PatchPodStatus(ctx context.Context, pod *mirror.Object, patch []byte) error
+	// PatchPod sends a strategic merge patch to a subresource of a real Pod.
+	PatchPod(ctx context.Context, pod *mirror.Object, patch []byte, subresource string) (*mirror.Object, error)
 	// DeleteReal adds to the facts what the runner knows, and deletes a real Pod or claim if retention then says so. It reports whether it did.
 	DeleteReal(ctx context.Context, namespace string, kind *mirror.Kind, facts retention.MirrorFacts, o *mirror.Object, terms target.Terms) (bool, error)
 	// NoteUnowned is told, for each namespace that is Moving, what runs there with no original behind it.

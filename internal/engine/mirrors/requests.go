@@ -19,8 +19,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
-// requests carries to a real Pod the two things that a user can ask of
-// its mirror: to be deleted, and to have the conditions of its readiness gates.
+// requests carries to a real Pod the things that a user can ask of
+// its mirror: to be deleted, to be resized, and to have the conditions of its readiness gates.
 // Of a claim's mirror a user can ask only the first, which is in claims.go.
 type requests struct {
 	target    Target
@@ -48,7 +48,7 @@ func (rq *requests) forward(ctx context.Context, k key) error {
 	if k.kind == mirror.Claims {
 		return rq.forwardClaimDeletion(ctx, w, k)
 	}
-	return errors.Join(rq.forwardDeletion(ctx, w, k), rq.forwardGates(ctx, w, k))
+	return errors.Join(rq.forwardDeletion(ctx, w, k), rq.forwardGates(ctx, w, k), rq.forwardResize(ctx, w, k))
 }
 
 func (rq *requests) forwardDeletion(ctx context.Context, w *targetWatch, k key) error {
@@ -74,7 +74,7 @@ func (rq *requests) forwardDeletion(ctx context.Context, w *targetWatch, k key) 
 	return nil
 }
 
-// refused reports whether the target has said no to a deletion, so that asking again would not help.
+// refused reports whether the target has said no to a request, so that asking again would not help.
 func refused(err error) bool {
 	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.HasStatusCause(err, policyv1.DisruptionBudgetCause)
 }
@@ -135,7 +135,7 @@ func (rq *requests) forwardGates(ctx context.Context, w *targetWatch, k key) err
 		}
 		patches, err := podstatus.Plan(podstatus.Pair{Hub: r.Object, Target: pod, Applied: true}, nil)
 		if err == nil && patches.Target != nil {
-			err = rq.target.PatchPodStatus(ctx, pod, patches.Target)
+			_, err = rq.target.PatchPod(ctx, pod, patches.Target, "status")
 		}
 		var refusal error
 		if apierrors.IsForbidden(err) {

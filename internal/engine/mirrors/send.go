@@ -1,6 +1,7 @@
 package mirrors
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -147,16 +148,17 @@ func (s *syncer) syncStatus(ctx context.Context, t *task) error {
 	return nil
 }
 
-// syncPodStatus also shows the real Pod's ephemeral containers, and that it is terminating.
+// syncPodStatus also shows the real Pod's ephemeral containers and size, and that it is terminating.
 func (s *syncer) syncPodStatus(ctx context.Context, t *task) error {
 	if t.current.mark.AwaitsGates {
 		if err := s.patch(ctx, t, types.StrategicMergePatchType, mirror.GatesPatch(t.real, t.current.Object, t.current.mark), "status"); err != nil {
 			return err
 		}
 	}
-	// The hub's admission may refuse a debugger, and the status must come up all the same.
-	ephemeralErr := s.patch(ctx, t, types.StrategicMergePatchType, mirror.EphemeralPatch(t.real, t.current.Object), "ephemeralcontainers")
-	patches, err := podstatus.Plan(podstatus.Pair{Hub: t.current.Object, Target: t.real, Applied: true, Routed: s.hubPolicy.RoutesToPods}, &t.progress.pod)
+	// The hub's admission may refuse a debugger or a size, and the status must come up all the same.
+	specErr := s.patch(ctx, t, types.StrategicMergePatchType, mirror.EphemeralPatch(t.real, t.current.Object), "ephemeralcontainers")
+	specErr = cmp.Or(s.followResize(ctx, t), specErr)
+	patches, err := podstatus.Plan(podstatus.Pair{Hub: t.current.Object, Target: t.real, Applied: !mirror.AsksResize(t.current.Object), Routed: s.hubPolicy.RoutesToPods}, &t.progress.pod)
 	if err != nil {
 		return err
 	}
@@ -172,7 +174,7 @@ func (s *syncer) syncPodStatus(ctx context.Context, t *task) error {
 		}
 		t.progress.terminating = t.current.GetUID()
 	}
-	return ephemeralErr
+	return specErr
 }
 
 // maxGraceSeconds bounds how long a target can keep a mirror terminating, and with it the mirror's owners.

@@ -39,6 +39,8 @@ type progress struct {
 	// sentStatus and storedStatus are the digests of the last status written, and of what the hub made of it.
 	sentStatus, storedStatus string
 	pod                      podstatus.Memory
+	// sizes identifies the requests and limits of a real Pod and its mirror after the last resize of that.
+	sizes string
 }
 
 // newTask takes over an order to shed the mirror, so that each such order is acted on once.
@@ -64,9 +66,11 @@ func (t *task) wrote(answer *mirror.Object, err error) error {
 		return err
 	}
 	t.progress.written = watchcache.Wrote(answer.GetResourceVersion())
-	if t.current = recordOf(t.key.kind, answer); t.current == nil {
+	written := recordOf(t.key.kind, answer)
+	if written == nil {
 		return errors.New("the hub's admission has taken Holdfast's label or annotation off it")
 	}
+	t.current = written
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
+	"github.com/holdfast-dev/holdfast/internal/hub/callers"
 	"github.com/holdfast-dev/holdfast/internal/hub/fence"
 	"github.com/holdfast-dev/holdfast/internal/hub/history"
 	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
@@ -22,6 +23,7 @@ import (
 type Hub struct {
 	Originals *originals.Store
 	Mirrors   *mirrors.Hub
+	Callers   *callers.Catalog
 	// Cache has the indexes of package lookup. Only Live is evidence.
 	Cache   client.Client
 	Live    client.Reader

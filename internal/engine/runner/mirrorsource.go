@@ -80,9 +80,8 @@ func (m *mirrorSource) Get(ctx context.Context, resource schema.GroupVersionReso
 
 func (m *mirrorSource) Writable() bool { return m.writer.Ready() == nil }
 
-func (m *mirrorSource) PatchPodStatus(ctx context.Context, pod *translate.Object, patch []byte) error {
-	_, err := m.writer.Patch(ctx, mirror.Pods.GroupVersionResource, pod, types.StrategicMergePatchType, patch, "status")
-	return err
+func (m *mirrorSource) PatchPod(ctx context.Context, pod *translate.Object, patch []byte, subresource string) (*translate.Object, error) {
+	return m.writer.Patch(ctx, mirror.Pods.GroupVersionResource, pod, types.StrategicMergePatchType, patch, subresource)
 }
 
 func (m *mirrorSource) DeleteReal(ctx context.Context, namespace string, kind *mirror.Kind, facts retention.MirrorFacts, o *translate.Object, terms target.Terms) (bool, error) {

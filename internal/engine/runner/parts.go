@@ -12,6 +12,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/apis"
+	"github.com/holdfast-dev/holdfast/internal/engine/backends"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/copies"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
@@ -33,6 +34,7 @@ type parts struct {
 	copies    *copies.Syncer
 	tokens    *tokens.Keeper
 	mirrors   *mirrors.Mirrors
+	backends  *backends.Backends
 	orphans   *teardown.Orphans
 	pruner    teardown.Pruner
 	guests    teardown.Guests
@@ -73,6 +75,8 @@ func newParts(hub *Hub, evidence *teardown.Hub, bindings *binding.Set, life *lif
 	p.writer = target.NewWriter(t, tenancy(p.inventory, bindings), hub.Events)
 	p.apis = apis.NewImporter(t, hub.Cache, hub.Timings, settings.needs(), p.apisImported)
 	p.health = newHealth(t, p.inventory, p.apis, bindings, hub.ClusterID, settings.Credentials, announce)
+
+	p.backends = backends.New(t, p.inventory, bindings, hub.Callers)
 
 	inspector := teardown.Inspector{Target: t, Inventory: p.inventory}
 	cleaner := teardown.Cleaner{Target: t, Writer: p.writer, Inspector: inspector, Events: hub.Events}
@@ -130,6 +134,7 @@ func (p *parts) start(settings Settings) {
 	spawn(func() { p.evictions.run(ctx) })
 	p.tasks.Add(toServeGuests)
 	spawn(func() { p.mirrors.Run(ctx) })
+	spawn(func() { p.backends.Run(ctx) })
 }
 
 // configure takes new settings. respecified is true if the SyncTarget's spec has changed.
@@ -139,6 +144,7 @@ func (p *parts) configure(settings Settings, respecified bool) {
 		p.copies.Revisit()
 		p.mirrors.Revisit()
 	}
+	p.backends.Wake()
 	p.apis.Configure(settings.needs())
 	if p.pruner.Requested() {
 		p.tasks.Add(toPrune)
@@ -183,6 +189,7 @@ func (p *parts) orphansChanged() {
 func (p *parts) namespaceChanged(c watchcache.Change) {
 	p.rollbacks.Note(target.Namespaces, c)
 	p.mirrors.Wake()
+	p.backends.Wake()
 	p.copies.Changes.NamespaceChanged(c)
 	p.announce()
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/route"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 )
@@ -29,11 +31,8 @@ type PodRoute struct {
 // RouteTo finds the real Pod behind a hub Pod, which is an original or a mirror.
 func (r *Runner) RouteTo(ctx context.Context, pod *corev1.Pod) (PodRoute, error) {
 	ref := r.target.Ref
-	switch state := r.target.State(); {
-	case state.Err != nil:
-		return PodRoute{}, fmt.Errorf("target %s cannot be reached: %s", ref, target.Describe(state.Err))
-	case !state.Up():
-		return PodRoute{}, fmt.Errorf("target %s cannot be reached: its SyncTarget's Ready condition says why", ref)
+	if err := r.reachable(); err != nil {
+		return PodRoute{}, err
 	}
 	var namespace *translate.Object
 	if a := r.bindings.Assignment(pod.Namespace); a != nil {
@@ -51,6 +50,24 @@ func (r *Runner) RouteTo(ctx context.Context, pod *corev1.Pod) (PodRoute, error)
 		return PodRoute{}, fmt.Errorf("%w: %w", ErrBadConfig, err)
 	}
 	return PodRoute{Target: ref, URL: r.target.PodURL(namespace.GetName(), found.GetName()), Transport: transport}, nil
+}
+
+// DialService connects to a pod that serves a port which the hub calls, if the target is trusted with its namespace.
+func (r *Runner) DialService(ctx context.Context, port route.Port) (io.ReadWriteCloser, error) {
+	if r.parts == nil {
+		return nil, errors.New("it does not answer")
+	}
+	return r.parts.backends.Dial(ctx, port)
+}
+
+func (r *Runner) reachable() error {
+	switch state := r.target.State(); {
+	case state.Err != nil:
+		return fmt.Errorf("target %s cannot be reached: %s", r.target.Ref, target.Describe(state.Err))
+	case !state.Up():
+		return fmt.Errorf("target %s cannot be reached: its SyncTarget's Ready condition says why", r.target.Ref)
+	}
+	return nil
 }
 
 // realPod returns the Pod on the target, after a live read has shown that it is the right one. Going by the name alone

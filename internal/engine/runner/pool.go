@@ -48,9 +48,21 @@ type Pool struct {
 // NewPool returns a pool with no runners.
 func NewPool(logger logr.Logger, hub *Hub, observers Observers) *Pool {
 	hub.fence = fence.NewReader(hub.Live)
-	return &Pool{
+	p := &Pool{
 		logger: logger, hub: hub, widespread: &widespread{cache: hub.Cache}, observers: observers,
 		runners: map[client.ObjectKey]*Runner{}, byRef: map[v1alpha1.TargetReference]*Runner{},
+	}
+	hub.Callers.Listen(p.callersChanged)
+	return p
+}
+
+func (p *Pool) callersChanged() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, r := range p.runners {
+		if r.parts != nil {
+			r.parts.backends.Wake()
+		}
 	}
 }
 

@@ -89,6 +89,9 @@ func (r *Runner) ReportAssignment(a *v1alpha1.Assignment) (AssignmentReport, boo
 		status.State, status.Failed, status.Failures = v1alpha1.AssignmentUnreachable, 0, nil
 		return report, true
 	}
+	if backends, known := r.parts.backends.Report(a.Spec.Namespace); known {
+		status.Backends = backends
+	}
 	known := r.parts.copies.Reporter.WriteStatus(b, a, status)
 	return report, known
 }

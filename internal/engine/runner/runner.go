@@ -114,5 +114,8 @@ func (r *Runner) Target() *v1alpha1.SyncTarget { return r.target.SyncTarget() }
 
 // Refresh makes the runner read a hub namespace and its Assignment again.
 func (r *Runner) Refresh(ctx context.Context, namespace string) error {
+	if r.parts != nil {
+		defer r.parts.backends.Wake()
+	}
 	return r.bindings.Refresh(ctx, namespace)
 }

@@ -85,3 +85,9 @@ func Describe(err error) string {
 	}
 	return message
 }
+
+// Unserved reports whether a server lacks a subresource. For an object that it lacks, its answer has the name.
+func Unserved(err error) bool {
+	status, answered := errors.AsType[*apierrors.StatusError](err)
+	return answered && apierrors.IsNotFound(err) && (status.ErrStatus.Details == nil || status.ErrStatus.Details.Name == "")
+}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/route"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
@@ -84,7 +85,7 @@ func (i *Issuer) issue(ctx context.Context, a *v1alpha1.Assignment, account *cor
 	if err := i.Budget.Spend(ctx); err != nil {
 		return issued{}, err
 	}
-	if err := i.checkAccount(ctx, a, account); err != nil {
+	if err := i.checkAccount(ctx, a, account, anchor); err != nil {
 		return issued{}, err
 	}
 	at := time.Now().UTC()
@@ -92,8 +93,8 @@ func (i *Issuer) issue(ctx context.Context, a *v1alpha1.Assignment, account *cor
 	return issued{token, at, life}, err
 }
 
-// checkAccount refuses a token that would give this target the credentials of other targets.
-func (i *Issuer) checkAccount(ctx context.Context, a *v1alpha1.Assignment, account *corev1.ServiceAccount) error {
+// checkAccount refuses a token that would give this target the credentials of other targets, unless the target is trusted.
+func (i *Issuer) checkAccount(ctx context.Context, a *v1alpha1.Assignment, account *corev1.ServiceAccount, anchor *translate.Object) error {
 	switch account.Annotations[v1alpha1.SendAnnotation] {
 	case "true":
 		return nil
@@ -104,12 +105,15 @@ func (i *Issuer) checkAccount(ctx context.Context, a *v1alpha1.Assignment, accou
 	if !found {
 		return err
 	}
+	if i.Target.SyncTarget().Trusts(account.Namespace) {
+		return i.Tokens.MarkTrusted(ctx, anchor)
+	}
 	what := "Secret " + secret.String()
 	if secret.Name == "" {
 		what = "the Secrets of " + cmp.Or(secret.Namespace, "every namespace")
 	}
-	return fmt.Errorf(`ServiceAccount %s may read %s, and so targets' credentials, so no token of it is sent; take that right away, or give the account the annotation %s: "true"`,
-		account.Name, what, v1alpha1.SendAnnotation)
+	return fmt.Errorf(`ServiceAccount %s may read %s, and so targets' credentials, so no token of it is sent; take that right away, or run: %s`,
+		account.Name, what, route.TrustCommand(i.Target.SyncTarget(), account.Namespace))
 }
 
 // readableCredentials returns a Secret that opens a target, and that an account may read. An empty name or namespace means all.

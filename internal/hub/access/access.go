@@ -40,6 +40,15 @@ func Allows(ctx context.Context, hub client.Writer, user authenticationv1.UserIn
 	return review.Status.Allowed, nil
 }
 
+// Self returns the name by which the hub knows a client's user.
+func Self(ctx context.Context, hub client.Writer) (string, error) {
+	review := &authenticationv1.SelfSubjectReview{}
+	if err := hub.Create(ctx, review); err != nil {
+		return "", fmt.Errorf("asking the hub for the operator's user name: %w", err)
+	}
+	return review.Status.UserInfo.Username, nil
+}
+
 // SetAuthor records who is changing a Placement. It leaves out what describes only this one login.
 func SetAuthor(placement *v1alpha1.Placement, user authenticationv1.UserInfo) {
 	user.Extra = maps.Clone(user.Extra)

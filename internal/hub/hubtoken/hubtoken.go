@@ -148,6 +148,19 @@ func (i *Issuer) CreateAnchor(ctx context.Context, namespace string, target v1al
 	return nil
 }
 
+// MarkTrusted records, before such a token is issued, that an anchor has to be deleted when its target is no longer trusted.
+func (i *Issuer) MarkTrusted(ctx context.Context, anchor *translate.Object) error {
+	if translate.Annotation(anchor, v1alpha1.TrustedAnnotation) == "true" {
+		return nil
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:"true"}}}`, anchor.GetUID(), v1alpha1.TrustedAnnotation)
+	options := metav1.PatchOptions{FieldManager: translate.FieldManager}
+	if _, err := i.hub.CoreV1().Secrets(anchor.GetNamespace()).Patch(ctx, anchor.GetName(), types.MergePatchType, patch, options); err != nil {
+		return fmt.Errorf("marking Secret %s on the hub: %w", anchor.GetName(), err)
+	}
+	return nil
+}
+
 // Issue returns a new token, and how long it lasts: the hub may grant less than it is asked for.
 func (i *Issuer) Issue(ctx context.Context, grant translate.Grant, anchor *translate.Object) (string, time.Duration, error) {
 	const longest = int64(Lifetime / time.Second)

@@ -62,6 +62,11 @@ func (s *Store) PatchPodStatus(ctx context.Context, pod *translate.Object, patch
 	return s.send(ctx, translate.Pods, pod, types.StrategicMergePatchType, json.RawMessage(patch), "status")
 }
 
+// AddStandIns sends a patch from translate.StandInPatch.
+func (s *Store) AddStandIns(ctx context.Context, pod *translate.Object, patch []byte) (*translate.Object, error) {
+	return s.send(ctx, translate.Pods, pod, types.StrategicMergePatchType, json.RawMessage(patch), "ephemeralcontainers")
+}
+
 // Lingers reports whether a deleted Pod still waits for RemovePod.
 func Lingers(pod *translate.Object) bool {
 	return pod.GetDeletionTimestamp() != nil && (Held(pod) || translate.DeletionGrace(pod) > 0)

@@ -3,6 +3,8 @@ package nested
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
@@ -32,4 +34,10 @@ func Encode[T any](value T) []byte {
 		panic(err)
 	}
 	return encoded
+}
+
+// Only removes an object's other fields, and returns it.
+func Only(object map[string]any, names ...string) map[string]any {
+	maps.DeleteFunc(object, func(name string, _ any) bool { return !slices.Contains(names, name) })
+	return object
 }

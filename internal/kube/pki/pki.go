@@ -111,10 +111,12 @@ func EncodeCertificates(certificates ...[]byte) []byte {
 	return encoded
 }
 
-// Pool returns a pool that trusts only ca.
-func Pool(ca *x509.Certificate) *x509.CertPool {
+// Pool returns a pool that trusts only those certificates.
+func Pool(certificates ...*x509.Certificate) *x509.CertPool {
 	pool := x509.NewCertPool()
-	pool.AddCert(ca)
+	for _, certificate := range certificates {
+		pool.AddCert(certificate)
+	}
 	return pool
 }
 
@@ -122,4 +124,10 @@ func Pool(ca *x509.Certificate) *x509.CertPool {
 func ValidFor(leaf, ca *x509.Certificate, host string, at time.Time) bool {
 	_, err := leaf.Verify(x509.VerifyOptions{Roots: Pool(ca), DNSName: host, CurrentTime: at})
 	return err == nil
+}
+
+// VerifyClient checks the certificates that a TLS client has shown, of which there must be at least one.
+func VerifyClient(chain []*x509.Certificate, roots *x509.CertPool) error {
+	_, err := chain[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: Pool(chain[1:]...), KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}})
+	return err
 }

@@ -14,6 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
+	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -36,6 +38,14 @@ const (
 	// Nothing renews a token, so it must outlast any process that holds it.
 	tokenLife = 10 * 365 * 24 * time.Hour
 )
+
+// AsOperator returns an administrator's config under the operator's name. No webhook on a target
+// is called for that user, so it works before the operator, through which the hub reaches them, has started.
+func AsOperator(admin *rest.Config) *rest.Config {
+	config := rest.CopyConfig(admin)
+	config.Impersonate = rest.ImpersonationConfig{UserName: serviceaccount.MakeUsername(Namespace, ServiceAccount), Groups: []string{user.SystemPrivilegedGroup}}
+	return config
+}
 
 // Apply gives the hub the CRDs and the operator's namespace, ServiceAccount and
 // RBAC, and waits until the CRDs are served. It writes only what differs.

@@ -33,7 +33,11 @@ func (c *Cluster) StartAPI(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.run(&c.servers, APIServer, slices.Concat(c.apiServerArgs(), c.kubeletArgs(), exemption)...); err != nil {
+	egress, err := c.startEgress()
+	if err != nil {
+		return err
+	}
+	if err := c.run(&c.servers, APIServer, slices.Concat(c.apiServerArgs(), c.kubeletArgs(), exemption, egress)...); err != nil {
 		return err
 	}
 	admin, err := c.admin()
@@ -86,8 +90,7 @@ func (c *Cluster) apiServerArgs() []string {
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file=" + c.path("pki/service-accounts.key"),
 		"--service-account-signing-key-file=" + c.path("pki/service-accounts.key"),
-		// Nothing routes these addresses. With both families, the choice is left to the cluster that runs the Service.
-		"--service-cluster-ip-range=10.96.0.0/16,fd00:10:96::/112",
+		fmt.Sprintf("--service-cluster-ip-range=%s,%s", serviceRanges[0], serviceRanges[1]),
 		"--allow-privileged",
 		"--etcd-servers=" + strings.Join(etcd.Servers, ","),
 		"--etcd-cafile=" + etcd.CAFile,

@@ -87,6 +87,10 @@ type Cluster struct {
 
 	ports                       *portFile
 	apiPort, etcdPort, peerPort int
+	// kubeletPort is the operator's, on a hub.
+	kubeletPort int
+	// egress is set while a hub's API server runs.
+	egress *egress
 
 	// etcdSpace is as the last start of etcd left it.
 	etcdSpace etcdSpace
@@ -136,6 +140,11 @@ func (c *Cluster) claimPorts() (err error) {
 			return err
 		}
 	}
+	if c.config.Role == RoleHub {
+		if c.kubeletPort, err = c.ports.claim("kubelet", loopback); err != nil {
+			return err
+		}
+	}
 	if c.apiPort, err = c.ports.claim("apiserver", c.config.bindAddress()); err != nil || !c.config.ownsEtcd() {
 		return err
 	}
@@ -180,6 +189,7 @@ func (c *Cluster) Start(ctx context.Context) error {
 func (c *Cluster) Stop() {
 	c.StopControllers()
 	stopAll(&c.servers)
+	c.stopEgress()
 }
 
 // StopControllers leaves only etcd and the API server running.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ const (
 
 // RootCredentials names the files under a hub's pki/ from which all others are issued.
 // Replicas of a hub share them, so that each accepts the others' clients and is trusted by them.
-var RootCredentials = []string{"ca.pem", "kubelet-ca.pem", "service-accounts.key", "tokens.csv"}
+var RootCredentials = []string{"ca.pem", "kubelet-ca.pem", "front-proxy-ca.pem", "service-accounts.key", "tokens.csv"}
 
 // credentials are what a cluster keeps under pki/.
 type credentials struct {
@@ -52,7 +53,7 @@ func (c *Cluster) loadCredentials() (err error) {
 	if _, err := readOrCreate(c.path("pki/service-accounts.key"), keyutil.MakeEllipticPrivateKeyPEM); err != nil {
 		return err
 	}
-	if err := c.loadKubeletCredentials(); err != nil {
+	if err := errors.Join(c.loadKubeletCredentials(), c.loadProxyCredentials()); err != nil {
 		return err
 	}
 	return c.loadTokens()

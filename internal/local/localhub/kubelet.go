@@ -14,6 +14,11 @@ const (
 	kubeletClient  = "pki/kubelet-client.pem"
 )
 
+// KubeletAddress is where a hub expects its operator's kubelet endpoint, through which it also calls Services.
+func (c *Cluster) KubeletAddress() string {
+	return address(cmp.Or(c.config.KubeletIP, loopback), c.kubeletPort)
+}
+
 // KubeletOptions make an operator that listens on a port of KubeletIP the kubelet of this hub's virtual Nodes.
 func (c *Cluster) KubeletOptions(address string) kubelet.Options {
 	return kubelet.Options{BindAddress: address, ClientCAFile: c.path(kubeletCA + ".crt"), CertFile: c.path(kubeletServing), KeyFile: c.path(kubeletServing)}

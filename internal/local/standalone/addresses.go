@@ -41,13 +41,8 @@ func (s *stack) addressOperator() (err error) {
 			return err
 		}
 	}
-	kept, err := s.hub.ClaimAddress("kubelet")
-	if err != nil {
-		return err
-	}
-	loopback, port, err := net.SplitHostPort(kept)
-	s.Operator.Kubelet = s.hub.KubeletOptions(net.JoinHostPort(cmp.Or(s.KubeletIP, loopback), port))
-	return err
+	s.Operator.Kubelet = s.hub.KubeletOptions(s.hub.KubeletAddress())
+	return nil
 }
 
 // clusterIDs identifies the demo targets, which must be running. Their pods are simulated, so a loopback address does them no harm.

@@ -211,7 +211,7 @@ func (s *stack) start(ctx context.Context) error {
 	}
 	var names []string
 	for _, target := range s.targets {
-		if err := target.join(ctx, s.hub.AdminConfig()); err != nil {
+		if err := target.join(ctx, install.AsOperator(s.hub.AdminConfig())); err != nil {
 			return fmt.Errorf("joining %s to the hub: %w", target.name, err)
 		}
 		s.background.Go(func() { s.fail(target.followSwitch(ctx)) })
@@ -237,7 +237,7 @@ func (s *stack) startHub(ctx context.Context) error {
 	}
 	// The garbage collector looks for new kinds only every 30 seconds, so the
 	// CRDs come before it.
-	if err := install.Apply(ctx, s.hub.AdminConfig()); err != nil {
+	if err := install.Apply(ctx, install.AsOperator(s.hub.AdminConfig())); err != nil {
 		return err
 	}
 	return s.hub.StartControllers(ctx)

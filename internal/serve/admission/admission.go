@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -17,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/hub/access"
 	"github.com/holdfast-dev/holdfast/webhooks"
 )
 
@@ -43,9 +43,9 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 	if err != nil {
 		return fmt.Errorf("making the webhooks' client: %w", err)
 	}
-	self := &authenticationv1.SelfSubjectReview{}
-	if err := live.Create(ctx, self); err != nil {
-		return fmt.Errorf("asking the hub for the operator's user name: %w", err)
+	self, err := access.Self(ctx, live)
+	if err != nil {
+		return err
 	}
 
 	registrar := &registrar{
@@ -65,7 +65,7 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 		c.NextProtos = []string{"http/1.1"}
 	}}})
 	behindPassword := guarded{server, registrar.passwords.Load}
-	webhooks.Register(behindPassword, live, namespace, self.Status.UserInfo.Username, opts.Reach)
+	webhooks.Register(behindPassword, live, namespace, self, opts.Reach)
 	webhooks.RegisterClusterHub(behindPassword)
 	webhooks.RegisterUnexported(behindPassword, mgr.GetClient(), namespace)
 	if err := errors.Join(mgr.Add(server), mgr.Add(registrar), mgr.AddReadyzCheck("webhooks", server.StartedChecker())); err != nil {

@@ -1,6 +1,6 @@
 package admission
 
-// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,resourceNames=holdfast-nodes,verbs=get;list;watch;create;update;patch;delete
+// +kubebuilder:rbac:groups=admissionregistration.k8s.io,resources=validatingadmissionpolicies;validatingadmissionpolicybindings,resourceNames=holdfast-nodes;holdfast-advice,verbs=get;list;watch;create;update;patch;delete
 
 import (
 	"context"
@@ -50,6 +50,13 @@ func (r *registration) adaptTo(hubPolicy workspace.HubPolicy, operatorNamespace 
 	}
 }
 
+// labelledForWorkspace returns an expression that is true in the namespaces which a cluster hub's workspaces can have.
+func labelledForWorkspace(operatorNamespace string) string {
+	return fmt.Sprintf(
+		"has(namespaceObject.metadata.labels) && '%s' in namespaceObject.metadata.labels && !request.namespace.startsWith('kube-') && request.namespace != '%s'",
+		v1alpha1.WorkspaceLabel, operatorNamespace)
+}
+
 // nodePolicy has what the hub would default, so that a stored policy that is right compares equal.
 func nodePolicy(operatorNamespace string) *registrationv1.ValidatingAdmissionPolicy {
 	forbidden := new(metav1.StatusReasonForbidden)
@@ -57,23 +64,12 @@ func nodePolicy(operatorNamespace string) *registrationv1.ValidatingAdmissionPol
 		TypeMeta:   metav1.TypeMeta{APIVersion: registrationv1.SchemeGroupVersion.String(), Kind: "ValidatingAdmissionPolicy"},
 		ObjectMeta: metav1.ObjectMeta{Name: NodePolicyName},
 		Spec: registrationv1.ValidatingAdmissionPolicySpec{
-			FailurePolicy: new(registrationv1.Fail),
-			MatchConstraints: &registrationv1.MatchResources{
-				NamespaceSelector: &metav1.LabelSelector{}, ObjectSelector: &metav1.LabelSelector{}, MatchPolicy: new(registrationv1.Equivalent),
-				ResourceRules: []registrationv1.NamedRuleWithOperations{{RuleWithOperations: registrationv1.RuleWithOperations{
-					Operations: []registrationv1.OperationType{registrationv1.Create},
-					Rule: registrationv1.Rule{
-						APIGroups: []string{""}, APIVersions: []string{"v1"}, Scope: new(registrationv1.NamespacedScope),
-						Resources: []string{"pods", "pods/binding", "bindings"},
-					},
-				}}},
-			},
+			FailurePolicy:    new(registrationv1.Fail),
+			MatchConstraints: matchingCreates(createRule("", "pods", "pods/binding", "bindings")),
 			Variables: []registrationv1.Variable{
 				{Name: "node", Expression: "request.kind.kind == 'Binding' ? dyn(object).target.?name.orValue('') : dyn(object).spec.?nodeName.orValue('')"},
 				{Name: "virtual", Expression: fmt.Sprintf("string(variables.node).matches('%s')", translate.VirtualNodePattern)},
-				{Name: "inWorkspace", Expression: fmt.Sprintf(
-					"has(namespaceObject.metadata.labels) && '%s' in namespaceObject.metadata.labels && !request.namespace.startsWith('kube-') && request.namespace != '%s'",
-					v1alpha1.WorkspaceLabel, operatorNamespace)},
+				{Name: "inWorkspace", Expression: labelledForWorkspace(operatorNamespace)},
 			},
 			Validations: []registrationv1.Validation{{
 				Expression: "variables.node == '' || variables.virtual || !variables.inWorkspace", Reason: forbidden,
@@ -86,40 +82,19 @@ func nodePolicy(operatorNamespace string) *registrationv1.ValidatingAdmissionPol
 	}
 }
 
-func nodePolicyBinding() *registrationv1.ValidatingAdmissionPolicyBinding {
-	return &registrationv1.ValidatingAdmissionPolicyBinding{
-		TypeMeta:   metav1.TypeMeta{APIVersion: registrationv1.SchemeGroupVersion.String(), Kind: "ValidatingAdmissionPolicyBinding"},
-		ObjectMeta: metav1.ObjectMeta{Name: NodePolicyName},
-		Spec: registrationv1.ValidatingAdmissionPolicyBindingSpec{
-			PolicyName: NodePolicyName, ValidationActions: []registrationv1.ValidationAction{registrationv1.Deny},
-		},
-	}
-}
-
 // ensureNodePolicy gives a cluster hub the policy, and takes it from a hub that has become a control plane.
 func ensureNodePolicy(ctx context.Context, hub client.Client, hubPolicy workspace.HubPolicy, operatorNamespace string) error {
-	policy, binding := nodePolicy(operatorNamespace), nodePolicyBinding()
-	var (
-		storedPolicy  registrationv1.ValidatingAdmissionPolicy
-		storedBinding registrationv1.ValidatingAdmissionPolicyBinding
-	)
-	if !hubPolicy.HasNodes {
-		for _, stored := range []client.Object{&storedBinding, &storedPolicy} {
-			err := hub.Get(ctx, client.ObjectKey{Name: NodePolicyName}, stored)
-			if err == nil {
-				err = hub.Delete(ctx, stored)
-			}
-			if client.IgnoreNotFound(err) != nil {
-				return fmt.Errorf("removing admission policy %q: %w", NodePolicyName, err)
-			}
+	if hubPolicy.HasNodes {
+		return ensurePolicy(ctx, hub, nodePolicy(operatorNamespace), registrationv1.Deny)
+	}
+	for _, stored := range []client.Object{&registrationv1.ValidatingAdmissionPolicyBinding{}, &registrationv1.ValidatingAdmissionPolicy{}} {
+		err := hub.Get(ctx, client.ObjectKey{Name: NodePolicyName}, stored)
+		if err == nil {
+			err = hub.Delete(ctx, stored)
 		}
-		return nil
-	}
-	if _, err := ensurePart(ctx, hub, policy, &storedPolicy, policy.Spec, &storedPolicy.Spec); err != nil {
-		return fmt.Errorf("registering ValidatingAdmissionPolicy %q: %w", NodePolicyName, err)
-	}
-	if _, err := ensurePart(ctx, hub, binding, &storedBinding, binding.Spec, &storedBinding.Spec); err != nil {
-		return fmt.Errorf("registering ValidatingAdmissionPolicyBinding %q: %w", NodePolicyName, err)
+		if client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("removing admission policy %q: %w", NodePolicyName, err)
+		}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package admission
 
 import (
 	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
@@ -9,6 +10,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 )
 
 // A webhook believes what its caller says of the user, and its answers tell what that user may see. The hub's API
@@ -21,6 +25,16 @@ type passwords struct{ current, previous string }
 func passwordOf(secret types.UID) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:16])
+}
+
+// ReplicaSecret returns what proves to one replica that a request is another's. Like the password it is derived from the
+// Secret with the certificates, which only replicas may read, and neither can be worked out from the other.
+func (o Options) ReplicaSecret(store *originals.Store, namespace string) string {
+	secret := store.Get(translate.Secrets, namespace, cmp.Or(o.CertificateSecret, SecretName))
+	if secret == nil {
+		return rand.Text() // Nobody knows this one.
+	}
+	return passwordOf("replicas/" + secret.GetUID())
 }
 
 func (p passwords) with(password string) *passwords {

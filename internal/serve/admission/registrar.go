@@ -38,7 +38,7 @@ const (
 	pause = time.Second
 )
 
-// registrar keeps the certificates' Secret, the two webhook configurations, the Node policy and the Ingress class up to date.
+// registrar keeps the certificates' Secret, the two webhook configurations, the admission policies and the Ingress class up to date.
 // It runs on every replica, since a follower serves the webhooks too; the hub's resourceVersion settles their races.
 type registrar struct {
 	client    client.WithWatch
@@ -177,6 +177,9 @@ func (r *registrar) sync(ctx context.Context) error {
 			r.log.Info("Registered the webhooks", "host", r.endpoint.host)
 		}
 		r.trusted.Store(&stored)
+		if err := ensurePolicy(ctx, r.client, advicePolicy(r.hubPolicy, r.namespace), registrationv1.Warn); err != nil {
+			return err
+		}
 		if err := ensureNodePolicy(ctx, r.client, r.hubPolicy, r.namespace); err != nil || !r.hubPolicy.HasNodes {
 			return err
 		}

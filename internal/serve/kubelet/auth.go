@@ -16,14 +16,16 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/holdfast-dev/holdfast/internal/decide/usage"
+	"github.com/holdfast-dev/holdfast/internal/kube/pki"
 )
 
 // +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
 const (
-	// An API server publishes its --client-ca-file under this key of this ConfigMap in kube-system.
-	publishedConfigMap = "extension-apiserver-authentication"
-	publishedKey       = "client-ca-file"
+	// An API server publishes its --client-ca-file under this key of a ConfigMap in kube-system.
+	publishedKey = "client-ca-file"
 
 	// authorityTTL is how long the authority is used before it is read again. It
 	// keeps strangers from causing reads of the hub, and lets a rotation take effect.
@@ -53,11 +55,7 @@ func (a *callerAuth) authenticate(r *http.Request) (user.Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := x509.VerifyOptions{Roots: roots, Intermediates: x509.NewCertPool(), KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}}
-	for _, intermediate := range chain[1:] {
-		options.Intermediates.AddCert(intermediate)
-	}
-	if _, err := chain[0].Verify(options); err != nil {
+	if err := pki.VerifyClient(chain, roots); err != nil {
 		return nil, refuse(http.StatusUnauthorized, "the client certificate is not trusted (%v): name its authority in --kubelet-client-ca-file", err)
 	}
 	subject := chain[0].Subject
@@ -89,7 +87,7 @@ func (a *callerAuth) readAuthority(ctx context.Context) (*x509.CertPool, error) 
 		return roots, nil
 	}
 	var published corev1.ConfigMap
-	if err := a.live.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceSystem, Name: publishedConfigMap}, &published); client.IgnoreNotFound(err) != nil {
+	if err := a.live.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceSystem, Name: usage.AuthenticationConfigMap}, &published); client.IgnoreNotFound(err) != nil {
 		return nil, fmt.Errorf("reading the hub's client authority: %w", err)
 	}
 	roots := x509.NewCertPool()

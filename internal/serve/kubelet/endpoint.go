@@ -39,7 +39,7 @@ func refuse(code int, format string, args ...any) error {
 	return &refusal{code: code, message: fmt.Sprintf(format, args...)}
 }
 
-func (e *endpoint) routes() http.Handler {
+func (e *endpoint) routes() *http.ServeMux {
 	mux := http.NewServeMux()
 	for _, op := range operations {
 		serve := func(w http.ResponseWriter, r *http.Request) {
@@ -55,7 +55,7 @@ func (e *endpoint) routes() http.Handler {
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		_, err := e.callers.authenticate(r)
 		if err == nil {
-			err = refuse(http.StatusNotFound, "a virtual Node serves only the logs, exec, attach and port-forward of its Pods")
+			err = refuse(http.StatusNotFound, "a virtual Node serves only the logs, exec, attach, port-forward and metrics of its Pods")
 		}
 		e.fail(w, r, err)
 	})

@@ -2,6 +2,7 @@ package kubelet
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -67,10 +68,10 @@ func (o Options) advertised() (netip.AddrPort, error) {
 	return address, nil
 }
 
-// listen returns a listener, and the address at which the hub reaches it.
-func (o Options) listen() (net.Listener, netip.AddrPort, error) {
-	address, err := o.advertised()
-	if err != nil {
+// Listen returns a listener, which closes when ctx ends, and the address at which the hub reaches it.
+func (o Options) Listen(ctx context.Context) (net.Listener, netip.AddrPort, error) {
+	address, _ := o.advertised()
+	if err := o.Validate(); err != nil {
 		return nil, address, err
 	}
 	listener, err := net.Listen("tcp", cmp.Or(o.BindAddress, defaultBindAddress))
@@ -81,5 +82,6 @@ func (o Options) listen() (net.Listener, netip.AddrPort, error) {
 	if err != nil {
 		return nil, address, fmt.Errorf("--kubelet-bind-address cannot be used: %w", err)
 	}
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	return listener, netip.AddrPortFrom(address.Addr(), cmp.Or(address.Port(), listener.Addr().(*net.TCPAddr).AddrPort().Port())), nil
 }

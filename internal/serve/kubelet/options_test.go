@@ -38,12 +38,12 @@ func TestOnlyTheDefaultPortGivesWay(t *testing.T) {
 	g := NewWithT(t)
 	var taken []string
 	for range 2 {
-		listener, address, err := Options{}.listen()
+		listener, address, err := Options{}.Listen(t.Context())
 		g.Expect(err).NotTo(HaveOccurred())
 		defer func(l net.Listener) { g.Expect(l.Close()).To(Succeed()) }(listener)
 		g.Expect(address.String()).To(Equal(listener.Addr().String()))
 		taken = append(taken, address.String())
 	}
-	_, _, err := Options{BindAddress: taken[0]}.listen()
+	_, _, err := Options{BindAddress: taken[0]}.Listen(t.Context())
 	g.Expect(err).To(MatchError(ContainSubstring("--kubelet-bind-address cannot be used")))
 }

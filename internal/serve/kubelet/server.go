@@ -27,33 +27,35 @@ const (
 	idleTimeout   = 90 * time.Second
 )
 
-// Setup listens, adds the endpoint to a manager that has not been started, and returns the
-// address for this replica's Nodes. The endpoint is served whether or not the manager leads.
-func Setup(ctx context.Context, mgr manager.Manager, runners *runner.Pool, opts Options) (netip.AddrPort, error) {
-	if err := opts.Validate(); err != nil {
-		return netip.AddrPort{}, err
-	}
+// Port is what Options.Listen returned, and what else is served on it.
+type Port struct {
+	Listener net.Listener
+	Address  netip.AddrPort
+	// Handlers are by their patterns, and authenticate their own callers.
+	Handlers map[string]http.Handler
+}
+
+// Setup adds the endpoint to a manager that has not been started. It is served whether or not the manager leads.
+func Setup(ctx context.Context, mgr manager.Manager, runners *runner.Pool, opts Options, port Port) error {
 	callers := &callerAuth{live: mgr.GetAPIReader(), reviews: mgr.GetClient(), caFile: opts.ClientCAFile}
 	if opts.ClientCAFile != "" {
 		if _, err := callers.readAuthority(ctx); err != nil {
-			return netip.AddrPort{}, err
+			return err
 		}
 	}
-	listener, address, err := opts.listen()
-	if err != nil {
-		return address, err
-	}
-	// If the manager is never started, nothing else closes the listener.
-	context.AfterFunc(ctx, func() { _ = listener.Close() })
 
 	// Streams take their connection over, which HTTP/2 does not allow.
 	config := &tls.Config{ClientAuth: tls.RequestClientCert, NextProtos: []string{"http/1.1"}, MinVersion: tls.VersionTLS12}
-	if err := opts.setCertificate(mgr, config, address.Addr()); err != nil {
-		return address, errors.Join(err, listener.Close())
+	if err := opts.setCertificate(mgr, config, port.Address.Addr()); err != nil {
+		return errors.Join(err, port.Listener.Close())
 	}
 	logger := mgr.GetLogger().WithName("kubelet")
-	return address, mgr.Add(&server{listener: tls.NewListener(listener, config), http: &http.Server{
-		Handler:           (&endpoint{callers: callers, cache: mgr.GetClient(), live: mgr.GetAPIReader(), runners: runners, log: logger}).routes(),
+	routes := (&endpoint{callers: callers, cache: mgr.GetClient(), live: mgr.GetAPIReader(), runners: runners, log: logger}).routes()
+	for pattern, handler := range port.Handlers {
+		routes.Handle(pattern, handler)
+	}
+	return mgr.Add(&server{listener: tls.NewListener(port.Listener, config), http: &http.Server{
+		Handler:           routes,
 		ReadHeaderTimeout: headerTimeout,
 		IdleTimeout:       idleTimeout,
 		// Whoever can reach the port can cause these.

@@ -295,6 +295,30 @@ spec:
               observedGeneration: -1
             description: Status is what the operator has observed.
             properties:
+              backends:
+                description: Backends lists, if the target is trusted with the namespace,
+                  the Services in it that the hub calls.
+                items:
+                  description: Backend says whether a target can serve one port of
+                    a Service that the hub calls.
+                  properties:
+                    port:
+                      description: Port is the Service's port.
+                      format: int32
+                      type: integer
+                    problem:
+                      description: Problem says why it cannot. It is empty if it can.
+                      type: string
+                    service:
+                      description: Service is the Service's name.
+                      type: string
+                  required:
+                  - port
+                  - service
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
               boundClaims:
                 description: BoundClaims lists the claims whose copies have had a
                   volume.
@@ -617,7 +641,8 @@ spec:
                       type: string
                     reason:
                       description: 'Reason names the cause for programs: FieldNotSent,
-                        MissingClass, NamespaceSelector, RenamedNamespace or AwaitsRollout.'
+                        MissingClass, NamespaceSelector, RenamedNamespace, AwaitsRollout
+                        or NodeAgent.'
                       type: string
                     resource:
                       description: Resource is the lower-case plural, such as "deployments".

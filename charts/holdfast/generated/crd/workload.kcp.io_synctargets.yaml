@@ -143,6 +143,41 @@ spec:
                 - AfterGracePeriod
                 - Never
                 type: string
+              exceptions:
+                description: Exceptions lists the hub namespaces that this target
+                  allows more than the others.
+                items:
+                  description: NamespaceException is what a target allows one hub
+                    namespace beyond the others.
+                  properties:
+                    namespace:
+                      description: Namespace is the hub's name for it. It need not
+                        exist yet.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    podSecurity:
+                      description: PodSecurity replaces the target's level for this
+                        namespace. The hub namespace's own label may only tighten
+                        it.
+                      enum:
+                      - privileged
+                      - baseline
+                      - restricted
+                      type: string
+                    trusted:
+                      description: |-
+                        Trusted gives the target the tokens of this namespace that are otherwise held back, and lets the hub call the
+                        webhooks and aggregated APIs that the namespace serves there. Setting it needs the right to read all of the hub's Secrets.
+                      type: boolean
+                  required:
+                  - namespace
+                  type: object
+                maxItems: 128
+                type: array
+                x-kubernetes-list-map-keys:
+                - namespace
+                x-kubernetes-list-type: map
               heartbeat:
                 default: {}
                 description: Heartbeat is how long the target may be silent.
@@ -523,6 +558,10 @@ spec:
                 required:
                 - replica
                 type: object
+              servesMetrics:
+                description: ServesMetrics is true if the target has the API metrics.k8s.io,
+                  from which the hub gets the usage of its Pods.
+                type: boolean
               syncedResources:
                 description: SyncedResources has the state of each resource of those
                   exports.

@@ -158,6 +158,157 @@ spec:
                   this status describes.
                 format: int64
                 type: integer
+              podWebhooks:
+                description: PodWebhooks lists, on the root Workspace of a control-plane
+                  hub, the webhooks that are called for new Pods.
+                items:
+                  description: PodWebhook is a webhook of the hub that is called for
+                    new Pods, and so misses those that a target makes from a template.
+                  properties:
+                    configuration:
+                      description: Configuration is the kind and the name of its configuration.
+                      type: string
+                    namespaceSelector:
+                      description: NamespaceSelector is the webhook's.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    objectSelector:
+                      description: ObjectSelector is the webhook's.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                  required:
+                  - configuration
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
+              routes:
+                description: Routes lists, on the root Workspace, the Services that
+                  the hub's API server calls and whose pods run on targets.
+                items:
+                  description: Route is one port of a Service that the hub's API server
+                    calls, and whose pods run on targets.
+                  properties:
+                    command:
+                      description: Command is what to run about it.
+                      type: string
+                    message:
+                      description: Message names the target that answers, or says
+                        what is wrong.
+                      type: string
+                    namespace:
+                      description: Namespace is the Service's.
+                      type: string
+                    port:
+                      description: Port is the Service's port.
+                      format: int32
+                      type: integer
+                    reason:
+                      description: Reason is Routed if calls get through, and otherwise
+                        NoService, NotPlaced, NotTrusted, NoBackend or NotRoutable.
+                      type: string
+                    service:
+                      description: Service is the Service's name.
+                      type: string
+                    usedBy:
+                      description: UsedBy names the first webhook configurations,
+                        CRDs and APIServices that lead to it.
+                      type: string
+                  required:
+                  - message
+                  - namespace
+                  - port
+                  - reason
+                  - service
+                  - usedBy
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         type: object
     served: true
