@@ -93,7 +93,7 @@ test: ## Run all tests but the long suites below.
 
 .PHONY: test-packages
 test-packages: assets ## Run the tests outside the behaviour suite; PACKAGES chooses some.
-	@ASSETS_DIR='$(ASSETS)' hack/assets.sh helm
+	@ASSETS_DIR='$(ASSETS)' hack/assets.sh skew helm
 	$(TEST_ENV) go test $(TEST_FLAGS) -p 4 -timeout 20m $$(go list $(PACKAGES) | grep -v /test/envtest)
 	go test -C hack/image -vet=off ./...
 
@@ -133,7 +133,11 @@ bench: build assets ## Measure speed, requests and memory against direct writes.
 bench-tunnel: assets ## Compare the tunnel with a direct connection, and weigh an idle agent.
 	KUBEBUILDER_ASSETS='$(ASSETS)' go test ./test/bench/tunnel -run '^$$' -bench Tunnel -benchtime 20x
 
-include hack/release.mk hack/deploy.mk hack/docs.mk hack/conformance.mk
+.PHONY: bench-route
+bench-route: assets ## Measure what the way to a target adds to a call of a webhook.
+	KUBEBUILDER_ASSETS='$(ASSETS)' go test ./test/bench/route -run '^$$' -bench Route -benchtime 300x
+
+include hack/release.mk hack/deploy.mk hack/docs.mk hack/conformance.mk hack/operators.mk
 
 bin/tools/%: hack/tools/%/go.mod
 	go build -C hack/tools/$* -o '$(CURDIR)/$@' tool

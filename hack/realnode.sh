@@ -104,7 +104,8 @@ make_images() {
   make_image "$root" localhost/busybox:second '"Entrypoint": ["ash"]' "$RIG/images/second.tar"
 }
 
-# make_pki NAME IP: a CA, a serving and an admin certificate, NAME.kubeconfig.
+# make_pki NAME IP: a CA, a serving and an admin certificate, NAME.kubeconfig, and a second
+# CA for the certificate with which the API server calls aggregated APIs.
 make_pki() (
   mkdir -p "$RIG/pki/$1" && cd "$RIG/pki/$1"
   cert() {
@@ -115,6 +116,8 @@ make_pki() (
   cert ca "/CN=$1-ca"
   cert server "/CN=$1" "${leaf[@]}" -addext "subjectAltName=IP:$2,IP:127.0.0.1,IP:$API_SVC_IP"
   cert admin /O=system:masters/CN=admin "${leaf[@]}"
+  cert front-proxy-ca "/CN=$1-front-proxy-ca"
+  cert front-proxy /CN=front-proxy -CA front-proxy-ca.crt -CAkey front-proxy-ca.key -addext basicConstraints=CA:FALSE
   openssl ecparam -name prime256v1 -genkey -noout -out sa.key
   cat >"$RIG/$1.kubeconfig" <<E
 apiVersion: v1
@@ -268,7 +271,7 @@ make_network() {
 # spawn NETNS LOGNAME CMD...
 spawn() { nsenter --net="/run/netns/$1" "${@:3}" >"$RIG/log/$2.log" 2>&1 & }
 
-# start_api NAME IP: etcd and kube-apiserver in the network namespace NAME.
+# start_api NAME IP [FLAG...]: etcd and kube-apiserver in the network namespace NAME.
 start_api() {
   local pki=$RIG/pki/$1
   spawn "$1" "$1-etcd" etcd --data-dir "/run/etcd-$1" --logger zap \
@@ -281,7 +284,11 @@ start_api() {
     --service-account-issuer "https://$2:6443" \
     --service-account-key-file "$pki/sa.key" --service-account-signing-key-file "$pki/sa.key" \
     --kubelet-client-certificate "$pki/admin.crt" --kubelet-client-key "$pki/admin.key" \
-    --kubelet-preferred-address-types InternalIP
+    --kubelet-preferred-address-types InternalIP \
+    --proxy-client-cert-file "$pki/front-proxy.crt" --proxy-client-key-file "$pki/front-proxy.key" \
+    --requestheader-client-ca-file "$pki/front-proxy-ca.crt" --requestheader-allowed-names front-proxy \
+    --requestheader-username-headers X-Remote-User --requestheader-group-headers X-Remote-Group \
+    --requestheader-extra-headers-prefix X-Remote-Extra- "${@:3}"
 }
 
 # start_controllers NAME starts all of a cluster's controllers and its scheduler, once its API server is ready.
@@ -300,7 +307,8 @@ init() {
   confine
   make_network
   start_api node $NODE_IP
-  start_api hub $HUB_IP
+  # This cluster has no kube-proxy, so its API server must call a Service's endpoints itself.
+  start_api hub $HUB_IP --enable-aggregator-routing
   spawn node containerd containerd --config "$RIG/containerd.toml"
   await 60 containerd ctr -a "$CRI" version
   for tar in "$RIG"/images/*.tar; do load "$tar"; done

@@ -42,8 +42,8 @@ start_control_plane_hub() {
   await_hub control-plane "The hub is ready"
 }
 
-# start_cluster_hub HOLDFAST makes a hub of the rig's second cluster, whose kubeconfig is $RIG/hub.kubeconfig.
-# The operator has only its generated RBAC, and the defaults of its kubelet endpoint.
+# start_cluster_hub HOLDFAST [FLAG...] makes a hub of the rig's second cluster, whose kubeconfig is $RIG/hub.kubeconfig.
+# The operator has only its generated RBAC and, unless a flag says otherwise, the defaults of its kubelet endpoint.
 start_cluster_hub() {
   local admin=("$rig" run kubectl --kubeconfig "$RIG/hub.kubeconfig") token
   "${admin[@]}" apply --server-side -k config/crd >/dev/null
@@ -52,6 +52,6 @@ start_cluster_hub() {
   token=$("${admin[@]}" -n holdfast-system create token holdfast-operator --duration 24h)
   sed "s|^users: .*|users: [{name: admin, user: {token: $token}}]|" "$RIG/hub.kubeconfig" >"$RIG/operator.kubeconfig"
   "$rig" beside cluster "$1" operator --kubeconfig "$RIG/operator.kubeconfig" --hub-kind cluster \
-    --hub-url "https://$hub_address:6443" --agent-url "https://$hub_address:8443"
+    --hub-url "https://$hub_address:6443" --agent-url "https://$hub_address:8443" "${@:2}"
   await_hub cluster "The operator is ready"
 }
