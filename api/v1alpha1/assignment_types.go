@@ -6,7 +6,7 @@ import (
 )
 
 // WithdrawalReason is why a namespace leaves a target.
-// +kubebuilder:validation:Enum=Unplaced;TargetDeselected;Surplus;Drained;TargetDeleted;Expired
+// +kubebuilder:validation:Enum=Unplaced;TargetDeselected;Surplus;Drained;TargetDeleted;Expired;Failback
 type WithdrawalReason string
 
 // The withdrawal reasons.
@@ -23,6 +23,8 @@ const (
 	WithdrawalTargetDeleted WithdrawalReason = "TargetDeleted"
 	// WithdrawalExpired means that the target's grace period has run out.
 	WithdrawalExpired WithdrawalReason = "Expired"
+	// WithdrawalFailback means that a better target has been Ready for its Placement's failbackAfter.
+	WithdrawalFailback WithdrawalReason = "Failback"
 )
 
 // MovePhase is how far a namespace has gone over to its new target.
@@ -142,8 +144,8 @@ type AssignmentSpec struct {
 	// +optional
 	Placements []string `json:"placements,omitempty"`
 
-	// Primary marks the one Assignment of the namespace whose target gives the
-	// originals their status, and runs new Jobs.
+	// Primary marks the one Assignment of the namespace whose target runs new
+	// Jobs, and gives the originals what their status does not take from all targets.
 	// +optional
 	Primary bool `json:"primary,omitempty"`
 
@@ -157,6 +159,10 @@ type AssignmentSpec struct {
 	// +kubebuilder:validation:MaxItems=1000
 	// +optional
 	StartAt []Scale `json:"startAt,omitempty"`
+
+	// Division is set if the replicas of the namespace's Deployments are divided among its targets.
+	// +optional
+	Division *Division `json:"division,omitempty"`
 
 	// Frozen is true while the authors of its Placements may not bind the target. No copy is made or changed; deletions still follow.
 	// +optional
@@ -205,7 +211,7 @@ type Failure struct {
 	// Name is the name of the original.
 	Name string `json:"name"`
 
-	// Reason names the cause for programs, if it is one that has a name: ForeignName, Dependency or Fight.
+	// Reason names the cause for programs, if it is one that has a name: ForeignName, Dependency, Fight or Override.
 	// +optional
 	Reason FailureReason `json:"reason,omitempty"`
 
@@ -224,6 +230,8 @@ const (
 	FailureDependency FailureReason = "Dependency"
 	// FailureFight means that something on the target keeps changing what Holdfast puts back.
 	FailureFight FailureReason = "Fight"
+	// FailureOverride means that a rule of an Override cannot be applied to it.
+	FailureOverride FailureReason = "Override"
 )
 
 // FailureReasonAnnotation gives the FailureReason, if there is one, on an original's SyncFailed event.
@@ -294,6 +302,12 @@ type AssignmentStatus struct {
 	// +kubebuilder:validation:MaxItems=10
 	// +optional
 	Warnings []Warning `json:"warnings,omitempty"`
+
+	// Copies says, while the namespace has several targets or is divided, how each object that has a status stands here.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=2000
+	// +optional
+	Copies []CopyReport `json:"copies,omitempty"`
 
 	// Backends lists, if the target is trusted with the namespace, the Services in it that the hub calls.
 	// +listType=atomic

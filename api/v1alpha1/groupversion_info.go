@@ -32,6 +32,7 @@ func addKnownTypes(scheme *runtime.Scheme) error {
 		&APIExport{}, &APIExportList{},
 		&APIResourceSchema{}, &APIResourceSchemaList{},
 		&Placement{}, &PlacementList{},
+		&Override{}, &OverrideList{},
 		&Assignment{}, &AssignmentList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

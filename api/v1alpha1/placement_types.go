@@ -24,6 +24,8 @@ const (
 
 // Scheduling is how many targets a Placement wants.
 // +kubebuilder:validation:XValidation:rule="self.type == 'Count' || !has(self.count)",message="count is not allowed with type All"
+// +kubebuilder:validation:XValidation:rule="self.type == 'Count' || !(has(self.spreadBy) || has(self.prefer) || has(self.failbackAfter))",message="spreadBy, prefer and failbackAfter choose among targets, and type All takes every one"
+// +kubebuilder:validation:XValidation:rule="!has(self.failbackAfter) || has(self.prefer) || has(self.spreadBy)",message="failbackAfter needs prefer or spreadBy, which say what a better target is"
 type Scheduling struct {
 	// Type is Count, for a number of targets, or All, for every eligible one.
 	// +kubebuilder:default=Count
@@ -35,6 +37,23 @@ type Scheduling struct {
 	// +kubebuilder:validation:Maximum=1000
 	// +optional
 	Count *int32 `json:"count,omitempty"`
+
+	// SpreadBy is the key of a SyncTarget label. The chosen targets have as many of its values as can be.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=317
+	// +optional
+	SpreadBy string `json:"spreadBy,omitempty"`
+
+	// Prefer selects SyncTargets by label, the best first. It counts after spreadBy.
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Prefer []metav1.LabelSelector `json:"prefer,omitempty"`
+
+	// FailbackAfter moves the placement to a target that is better by spreadBy or prefer, once that has been Ready this long. Absent means never.
+	// +optional
+	FailbackAfter *metav1.Duration `json:"failbackAfter,omitempty"`
 }
 
 // PlacementSpec selects namespaces, and the targets that they may go to.
@@ -65,6 +84,10 @@ type PlacementSpec struct {
 	// +kubebuilder:default={}
 	// +optional
 	Scheduling Scheduling `json:"scheduling,omitzero"`
+
+	// Divide shares Deployments' replicas out among the targets. Absent means that every target runs them all.
+	// +optional
+	Divide *Divide `json:"divide,omitempty"`
 
 	// StatefulPolicy says whether the placement may start afresh on another
 	// target while it holds state. No data moves.

@@ -52,7 +52,7 @@ const (
 type Warning struct {
 	ObjectName `json:",inline"`
 
-	// Reason names the cause for programs: FieldNotSent, MissingClass, NamespaceSelector, RenamedNamespace, AwaitsRollout or NodeAgent.
+	// Reason names the cause for programs: FieldNotSent, MissingClass, NamespaceSelector, RenamedNamespace, AwaitsRollout, NodeAgent or NoShare.
 	Reason WarningReason `json:"reason"`
 
 	// Message says what differs, and what to do.
@@ -79,4 +79,6 @@ const (
 	WarningAwaitsRollout WarningReason = "AwaitsRollout"
 	// WarningNodeAgent means that a DaemonSet's pods look for their node on the hub, which does not have it.
 	WarningNodeAgent WarningReason = "NodeAgent"
+	// WarningNoShare means that a divided number is too small for each target to get one.
+	WarningNoShare WarningReason = "NoShare"
 )

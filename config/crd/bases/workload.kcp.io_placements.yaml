@@ -87,6 +87,124 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: atomic
+              divide:
+                description: Divide shares Deployments' replicas out among the targets.
+                  Absent means that every target runs them all.
+                properties:
+                  selector:
+                    description: Selector selects Deployments by label. Absent means
+                      all.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  weights:
+                    description: Weights gives each target the weight of the first
+                      entry that selects it, and otherwise 1.
+                    items:
+                      description: TargetWeight is the weight of some targets.
+                      properties:
+                        selector:
+                          description: Selector selects SyncTargets by label.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        weight:
+                          description: Weight is their part, against the other targets'
+                            weights. With 0 they get no replica.
+                          format: int32
+                          maximum: 1000000
+                          minimum: 0
+                          type: integer
+                      required:
+                      - selector
+                      - weight
+                      type: object
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               locationSelectors:
                 description: |-
                   LocationSelectors select SyncTargets by label; one match is enough. Absent
@@ -206,6 +324,73 @@ spec:
                     maximum: 1000
                     minimum: 1
                     type: integer
+                  failbackAfter:
+                    description: FailbackAfter moves the placement to a target that
+                      is better by spreadBy or prefer, once that has been Ready this
+                      long. Absent means never.
+                    type: string
+                  prefer:
+                    description: Prefer selects SyncTargets by label, the best first.
+                      It counts after spreadBy.
+                    items:
+                      description: |-
+                        A label selector is a label query over a set of resources. The result of matchLabels and
+                        matchExpressions are ANDed. An empty label selector matches all objects. A null
+                        label selector matches no objects.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    maxItems: 32
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  spreadBy:
+                    description: SpreadBy is the key of a SyncTarget label. The chosen
+                      targets have as many of its values as can be.
+                    maxLength: 317
+                    minLength: 1
+                    type: string
                   type:
                     default: Count
                     description: Type is Count, for a number of targets, or All, for
@@ -218,6 +403,13 @@ spec:
                 x-kubernetes-validations:
                 - message: count is not allowed with type All
                   rule: self.type == 'Count' || !has(self.count)
+                - message: spreadBy, prefer and failbackAfter choose among targets,
+                    and type All takes every one
+                  rule: self.type == 'Count' || !(has(self.spreadBy) || has(self.prefer)
+                    || has(self.failbackAfter))
+                - message: failbackAfter needs prefer or spreadBy, which say what
+                    a better target is
+                  rule: '!has(self.failbackAfter) || has(self.prefer) || has(self.spreadBy)'
               statefulPolicy:
                 default: Stay
                 description: |-

@@ -69,7 +69,9 @@ func (f *placementFlags) parse(flags *pflag.FlagSet, path string) (request place
 func (r placementRequest) applyTo(spec *v1alpha1.PlacementSpec) {
 	spec.LocationWorkspace = r.spec.LocationWorkspace
 	spec.NamespaceSelector = cmp.Or(r.spec.NamespaceSelector, spec.NamespaceSelector)
-	spec.Scheduling = cmp.Or(r.spec.Scheduling, spec.Scheduling)
+	if asked := r.spec.Scheduling; asked.Type != "" || asked.Count != nil {
+		spec.Scheduling.Type, spec.Scheduling.Count = asked.Type, asked.Count
+	}
 	if r.spec.LocationSelectors != nil {
 		spec.LocationSelectors = r.spec.LocationSelectors
 	}

@@ -76,6 +76,89 @@ spec:
           spec:
             description: Spec is what is wanted.
             properties:
+              division:
+                description: Division is set if the replicas of the namespace's Deployments
+                  are divided among its targets.
+                properties:
+                  members:
+                    description: Members lists, in order, the targets that have a
+                      share. One that is leaving or has expired is not among them.
+                    items:
+                      description: Member is a target that has a share.
+                      properties:
+                        name:
+                          description: Name is the name of the SyncTarget.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        weight:
+                          description: Weight is its part, against the other members'
+                            weights.
+                          format: int32
+                          type: integer
+                        workspace:
+                          description: Workspace is the path of the workspace that
+                            holds the SyncTarget.
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      - weight
+                      - workspace
+                      type: object
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  selector:
+                    description: Selector is the Placement's.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                required:
+                - members
+                type: object
               frozen:
                 description: Frozen is true while the authors of its Placements may
                   not bind the target. No copy is made or changed; deletions still
@@ -104,8 +187,8 @@ spec:
                 x-kubernetes-list-type: set
               primary:
                 description: |-
-                  Primary marks the one Assignment of the namespace whose target gives the
-                  originals their status, and runs new Jobs.
+                  Primary marks the one Assignment of the namespace whose target runs new
+                  Jobs, and gives the originals what their status does not take from all targets.
                 type: boolean
               standby:
                 description: |-
@@ -267,6 +350,7 @@ spec:
                     - Drained
                     - TargetDeleted
                     - Expired
+                    - Failback
                     type: string
                   replaced:
                     description: Replaced is true if the namespace must serve elsewhere
@@ -404,6 +488,113 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              copies:
+                description: Copies says, while the namespace has several targets
+                  or is divided, how each object that has a status stands here.
+                items:
+                  description: CopyReport is how one object stands on one of its namespace's
+                    several targets.
+                  properties:
+                    addresses:
+                      description: Addresses lists the IP addresses and host names
+                        of a Service's or an Ingress's load balancer.
+                      items:
+                        type: string
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    available:
+                      description: Available is how many have been ready for long
+                        enough.
+                      format: int32
+                      type: integer
+                    division:
+                      description: Division identifies the spec.division from which
+                        a Deployment has its share.
+                      type: string
+                    group:
+                      default: ""
+                      description: Group is the API group, empty for the core group.
+                      maxLength: 253
+                      type: string
+                    grown:
+                      description: Grown is true once it has as many available pods
+                        as that share.
+                      type: boolean
+                    holds:
+                      description: Holds lists which of the conditions Available and
+                        Ready are true.
+                      items:
+                        type: string
+                      maxItems: 2
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    message:
+                      description: Message says why it is Stalled or Refused.
+                      type: string
+                    name:
+                      description: Name is the name of the original.
+                      maxLength: 253
+                      type: string
+                    nodePorts:
+                      description: NodePorts lists those of a Service.
+                      items:
+                        format: int32
+                        type: integer
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    observed:
+                      description: Observed is the original's generation, once the
+                        target has that version and its controller has seen it.
+                      format: int64
+                      type: integer
+                    original:
+                      description: Original is the UID of the object on the hub.
+                      type: string
+                    ready:
+                      description: Ready is how many are ready.
+                      format: int32
+                      type: integer
+                    replicas:
+                      description: Replicas is how many it has, of any version.
+                      format: int32
+                      type: integer
+                    resource:
+                      description: Resource is the lower-case plural, such as "deployments".
+                      maxLength: 63
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    revision:
+                      description: Revision is the target's own number or name for
+                        a workload's latest version.
+                      type: string
+                    state:
+                      description: State sums the copy up.
+                      enum:
+                      - Current
+                      - InProgress
+                      - Stalled
+                      - Refused
+                      - Omitted
+                      type: string
+                    updated:
+                      description: Updated is how many are of the latest version.
+                      format: int32
+                      type: integer
+                    wanted:
+                      description: Wanted is how many it should have.
+                      format: int32
+                      type: integer
+                  required:
+                  - name
+                  - original
+                  - resource
+                  - state
+                  type: object
+                maxItems: 2000
+                type: array
+                x-kubernetes-list-type: atomic
               failed:
                 description: Failed is the number of objects that could not be synced.
                 format: int32
@@ -426,7 +617,7 @@ spec:
                       type: string
                     reason:
                       description: 'Reason names the cause for programs, if it is
-                        one that has a name: ForeignName, Dependency or Fight.'
+                        one that has a name: ForeignName, Dependency, Fight or Override.'
                       type: string
                     resource:
                       description: Resource is the lower-case plural, such as "deployments".
@@ -641,8 +832,8 @@ spec:
                       type: string
                     reason:
                       description: 'Reason names the cause for programs: FieldNotSent,
-                        MissingClass, NamespaceSelector, RenamedNamespace, AwaitsRollout
-                        or NodeAgent.'
+                        MissingClass, NamespaceSelector, RenamedNamespace, AwaitsRollout,
+                        NodeAgent or NoShare.'
                       type: string
                     resource:
                       description: Resource is the lower-case plural, such as "deployments".
