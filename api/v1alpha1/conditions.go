@@ -81,6 +81,7 @@ const (
 	ReasonBindRevoked       = "BindRevoked"
 	ReasonMoving            = "Moving"
 	ReasonTargetNotReady    = "TargetNotReady"
+	ReasonTooManyTargets    = "TooManyTargets"
 )
 
 // ReasonOutcomeUnknown fails a Job or a Pod whose copy may have run and is missing.

@@ -96,7 +96,8 @@ var servingChanged = predicate.Funcs{
 	CreateFunc: func(event.CreateEvent) bool { return false },
 	DeleteFunc: func(event.DeleteEvent) bool { return false },
 	UpdateFunc: func(e event.UpdateEvent) bool {
-		return !equality.Semantic.DeepEqual(e.ObjectOld.(*v1alpha1.Assignment).Status.Serving, e.ObjectNew.(*v1alpha1.Assignment).Status.Serving)
+		before, after := e.ObjectOld.(*v1alpha1.Assignment).Status, e.ObjectNew.(*v1alpha1.Assignment).Status
+		return !equality.Semantic.DeepEqual(before.Serving, after.Serving) || !equality.Semantic.DeepEqual(before.Copies, after.Copies)
 	},
 }
 

@@ -64,13 +64,13 @@ func (p *planner) depart(departures []*departure) {
 }
 
 // gateServing is the serving gate. It says what is awaited, or returns "" if the gate is open.
-// One destination must serve. So must each that a placement has chosen to make up its count.
+// One destination must serve. So must each that a placement has chosen to make up its count, and all must have their share of what is divided.
 func (p *planner) gateServing(d *departure) string {
 	if len(d.move.destinations) == 0 {
 		return AwaitedTarget
 	}
 	t := p.targets[d.assignment.Spec.TargetRef]
-	from := serving.Old{Serving: d.assignment.Status.Serving, Resources: p.inUse(t, d.move.name)}
+	from := serving.Old{Target: t.ref, Serving: d.assignment.Status.Serving, ReadyPods: serving.ReadyPods(d.assignment), Resources: p.inUse(t, d.move.name)}
 	if record := heartbeat.Recorded(t.SyncTarget); record.Silent() {
 		from.LostAt = record.LostAt
 	}
@@ -79,13 +79,28 @@ func (p *planner) gateServing(d *departure) string {
 	}
 	var awaited []string
 	for _, to := range d.move.destinations {
-		lacks := serving.Awaited(from, serving.Side{Assignment: to, Target: p.targets[to.Spec.TargetRef].SyncTarget})
+		lacks := serving.Awaited(from, p.side(to))
 		if lacks != "" && to.Spec.Standby && !d.assignment.Spec.Standby && slices.ContainsFunc(p.placementsOf(to), counted) {
 			return lacks
 		}
 		awaited = append(awaited, lacks)
 	}
-	return slices.Min(awaited)
+	return cmp.Or(slices.Min(awaited), p.shares(d.move).Awaited(from))
+}
+
+func (p *planner) side(a *v1alpha1.Assignment) serving.Side {
+	return serving.Side{Assignment: a, Target: p.targets[a.Spec.TargetRef].SyncTarget}
+}
+
+func (p *planner) shares(m *move) *serving.Shares {
+	if m.shares == nil {
+		sides := make([]serving.Side, len(m.destinations))
+		for i, a := range m.destinations {
+			sides[i] = p.side(a)
+		}
+		m.shares = new(serving.SharesOf(sides))
+	}
+	return m.shares
 }
 
 // movesWithIt ends what a withdrawal awaits if that is only another namespace.
@@ -120,9 +135,7 @@ func (p *planner) handOver(d *departure) {
 		return p.targets[a.Spec.TargetRef].healthy() && (a.Spec.Primary || !a.Spec.Standby)
 	})
 	due := d.awaited == "" || (p.targets[d.assignment.Spec.TargetRef].heartbeat == v1alpha1.HeartbeatExpired &&
-		slices.ContainsFunc(d.move.destinations, func(a *v1alpha1.Assignment) bool {
-			return serving.Side{Assignment: a, Target: p.targets[a.Spec.TargetRef].SyncTarget}.Started()
-		}))
+		slices.ContainsFunc(d.move.destinations, func(a *v1alpha1.Assignment) bool { return p.side(a).Started() }))
 	switch {
 	case stored.Move() == v1alpha1.MoveEvicting, stored.Move() != "" && (takenOver || due):
 		w.Move, w.MissingPods = stored.Move(), stored.Spec.Withdrawal.MissingPods

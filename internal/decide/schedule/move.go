@@ -11,6 +11,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/serving"
 )
 
 // move compares where one hub namespace runs with where all Placements now want it. A drain, a failover, and
@@ -27,6 +28,8 @@ type move struct {
 	// destinations are those of both that are wanted, and departures those of own that are not.
 	destinations []*v1alpha1.Assignment
 	departures   []*departure
+	// shares is how far the destinations have grown. It is worked out for the first departure that asks.
+	shares *serving.Shares
 }
 
 // moves turns the placements' wishes into Assignments.
@@ -50,6 +53,7 @@ func (p *planner) moves(requests []*request) {
 	for _, name := range slices.Sorted(maps.Keys(slots)) {
 		slices.SortFunc(slots[name], slot.compare)
 		m := p.newMove(name, slots[name], requests)
+		p.divide(m, requests)
 		moves, departures = append(moves, m), append(departures, m.departures...)
 	}
 	p.depart(departures)
@@ -116,11 +120,20 @@ func (p *planner) addForeign(m *move, slots []slot) {
 
 // isCurrent reports whether an Assignment is of the workspace that its namespace is in now.
 func (p *planner) isCurrent(namespace *corev1.Namespace, a *v1alpha1.Assignment) bool {
+	return p.isCurrentHome(namespace, a.Namespace)
+}
+
+func (p *planner) isCurrentHome(namespace *corev1.Namespace, home string) bool {
 	if namespace == nil {
 		return false
 	}
 	w := p.Tree.Of(namespace)
-	return w != nil && w.Spec.Namespace == a.Namespace
+	return w != nil && w.Spec.Namespace == home
+}
+
+// undecided reports whether one of an Assignment's placements cannot be resolved.
+func (p *planner) undecided(a *v1alpha1.Assignment) bool {
+	return slices.ContainsFunc(p.wishes[slotOf(a)], func(w wish) bool { return w.of.failed != nil })
 }
 
 // stay plans an Assignment that some placement wants.

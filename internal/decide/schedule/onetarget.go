@@ -67,6 +67,8 @@ func (r *request) askedForMore() *problem {
 	case !r.single:
 	case s.Type == v1alpha1.SchedulingAll || *cmp.Or(s.Count, new(int32)) > 1:
 		return &problem{v1alpha1.ReasonOneTargetOnly, rule + ", and the placement has that one. Set spec.scheduling to a count of 1."}
+	case r.Spec.Divide != nil:
+		return &problem{v1alpha1.ReasonOneTargetOnly, rule + ", which runs all its replicas. Remove spec.divide."}
 	case len(r.yielded) > 0:
 		return &problem{v1alpha1.ReasonOneTargetOnly,
 			fmt.Sprintf("%s, and these already have a Placement: %s. Narrow spec.namespaceSelector.", rule, wording.FirstFew(r.yielded))}

@@ -19,6 +19,8 @@ type request struct {
 	// located holds every target of the location workspace.
 	located []*target
 	needs   []v1alpha1.GroupResource
+	// weighted holds the selectors of spec.divide.weights.
+	weighted []labels.Selector
 	// single is true if the hub gives a namespace one target. yielded then lists, for a message, the selected namespaces that another Placement has.
 	single  bool
 	yielded []string
@@ -30,6 +32,8 @@ type request struct {
 	stranded []string
 	// refused is set if the state gate has kept one of its namespaces from a chosen target.
 	refused *problem
+	// crowded is set if it is to divide a namespace among too many targets.
+	crowded *problem
 }
 
 // problem is why a Placement is not Ready.
@@ -74,7 +78,7 @@ func (r *request) count() int {
 
 func (p *planner) resolve(placement *v1alpha1.Placement) *request {
 	r := &request{Placement: placement, selected: map[v1alpha1.TargetReference]bool{}}
-	for _, step := range []func(*request) *problem{p.checkRight, p.selectNamespaces, p.limitToOneTarget, p.selectTargets, p.resolveExports} {
+	for _, step := range []func(*request) *problem{p.checkRight, p.selectNamespaces, p.limitToOneTarget, p.selectTargets, p.resolveExports, p.resolveWeights} {
 		if r.failed = step(r); r.failed != nil {
 			break
 		}
@@ -119,19 +123,16 @@ func (p *planner) selectTargets(r *request) *problem {
 		return &problem{v1alpha1.ReasonWorkspaceNotFound,
 			fmt.Sprintf("Workspace %s does not exist. Create it, or change spec.locationWorkspace.", r.Spec.LocationWorkspace)}
 	}
-	selectors := make([]labels.Selector, len(r.Spec.LocationSelectors))
-	for i := range selectors {
-		var err error
-		if selectors[i], err = metav1.LabelSelectorAsSelector(&r.Spec.LocationSelectors[i]); err != nil {
-			return &problem{v1alpha1.ReasonInvalidSelector, fmt.Sprintf("Correct spec.locationSelectors[%d]: %v.", i, err)}
-		}
+	selectors, failed := parseSelectors("spec.locationSelectors[%d]", r.Spec.LocationSelectors)
+	if failed != nil {
+		return failed
 	}
 	for ref, t := range p.targets {
 		if ref.Workspace != location.Spec.Path {
 			continue
 		}
 		r.located = append(r.located, t)
-		if len(selectors) == 0 || slices.ContainsFunc(selectors, func(s labels.Selector) bool { return s.Matches(labels.Set(t.Labels)) }) {
+		if len(selectors) == 0 || firstMatch(selectors, t) >= 0 {
 			r.selected[ref] = true
 		}
 	}

@@ -17,9 +17,8 @@ func (p *planner) endStandby(m *move) {
 		}
 	}
 	for _, a := range m.own {
-		undecided := slices.ContainsFunc(p.wishes[slotOf(a)], func(w wish) bool { return w.of.failed != nil })
 		switch {
-		case a.Ending() || a.Spec.Withdrawal != nil || undecided:
+		case a.Ending() || a.Spec.Withdrawal != nil || p.undecided(a):
 		case len(old) == 0 && len(p.wishes[slotOf(a)]) > 0:
 			a.Spec.Standby, a.Spec.StartAt = false, nil
 		case p.existing[slotOf(a)] == nil && a.Spec.Standby:

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,6 +27,23 @@ func namespaceSelector(placement *v1alpha1.Placement) (labels.Selector, error) {
 		return labels.Everything(), nil
 	}
 	return metav1.LabelSelectorAsSelector(placement.Spec.NamespaceSelector)
+}
+
+// parseSelectors reads a list of selectors. path is that of the field, with %d for the index.
+func parseSelectors(path string, written []metav1.LabelSelector) ([]labels.Selector, *problem) {
+	selectors := make([]labels.Selector, len(written))
+	for i := range selectors {
+		var err error
+		if selectors[i], err = metav1.LabelSelectorAsSelector(&written[i]); err != nil {
+			return nil, &problem{v1alpha1.ReasonInvalidSelector, fmt.Sprintf("Correct %s: %v.", fmt.Sprintf(path, i), err)}
+		}
+	}
+	return selectors, nil
+}
+
+// firstMatch returns the index of the first selector that selects a target, or -1.
+func firstMatch(selectors []labels.Selector, t *target) int {
+	return slices.IndexFunc(selectors, func(s labels.Selector) bool { return s.Matches(labels.Set(t.Labels)) })
 }
 
 // selecting returns the Placements, of any workspace, that select a namespace.

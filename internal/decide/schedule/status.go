@@ -51,7 +51,7 @@ func (p *planner) diagnose(r *request) *problem {
 		return &problem{v1alpha1.ReasonNothingSelected, fmt.Sprintf(
 			"spec.namespaceSelector was set to one that selected no namespace, so nothing is withdrawn, and nothing moves or fails over. Correct it, or delete the Placement to stop %s.", wording.FirstFew(slices.Compact(r.stranded)))}
 	}
-	if stuck := cmp.Or(p.stuck(r), r.refused); stuck != nil {
+	if stuck := cmp.Or(p.stuck(r), r.refused, r.crowded); stuck != nil {
 		return stuck
 	}
 	ch := r.choice

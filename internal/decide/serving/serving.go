@@ -24,8 +24,11 @@ func (s Side) Answers() bool {
 
 // Old is what is known of the side that a namespace leaves. What is not known of it is taken to serve.
 type Old struct {
+	Target v1alpha1.TargetReference
 	// Serving is its last report, or nil.
 	Serving *v1alpha1.Serving
+	// ReadyPods counts those of each Deployment for which that is known.
+	ReadyPods map[v1alpha1.ObjectName]int32
 	// LostAt is when its target was lost, or zero.
 	LostAt time.Time
 	// Resources are those of which it has objects.
@@ -47,7 +50,8 @@ func Awaited(from Old, to Side) string {
 	if status.Serving != nil {
 		var lacking []v1alpha1.ObjectName
 		for _, short := range status.Serving.Shortfalls {
-			if from.servesMore(short) {
+			// With a share of zero, the old side has no shortfall although nothing serves there.
+			if from.servesMore(short) && (to.Assignment.Spec.Division == nil || !from.idle(short.ObjectName)) {
 				lacking = append(lacking, short.ObjectName)
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
@@ -49,9 +50,13 @@ func (e Exits) Check(ctx context.Context, withdrawn *v1alpha1.Assignment, target
 	if exit.Committed.LeaveRunning {
 		return exit, nil
 	}
-	if exit.Replacement, err = e.replacement(ctx, assignments, serving.Old{Serving: here, Resources: e.resourcesIn(targetNamespace)}); err != nil {
+	others, err := e.others(ctx, assignments)
+	if err != nil {
 		return nil, err
 	}
+	exit.Replacement = replacement(others, serving.Old{
+		Target: withdrawn.Spec.TargetRef, Serving: here, ReadyPods: e.readyPods(targetNamespace), Resources: e.resourcesIn(targetNamespace),
+	})
 	if exit.Committed.Replaced && (exit.Replacement == retention.ReplacementPending || (exit.Replacement == retention.ReplacementAvailable && len(here.Running) > 0)) {
 		return nil, cmp.Or(e.suspendCronJobs(ctx, targetNamespace), ErrReplacementPending)
 	}
@@ -94,13 +99,26 @@ func (e Exits) resourcesIn(targetNamespace string) []v1alpha1.GroupResource {
 	return resources
 }
 
-// replacement reports whether the namespace serves, or could serve, on another target that takes what it needs.
-func (e Exits) replacement(ctx context.Context, assignments []v1alpha1.Assignment, here serving.Old) (retention.Replacement, error) {
+// readyPods counts those of each Deployment here. The Assignment's own report may be from before the target was lost.
+func (e Exits) readyPods(targetNamespace string) map[v1alpha1.ObjectName]int32 {
+	copies := e.Inventory.Of(translate.Deployments)
+	if copies == nil {
+		return nil
+	}
+	ready := map[v1alpha1.ObjectName]int32{}
+	for _, o := range copies.List(targetNamespace) {
+		ready[v1alpha1.ObjectName{GroupResource: copies.Resource, Name: o.GetName()}] = int32(nested.At[int64](o.Object, "status", "readyReplicas"))
+	}
+	return ready
+}
+
+// others returns the namespace's sides that are not ending, with their SyncTargets read live.
+func (e Exits) others(ctx context.Context, assignments []v1alpha1.Assignment) ([]serving.Side, error) {
 	tree, err := e.Hub.Workspaces.Tree(ctx, e.Hub.Cache)
 	if err != nil {
-		return retention.ReplacementNone, err
+		return nil, err
 	}
-	state := retention.ReplacementNone
+	var sides []serving.Side
 	for i := range assignments {
 		other := &assignments[i]
 		w := tree.ByPath(other.Spec.TargetRef.Workspace)
@@ -110,15 +128,30 @@ func (e Exits) replacement(ctx context.Context, assignments []v1alpha1.Assignmen
 		var candidate v1alpha1.SyncTarget
 		err := e.Hub.Live.Get(ctx, client.ObjectKey{Namespace: w.Spec.Namespace, Name: other.Spec.TargetRef.Name}, &candidate)
 		if client.IgnoreNotFound(err) != nil {
-			return retention.ReplacementNone, fmt.Errorf("reading SyncTarget %s: %w", other.Spec.TargetRef, err)
+			return nil, fmt.Errorf("reading SyncTarget %s: %w", other.Spec.TargetRef, err)
 		}
-		if candidate.HeartbeatState() != v1alpha1.HeartbeatHealthy || !candidate.Accepts(here.Resources...) {
+		sides = append(sides, serving.Side{Assignment: other, Target: &candidate})
+	}
+	return sides, nil
+}
+
+// replacement reports whether the namespace serves, or could serve, on another target that takes what it needs.
+func replacement(others []serving.Side, here serving.Old) retention.Replacement {
+	// A side that gives its share up replaces nothing, and need not grow.
+	others = slices.DeleteFunc(others, func(s serving.Side) bool {
+		spec := s.Assignment.Spec
+		return spec.Division != nil && spec.Withdrawal != nil && spec.Withdrawal.Replaced
+	})
+	grown := serving.SharesOf(others).Awaited(here) == ""
+	state := retention.ReplacementNone
+	for _, other := range others {
+		if !other.Answers() || !other.Target.Accepts(here.Resources...) {
 			continue
 		}
-		if serving.Awaited(here, serving.Side{Assignment: other, Target: &candidate}) == "" {
-			return retention.ReplacementAvailable, nil
+		if grown && serving.Awaited(here, other) == "" {
+			return retention.ReplacementAvailable
 		}
 		state = retention.ReplacementPending
 	}
-	return state, nil
+	return state
 }
