@@ -82,9 +82,10 @@ linters:
           - '**/internal/cli/diagnosis/**'
           - '**/internal/cli/overview/**'
           - '**/internal/cli/resourcename/**'
-          # Apply configurations are plain data.
+          # Apply configurations and the scheme are plain data.
           allow:
           - k8s.io/client-go/applyconfigurations
+          - k8s.io/client-go/kubernetes/scheme
           list-mode: lax
           deny:
           - pkg: k8s.io/client-go
