@@ -31,6 +31,7 @@ var CRDNames = []string{
 	"apiexports." + v1alpha1.GroupName,
 	"apiresourceschemas." + v1alpha1.GroupName,
 	"placements." + v1alpha1.GroupName,
+	"overrides." + v1alpha1.GroupName,
 	"assignments." + v1alpha1.GroupName,
 }
 

@@ -224,6 +224,7 @@ rules:
 - apiGroups:
   - workload.kcp.io
   resources:
+  - overrides
   - placements
   verbs:
   - get
