@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
@@ -63,10 +64,16 @@ func reviewSyncTarget(ctx context.Context, r *review, old, target *v1alpha1.Sync
 }
 
 // reviewExceptions guards trust. A trusted target can get a token that reads every Secret, and its webhooks see every write.
+// Another connection can lead to another cluster, and so gives the trust anew.
 func reviewExceptions(ctx context.Context, r *review, was, spec v1alpha1.SyncTargetSpec) error {
+	reconnected := !equality.Semantic.DeepEqual(was.Connection, spec.Connection)
 	for i, exception := range spec.Exceptions {
 		at := specPath.Child("exceptions").Index(i)
 		switch before := was.ExceptionFor(exception.Namespace); {
+		case exception.Trusted && before.Trusted && reconnected:
+			if allowed, err := r.require(ctx, specPath.Child("connection"), "changing the connection of a trusted target", getSecrets("", "")); !allowed {
+				return err
+			}
 		case exception == before:
 		case r.tree.Reserved(exception.Namespace):
 			r.refuse(field.Invalid(at.Child("namespace"), exception.Namespace, "this namespace can belong to no workspace, so it never runs on a target"))

@@ -96,7 +96,7 @@ const (
 	RouteNotTrusted RouteReason = "NotTrusted"
 	// RouteNoBackend means that no trusted target answers and has a ready pod for it.
 	RouteNoBackend RouteReason = "NoBackend"
-	// RouteNotRoutable means that a cluster hub's own network cannot bring the call to the operator.
+	// RouteNotRoutable means that the hub cannot bring the call to the operator.
 	RouteNotRoutable RouteReason = "NotRoutable"
 )
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -54,29 +55,32 @@ func (r *ExemptionReconciler) Reconcile(ctx context.Context, _ reconcile.Request
 	if err != nil {
 		return requeue.OnError(err)
 	}
+	configurations, onTargets := slices.Concat(r.Catalog.Callers(route.Mutating), r.Catalog.Callers(route.Validating)), map[route.Port]bool{}
+	for _, configuration := range configurations {
+		for _, port := range route.PortsOf(configuration) {
+			if onTargets[port], err = callers.OnTargets(ctx, r.Client, tree, port, r.Catalog.Service(port)); err != nil {
+				return requeue.OnError(err)
+			}
+		}
+	}
+	survey := route.NewSurvey(tree.HubPolicy(), configurations, func(port route.Port) bool { return onTargets[port] })
+
 	var wake time.Time
 	repairs, now := map[types.UID]*drift.Repairs{}, time.Now()
-	for _, kind := range route.WebhookKinds {
-		for _, configuration := range r.Catalog.Callers(kind) {
-			made := cmp.Or(r.repairs[configuration.GetUID()], &drift.Repairs{})
-			repairs[configuration.GetUID()] = made
-			var readErr error
-			patch := r.Operator.ExemptionPatch(configuration, func(port route.Port) bool {
-				onTargets, err := callers.OnTargets(ctx, r.Client, tree, port, r.Catalog.Service(port))
-				readErr = errors.Join(readErr, err)
-				return onTargets
-			})
-			if err = errors.Join(err, readErr); patch == nil || readErr != nil {
-				continue
-			}
-			if wait := made.Wait("the exemption was removed", now, r.DriftRepair); wait > 0 {
-				wake = requeue.Earlier(wake, now.Add(wait))
-				continue
-			}
-			patchErr := callers.Patch(ctx, r.Client, kind, configuration.GetName(), patch)
-			if err = errors.Join(err, patchErr); patchErr == nil {
-				made.Made(now)
-			}
+	for _, configuration := range configurations {
+		made := cmp.Or(r.repairs[configuration.GetUID()], &drift.Repairs{})
+		repairs[configuration.GetUID()] = made
+		patch := r.Operator.ExemptionPatch(configuration, survey)
+		if patch == nil {
+			continue
+		}
+		if wait := made.Wait("the exemption was removed", now, r.DriftRepair); wait > 0 {
+			wake = requeue.Earlier(wake, now.Add(wait))
+			continue
+		}
+		patchErr := callers.Patch(ctx, r.Client, configuration, patch)
+		if err = errors.Join(err, patchErr); patchErr == nil {
+			made.Made(now)
 		}
 	}
 	r.repairs = repairs

@@ -20,6 +20,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/internal/write"
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
 	"github.com/holdfast-dev/holdfast/internal/decide/route"
+	"github.com/holdfast-dev/holdfast/internal/decide/usage"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/hub/callers"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
@@ -111,6 +112,11 @@ func (r *Reconciler) observe(ctx context.Context) ([]route.Situation, error) {
 		}
 		if s.Sites, err = r.Workspaces.Sites(ctx, r.Client, port.Namespace); err != nil {
 			return nil, err
+		}
+		for _, apiService := range r.Catalog.Callers(route.APIServices) {
+			if usage.LeadsTo(apiService, port) {
+				s.Unavailable = max(s.Unavailable, usage.Unavailable(apiService))
+			}
 		}
 		situations = append(situations, s)
 	}

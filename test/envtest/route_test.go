@@ -10,6 +10,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -66,6 +69,20 @@ var _ = Describe("The way from the hub to a Service on a target", Label("route")
 			Expect(httpconnect.Dial(ctx, replica, address, nil)).Error().To(MatchError(ContainSubstring("reaches only the Services that")), address)
 		}
 
+		By("telling of a port on which nothing listens")
+		hook := t.service("hook")
+		for _, step := range []struct {
+			port  intstr.IntOrString
+			route OmegaMatcher
+		}{{intstr.FromInt32(1), beRoute(v1alpha1.RouteNoBackend, "connection refused")}, {intstr.FromString("https"), beRoute(v1alpha1.RouteRouted)}} {
+			t.edit(ctx, hook, func() { hook.Spec.Ports[1].TargetPort = step.port })
+			Eventually(func() (v1alpha1.Route, error) {
+				s.CloseClientConnections()
+				s.submit(ctx)()
+				return s.route(ctx)()
+			}, longTimeout).Should(step.route)
+		}
+
 		By("following the pod's replacement")
 		first := t.awaitRunningMirrors(ctx, 1)[0]
 		Expect(east.cluster.Client.Delete(ctx, &corev1.Pod{ObjectMeta: t.meta(first.Name)}, client.GracePeriodSeconds(0))).To(Succeed())
@@ -107,11 +124,19 @@ var _ = Describe("The way from the hub to a Service on a target", Label("route")
 		Eventually(s.submit(ctx)).Should(beAnswered())
 		Eventually(s.route(ctx)).Should(beRoute(v1alpha1.RouteRouted, "west"))
 
-		By("uninstalling")
+		By("uninstalling, with a role as the chart makes one")
 		Expect(own.StopOperator()).To(Succeed())
+		role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: "holdfast-uninstall"}}
+		t.create(ctx, role)
+		t.delete(ctx, role)
 		Expect(outputOf(launchCommand(own.Hub, nil, "uninstall"))).To(containing(
 			"ValidatingWebhookConfiguration everything", "fail open", "kubectl delete apiservice v1."+sampleoperator.Group, "Deleted EndpointSlice"))
 		t.create(ctx, t.configMap("afterwards"))
+
+		By("failing closed again once Holdfast is back")
+		Expect(own.StartOperator(ctx)).To(Succeed())
+		Expect(t.read(ctx, s.Webhook("everything", nil))()).To(And(
+			HaveField("Annotations", BeEmpty()), HaveField("Webhooks", HaveEach(HaveField("FailurePolicy", HaveValue(BeEquivalentTo("Fail")))))))
 	})
 
 	It("leads through whichever replica owns the target", func(ctx SpecContext) {

@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -42,6 +43,7 @@ var _ = Describe("Trusting a target with a namespace", Label("route"), func() {
 			Eventually(s.assignment(ctx)).Should(haveFailure(token.Name, fmt.Sprintf("holdfast workload trust %s %s", s.name, t.app)))
 		}
 		heldBack(east)
+		t.awaitBlocked("deployment/controller", "holdfast workload trust")
 
 		Expect(east.trust("--pod-security=privileged")).To(containing("is trusted with "+t.app, "other targets' credentials", "privileged"))
 		sent := awaitCopy(ctx, east, token)
@@ -51,6 +53,7 @@ var _ = Describe("Trusting a target with a namespace", Label("route"), func() {
 			return review.Status.Authenticated, err
 		}
 		Expect(valid()).To(BeTrue())
+		Expect(outputOf(launchCommand(t.hub, nil, "status", "--all"))).To(ContainSubstring("Target east is trusted with " + t.app))
 		level := func(name string) OmegaMatcher {
 			return HaveField("Labels", HaveKeyWithValue("pod-security.kubernetes.io/enforce", name))
 		}
@@ -87,9 +90,11 @@ var _ = Describe("Trusting a target with a namespace", Label("route"), func() {
 			{Namespace: "a", Trusted: true, PodSecurity: v1alpha1.PodSecurityPrivileged}, {Namespace: "b", Trusted: true},
 		})))
 		Expect(patch(`[{"namespace":"b","trusted":true}]`)).To(Succeed(), "anyone who may edit the target can take trust away")
+		Expect(t.hub.Kubectl(ctx, "--as=tenant", "-n", t.home, "patch", "synctarget/east", "--type=json", `--patch=[{"op":"replace","path":"/spec/connection","value":`+
+			`{"type":"Agent","agentTokenHashes":["sha256:`+strings.Repeat("a", 64)+`"]}}]`)).Error().To(MatchError(ContainSubstring("connection of a trusted target")))
 		for complaint, args := range map[string][]string{
 			"at least one namespace": {"east"}, "not a namespace's name": {"east", "a,b"}, "must be restricted": {"east", "a", "--pod-security=root"},
-			"no workspace": {"east", "kube-system"}, "did you mean east": {"eastt", "a"}, "none of the others": {"east", "a", "--revoke", "--pod-security=baseline"},
+			"no workspace": {"east", "kube-system"}, "did you mean east": {"eastt", "a"}, "takes back any level": {"east", "a", "--revoke", "--pod-security=baseline"},
 		} {
 			Expect(complaintOf(t.workload(append([]string{"trust"}, args...)...))).To(ContainSubstring(complaint))
 		}
@@ -135,7 +140,7 @@ var _ = Describe("An operator on the hub", Label("route"), func() {
 			Eventually(func() error { return t.hub.Client.Create(ctx, o.DeepCopy(), client.DryRunAll) }).Should(Succeed())
 		}
 		t.create(ctx, pipeline)
-		t.awaitBlocked("pipeline/build", "NotExported")
+		t.awaitBlocked("pipeline/build", "NotExported", "has not acted on it yet")
 		t.create(ctx, under(task, apiVersion, "Pipeline", pipeline))
 		t.runPods(ctx, under(t.barePod("step"), apiVersion, "Task", task))
 		t.awaitWhy([]string{"pipeline/build"}, whyWell, "its controller acts on the hub", "1 of 1 Pod ready")

@@ -44,11 +44,17 @@ func (tc *targetChecker) failure() *v1alpha1.Failure {
 		if tc.sendsPods() {
 			named = slices.ContainsFunc(tc.pods, func(p *corev1.Pod) bool { return p.Name == f.Name })
 		}
-		if f.String() == "namespaces" || (f.GroupResource == tc.sent() && (named || f.Name == "*")) || tc.ownsFailed(f) {
+		if f.String() == "namespaces" || (f.GroupResource == tc.sent() && (named || f.Name == "*")) || tc.ownsFailed(f) || tc.lacksToken(f) {
 			return &tc.assignment.Status.Failures[i]
 		}
 	}
 	return nil
+}
+
+// lacksToken reports whether a failure is that of the hub token of the object's pods.
+func (tc *targetChecker) lacksToken(f v1alpha1.Failure) bool {
+	kind := translate.Lookup(tc.Resource)
+	return kind != nil && kind.HasPodTemplate() && f.GroupResource == translate.Secrets.Ref() && f.Name == translate.Grant{Account: kind.AccountOf(tc.Object)}.SecretName()
 }
 
 func (tc *targetChecker) applied() *Finding {
@@ -94,6 +100,8 @@ func (tc *targetChecker) refused(failure v1alpha1.Failure) *Finding {
 	case failure.String() == "namespaces" || failure.Name == "*":
 		return found(Blocked, stageApply, reasonSyncFailed, "Holdfast cannot sync %s on %s: %s", failure.GroupResource, tc.ref, message).
 			run("kubectl describe assignment %s -n %s", a.Name, a.Namespace)
+	case tc.lacksToken(failure):
+		return found(Blocked, stageApply, "NoToken", "Its pods on %s have no token for the hub: %s", tc.ref, message)
 	case failure.Reason == v1alpha1.FailureDependency || failure.Reason == v1alpha1.FailureFight:
 		return found(Blocked, stageApply, string(failure.Reason), "%s/%s on %s: %s", failure.GroupResource, failure.Name, tc.ref, message).
 			run("kubectl describe assignment %s -n %s", a.Name, a.Namespace)

@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -70,7 +71,11 @@ func (c *checker) withoutPods() *Finding {
 		return nil
 	}
 	f := found(Well, stageObject, "ActsOnHub", "%s is not sent: its controller acts on the hub, and it owns no running Pod.", c.subject())
-	if event := c.cause(c.family); event != nil {
+	owners := maps.Clone(c.family)
+	for _, finished := range c.pods {
+		delete(owners, finished.UID)
+	}
+	if event := c.cause(owners); event != nil {
 		f = warnedOf(event).run("kubectl describe %s", c.address())
 	} else if pending := meta.FindStatusCondition(c.conditions(), conditionSucceeded); pending != nil {
 		f = found(Waiting, stageObject, cmp.Or(pending.Reason, "InProgress"), "It has not ended, and owns no running Pod. %s", display.Sentence(pending.Message)).

@@ -47,13 +47,15 @@ func failedContainer(pod *corev1.Pod) (name, exit string) {
 	return "", ""
 }
 
-// podTrouble says why an unfinished Pod is not ready, given its latest warning if it has one.
+// podTrouble says why an unfinished Pod is not ready or not as it was asked for, given its latest warning if it has one.
 func podTrouble(pod *corev1.Pod, warning *corev1.Event) *Finding {
-	if podReady(pod) {
-		return nil
-	}
 	blocked := func(reason, format string, args ...any) *Finding {
 		return found(Blocked, stageCopy, reason, format, args...).run("kubectl describe pod %s -n %s", pod.Name, pod.Namespace)
+	}
+	if resize := podCondition(pod, corev1.PodResizePending); resize.Status == corev1.ConditionTrue && podReady(pod) {
+		return blocked(string(resize.Type), "Pod %s runs at its old size: %s", pod.Name, display.Sentence(resize.Message))
+	} else if podReady(pod) {
+		return nil
 	}
 	if gates := pod.Spec.SchedulingGates; len(gates) > 0 {
 		return blocked(corev1.PodReasonSchedulingGated, "Pod %s is bound only once its scheduling gate %s has been removed.", pod.Name, gates[0].Name)

@@ -189,6 +189,10 @@ func (tc *targetChecker) accepted() *Finding {
 			return found(Blocked, stageAPI, c.Reason, "Target %s has no export of %s. %s", tc.ref, resource, c.Message).
 				run("kubectl edit synctarget %s -n %s", t.Name, t.Namespace)
 		}
+		if tc.Custom() {
+			return found(Blocked, stageAPI, "NotExported", "No export of target %s lists %s, so they stay on the hub. If their operator is installed on the target, add them to spec.resources of one. "+
+				"If it is installed on the hub, do not: it has not acted on it yet, so look at its pods.", tc.ref, resource).run("kubectl edit apiexport %s", tc.exportOf(t)).run("holdfast status")
+		}
 		return found(Blocked, stageAPI, "NotExported", "No export of target %s lists %s, so they stay on the hub. Add them to spec.resources of one.", tc.ref, resource).
 			run("kubectl edit apiexport %s", tc.exportOf(t))
 	}

@@ -114,6 +114,11 @@ func (b *builder) addTargets() {
 			Paused: t.Spec.Paused, Deleting: t.DeletionTimestamp != nil,
 			KubernetesVersion: t.Status.KubernetesVersion, Orphans: int(t.Status.Orphans.Count),
 		}
+		for _, exception := range t.Spec.Exceptions {
+			if exception.Trusted {
+				row.Trusted = append(row.Trusted, exception.Namespace)
+			}
+		}
 		if row.GraceDeadline != nil {
 			row.GraceSecondsLeft = new(max(0, int64(row.GraceDeadline.Sub(b.Now).Seconds())))
 		}

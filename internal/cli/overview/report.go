@@ -89,6 +89,8 @@ type Workspace struct {
 // Target is a SyncTarget, with the totals of its Assignments.
 type Target struct {
 	Identity
+	// Trusted lists the hub namespaces that it is trusted with.
+	Trusted []string `json:"trusted,omitempty"`
 	Readiness
 	Heartbeat v1alpha1.HeartbeatState `json:"heartbeat"`
 	// LastHeartbeatTime may be five minutes behind while the target is Healthy.

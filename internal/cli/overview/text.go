@@ -18,7 +18,7 @@ import (
 // one kind and reason share an entry, unless limit is 0.
 func (r Report) Text(style display.Style, limit int) string {
 	parts := []string{
-		r.headline(style), r.problemsText(style, limit),
+		r.headline(style), r.problemsText(style, limit), r.trustText(style, limit),
 		table(style, limit, r.Workspaces, "workspace", "WORKSPACE HOME STATUS TARGETS PLACEMENTS", Workspace.cells),
 		table(style, limit, r.Targets, "target", "TARGET WORKSPACE STATUS HEARTBEAT GRACE NAMESPACES READY FAILED ORPHANS",
 			func(t Target) []display.Cell { return t.cells(r.ObservedAt.Time) }),
@@ -98,6 +98,17 @@ func (r Report) problemsText(style display.Style, limit int) string {
 		}
 	}
 	return text.String()
+}
+
+// trustText reminds of trust, which outlasts the operator that it was given for.
+func (r Report) trustText(style display.Style, limit int) string {
+	var lines []string
+	for _, t := range r.Targets {
+		if len(t.Trusted) > 0 && (limit <= 0 || len(lines) < limit) {
+			lines = append(lines, style.Prose(0, display.Caution, fmt.Sprintf("Target %s is trusted with %s.", t.Name, display.Sorted(t.Trusted))))
+		}
+	}
+	return strings.Join(lines, "")
 }
 
 func (p Problem) label() string {

@@ -23,20 +23,26 @@ import (
 const pageSize = 500
 
 // removeFinalizers goes on past a kind or an object that fails, and returns all the errors.
-func (u *uninstaller) removeFinalizers(ctx context.Context, namespaced []schema.GroupVersionKind) error {
+// It also returns the namespaced kinds without those that can no longer be read.
+func (u *uninstaller) removeFinalizers(ctx context.Context, namespaced []schema.GroupVersionKind) ([]schema.GroupVersionKind, error) {
 	var errs []error
+	var skipped []schema.GroupVersionKind
 	for _, kind := range append(slices.Clone(namespaced), namespaceKind, nodeKind) {
 		released, err := u.releaseKind(ctx, kind)
+		if err != nil && slices.Contains(u.unconverted, kind.GroupKind()) {
+			u.out.Say("Kind %s is left as it is, since it needs a conversion webhook on a target. To read or delete its objects, set its CRD's spec.conversion.strategy to None.", kind.GroupKind())
+			skipped, err = append(skipped, kind), nil
+		}
 		if released > 0 {
 			u.changed = true
 			u.out.Say("Removed the finalizer from %d object(s) of kind %s.", released, kind.GroupKind())
 		}
 		if ctx.Err() != nil {
-			return ctx.Err()
+			return nil, ctx.Err()
 		}
 		errs = append(errs, err)
 	}
-	return errors.Join(errs...)
+	return slices.DeleteFunc(namespaced, func(kind schema.GroupVersionKind) bool { return slices.Contains(skipped, kind) }), errors.Join(errs...)
 }
 
 // namespacedKinds returns the hub's namespaced kinds, SyncTarget among them, but for those of some APIServices.

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -17,6 +18,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/decide/usage"
 	"github.com/holdfast-dev/holdfast/internal/hub/callers"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
 // releaseCallers keeps what the hub called through the operator from blocking it, and returns the names of the APIServices that no longer answer.
@@ -24,12 +26,23 @@ func (u *uninstaller) releaseCallers(ctx context.Context) ([]string, error) {
 	released, err := callers.Release(ctx, u.hub, session.OperatorNamespace)
 	for _, configuration := range released {
 		u.changed = true
-		u.out.Say("%s has webhooks on a target, which the hub can no longer reach. They now fail open, and so check nothing.", configuration)
+		u.out.Say("%s has webhooks on a target, which the hub can no longer reach. They fail open, and so check nothing, until Holdfast is installed again.", configuration)
 	}
 	if err != nil {
 		return nil, err
 	}
-	stranded, err := callers.APIsOnTargets(ctx, u.hub, session.OperatorNamespace)
+	definitions, err := callers.OnTargetsOf(ctx, u.hub, session.OperatorNamespace, route.Definitions)
+	if err != nil {
+		return nil, err
+	}
+	for _, crd := range definitions {
+		u.unconverted = append(u.unconverted, schema.GroupKind{Group: nested.At[string](crd.Object, "spec", "group"), Kind: nested.At[string](crd.Object, "spec", "names", "kind")})
+	}
+	apiServices, err := callers.OnTargetsOf(ctx, u.hub, session.OperatorNamespace, route.APIServices)
+	var stranded []string
+	for _, apiService := range apiServices {
+		stranded = append(stranded, apiService.GetName())
+	}
 	if len(stranded) > 0 {
 		u.out.Say("Aggregated APIs on a target can no longer be reached, and while they are registered no namespace's deletion ends. To remove them:\n  kubectl delete apiservice %s",
 			strings.Join(stranded, " "))

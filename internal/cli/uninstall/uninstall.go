@@ -87,6 +87,8 @@ type uninstaller struct {
 	discovery *discovery.DiscoveryClient
 	out       session.Printer
 	changed   bool
+	// unconverted holds the kinds whose conversion webhook is on a target, and so no longer answers.
+	unconverted []schema.GroupKind
 }
 
 func (u *uninstaller) run(ctx context.Context) error {
@@ -108,7 +110,8 @@ func (u *uninstaller) run(ctx context.Context) error {
 	canary.Namespace = session.OperatorNamespace
 	silent, releaseErr := u.releaseCallers(ctx)
 	kinds, err := u.namespacedKinds(ctx, silent)
-	if err := errors.Join(releaseErr, err, u.removeFinalizers(ctx, kinds), u.removeNodes(ctx), u.removeMirrorsAndInert(ctx, kinds),
+	kinds, finalizersErr := u.removeFinalizers(ctx, kinds)
+	if err := errors.Join(releaseErr, err, finalizersErr, u.removeNodes(ctx), u.removeMirrorsAndInert(ctx, kinds),
 		u.restoreIngresses(ctx), u.remove(ctx, canary)); err != nil {
 		return fmt.Errorf("the uninstall is not complete; mend this and run it again:\n%w", err)
 	}

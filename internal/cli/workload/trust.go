@@ -43,7 +43,6 @@ So you need the right to read all of the hub's Secrets.`,
 	}, t.run)
 	cmd.Flags().StringVar((*string)(&t.level), "pod-security", "", "The level of Pod Security for these namespaces alone: restricted, baseline or privileged")
 	cmd.Flags().BoolVar(&t.revoke, "revoke", false, "Take back the trust, the tokens that it gave, and any level of Pod Security")
-	cmd.MarkFlagsMutuallyExclusive("pod-security", "revoke")
 	cmd.Args = t.parse
 	return cmd
 }
@@ -54,6 +53,9 @@ func (t *trust) parse(cmd *cobra.Command, args []string) error {
 	}
 	if cmd.Flags().Changed("pod-security") && !slices.Contains(podSecurityLevels, t.level) {
 		return fmt.Errorf("--pod-security is %q: it must be restricted, baseline or privileged", t.level)
+	}
+	if t.revoke && t.level != "" {
+		return errors.New("--revoke takes back any level of Pod Security too, so leave out --pod-security")
 	}
 	t.namespaces = distinct.Append(nil, args[1:]...)
 	for _, name := range t.namespaces {
@@ -110,6 +112,7 @@ func (t *trust) tellTrusted(ctx context.Context, op *operation) {
 	op.out.Say("Target %s is trusted with %s.", op.ref.Name, display.Sorted(t.namespaces))
 	op.out.Say("Whoever controls that cluster can now act on the hub as any ServiceAccount whose pods run there. Some may read all Secrets, " +
 		"and so other targets' credentials. They also see, and can change or refuse, every write that a webhook there is called for.")
+	op.out.Say("Pods that are running there can take a minute to get their tokens.")
 	if t.level != "" {
 		op.out.Say("Pod Security there is %s.", t.level)
 	}

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
 // claimFinalizers are those that Holdfast takes off a claim's mirror when it removes that. The second is the hub's own,
 // which would keep the mirror for as long as a Pod names it, although it has no data to protect.
-var claimFinalizers = []string{v1alpha1.SyncFinalizer, "kubernetes.io/pvc-protection"}
+var claimFinalizers = []string{v1alpha1.SyncFinalizer, translate.ClaimProtection}
 
 // storagePrefixes begin the annotations by which a cluster asks its provisioners for a volume, and records the binding.
 var storagePrefixes = []string{"pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/storage-provisioner"}

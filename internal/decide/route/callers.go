@@ -67,7 +67,7 @@ var (
 // Trim drops the parts of a caller that no decision reads, among them a CRD's schemas.
 func Trim(caller *translate.Object) {
 	caller.SetManagedFields(nil)
-	caller.SetAnnotations(nil)
+	nested.Only(nested.At[fields](caller.Object, "metadata", "annotations"), releasedAnnotation)
 	delete(nested.At[fields](caller.Object, "spec"), "versions")
 }
 

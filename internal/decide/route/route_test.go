@@ -64,6 +64,8 @@ func TestJudge(t *testing.T) {
 		"no Service":             {sites{site("a")}, func(s *route.Situation) { s.Service = nil }, v1alpha1.RouteNoService, "no such Service"},
 		"no such port":           {sites{site("a")}, func(s *route.Situation) { s.Service.Spec.Ports[0].Protocol = corev1.ProtocolUDP }, v1alpha1.RouteNoService, "TCP port 443"},
 		"no selector":            {sites{site("a")}, func(s *route.Situation) { s.Service.Spec.Selector = nil }, v1alpha1.RouteNoService, "no selector"},
+		"headless":               {sites{site("a")}, func(s *route.Situation) { s.Service.Spec.ClusterIP = "None" }, v1alpha1.RouteNotRoutable, "headless"},
+		"an API that is down":    {sites{site("a")}, func(s *route.Situation) { s.Unavailable = "bad status" }, v1alpha1.RouteNoBackend, "bad status"},
 		"loopback under start":   {sites{site("a", loopback)}, nil, v1alpha1.RouteRouted, "Target a"},
 		"loopback in a cluster":  {sites{site("a", loopback)}, onCluster, v1alpha1.RouteNotRoutable, "--kubelet-bind-address"},
 		"a cluster's other port": {sites{site("a")}, func(s *route.Situation) { onCluster(s); s.Called = []route.Port{{Number: 80}, port} }, v1alpha1.RouteNotRoutable, "which is 80"},
@@ -122,11 +124,22 @@ func TestOnlyWebhooksOnTargetsAreExemptedAndReleased(t *testing.T) {
   {name: here, failurePolicy: Fail, clientConfig: {service: {namespace: kube-system, name: policy, port: 8443}}},
   {name: outside, failurePolicy: Fail, clientConfig: {url: "https://example.com"}}]}`), configuration)).To(Succeed())
 	g.Expect(route.PortsOf(configuration)).To(Equal([]route.Port{port, {Namespace: "kube-system", Service: "policy", Number: 8443}}))
-	onTargets := func(p route.Port) bool { return p == port }
+	onTargets := route.Survey{OnTargets: func(p route.Port) bool { return p == port }}
 	for _, patch := range [][]byte{route.Operator{User: "operator"}.ExemptionPatch(configuration, onTargets), route.ReleasePatch(configuration, onTargets)} {
 		var changed struct{ Webhooks []struct{ Name string } }
 		g.Expect(yaml.Unmarshal(patch, &changed)).To(Succeed())
 		g.Expect(changed.Webhooks).To(ConsistOf(HaveField("Name", "there")))
 	}
-	g.Expect(route.ReleasePatch(configuration, func(route.Port) bool { return false })).To(BeNil())
+	g.Expect(route.ReleasePatch(configuration, route.Survey{OnTargets: func(route.Port) bool { return false }})).To(BeNil())
+}
+
+func TestPodWebhooksOnAClusterHubLetEachOthersPodsBeMade(t *testing.T) {
+	g, configuration := NewWithT(t), &translate.Object{}
+	g.Expect(yaml.Unmarshal([]byte(`{kind: C, webhooks: [
+  {name: a, clientConfig: {service: {namespace: a}}, rules: [{operations: [CREATE], apiGroups: [""], resources: [pods]}]},
+  {name: b, clientConfig: {service: {namespace: b}}, rules: [{operations: ["*"], apiGroups: ["*"], resources: ["*"]}]},
+  {name: c, clientConfig: {service: {namespace: c}}, rules: [{operations: ["*"], apiGroups: [tekton.dev], resources: ["*"]}]}]}`), configuration)).To(Succeed())
+	for hub, want := range map[workspace.HubKind][]string{workspace.ClusterHub: {"a", "b"}, workspace.ControlPlaneHub: nil} {
+		g.Expect(route.NewSurvey(hub.Policy(), []*translate.Object{configuration}, func(route.Port) bool { return true }).Gatekeepers).To(Equal(want))
+	}
 }

@@ -111,6 +111,8 @@ type Situation struct {
 	Service *corev1.Service
 	Sites   []Site
 	Policy  workspace.HubPolicy
+	// Unavailable is why the hub cannot use an aggregated API that leads to the port, or "".
+	Unavailable string
 }
 
 // Judge says whether calls get through, and if not, what to do. It leaves UsedBy empty.
@@ -119,6 +121,9 @@ func (s Situation) Judge() v1alpha1.Route {
 	candidates, problem := Candidates(s.Port, s.Service, s.Sites)
 	if problem == nil {
 		problem = cmp.Or(s.unserved(candidates[0]), s.unroutable(candidates[0]))
+	}
+	if problem == nil && s.Unavailable != "" {
+		problem = &Problem{v1alpha1.RouteNoBackend, "Its API is not available, which also holds up the deletion of namespaces: " + s.Unavailable + ".", "kubectl get apiservices"}
 	}
 	if problem != nil {
 		route.Reason, route.Message, route.Command = problem.Reason, problem.Message, problem.Command
@@ -143,9 +148,11 @@ func (s Situation) unserved(best Site) *Problem {
 		fmt.Sprintf("kubectl get pods -n %s -l %s", s.Port.Namespace, labels.Set(s.Service.Spec.Selector))}
 }
 
-// unroutable finds what keeps a cluster hub's own network from bringing a call to the operator.
+// unroutable finds what keeps the hub from bringing a call to the operator.
 func (s Situation) unroutable(best Site) *Problem {
 	switch {
+	case s.Service.Spec.ClusterIP == corev1.ClusterIPNone:
+		return &Problem{Reason: v1alpha1.RouteNotRoutable, Message: "The Service is headless, and the hub calls only one that has a cluster IP."}
 	case !s.Policy.RoutesToPods:
 	case s.Port != s.Called[0]:
 		return &Problem{Reason: v1alpha1.RouteNotRoutable, Message: fmt.Sprintf(

@@ -138,8 +138,11 @@ func (b *Backends) Dial(ctx context.Context, port route.Port) (io.ReadWriteClose
 	pods, err := b.serving(ns, port)
 	for _, i := range rand.Perm(len(pods)) {
 		var stream io.ReadWriteCloser
-		stream, err = b.target.Forward(ctx, ns.there, pods[i].Name, pods[i].Number)
-		if ns.noteDial(port, err); err == nil {
+		stream, err = b.target.Forward(ctx, ns.there, pods[i].Name, pods[i].Number, func(complaint string) { ns.noteCall(port, complaint) })
+		// A broken link is left to the heartbeat, and a pod that has gone to the watch.
+		if _, answered := errors.AsType[*apierrors.StatusError](err); answered && !apierrors.IsNotFound(err) {
+			ns.noteCall(port, target.Describe(err))
+		} else if err == nil {
 			return ns.track(&connection{ReadWriteCloser: stream, port: port, pod: pods[i].UID}), nil
 		}
 		err = fmt.Errorf("pod %s: %s", pods[i].Name, target.Describe(err))

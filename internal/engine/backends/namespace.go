@@ -2,12 +2,11 @@ package backends
 
 import (
 	"context"
-	"errors"
 	"io"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -17,6 +16,14 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
+
+// refusalLife is how long a failed call counts against a target. While another serves, no call would show that this one has recovered.
+const refusalLife = 5 * time.Minute
+
+type refusal struct {
+	message string
+	expiry  *time.Timer
+}
 
 // namespace is the pods of one namespace on the target, and the connections to them.
 type namespace struct {
@@ -31,11 +38,11 @@ type namespace struct {
 	mu          sync.Mutex
 	connections map[*connection]bool
 	// refusals holds what the target said to the last port-forward of each port, if that was no.
-	refusals map[route.Port]string
+	refusals map[route.Port]refusal
 }
 
 func newNamespace(ctx context.Context, t *target.Target, there string, announce func()) *namespace {
-	ns := &namespace{there: there, announce: announce, connections: map[*connection]bool{}, refusals: map[route.Port]string{}}
+	ns := &namespace{there: there, announce: announce, connections: map[*connection]bool{}, refusals: map[route.Port]refusal{}}
 	ns.ctx, ns.stop = context.WithCancel(ctx)
 	context.AfterFunc(ns.ctx, func() { ns.disconnect(func(*connection) bool { return true }) })
 	ns.pods = watchcache.New(t.Objects().Resource(translate.Pods.GroupVersionResource).Namespace(there), watchcache.Options{
@@ -48,6 +55,13 @@ func newNamespace(ctx context.Context, t *target.Target, there string, announce 
 func (ns *namespace) podChanged(c watchcache.Change) {
 	if c.Old != nil && (c.New == nil || c.New.GetUID() != c.Old.GetUID()) {
 		ns.disconnect(func(open *connection) bool { return open.pod == c.Old.GetUID() })
+	}
+	if c.Old == nil || c.New == nil {
+		ns.mu.Lock()
+		for _, r := range ns.refusals {
+			r.expiry.Reset(0) // Other pods may do better.
+		}
+		ns.mu.Unlock()
 	}
 	ns.announce()
 }
@@ -62,18 +76,21 @@ func (ns *namespace) list() []*corev1.Pod {
 	return pods
 }
 
-// noteDial records how a port-forward ended. A broken link is left to the heartbeat, and a pod that has gone to the watch.
-func (ns *namespace) noteDial(port route.Port, err error) {
-	refusal := ""
-	if _, answered := errors.AsType[*apierrors.StatusError](err); answered && !apierrors.IsNotFound(err) {
-		refusal = "the last call failed: " + target.Describe(err)
-	} else if err != nil {
-		return
-	}
+// noteCall records why the last call to a port failed, or with "" that it got through.
+func (ns *namespace) noteCall(port route.Port, complaint string) {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
-	if ns.refusals[port] != refusal {
-		ns.refusals[port] = refusal
+	last, failed := ns.refusals[port]
+	switch {
+	case complaint == "" && failed:
+		last.expiry.Stop()
+		delete(ns.refusals, port)
+		ns.announce()
+	case complaint == "":
+	case failed:
+		last.expiry.Reset(refusalLife) // The first words stay: each call's have its own port numbers.
+	default:
+		ns.refusals[port] = refusal{"the last call failed: " + complaint, time.AfterFunc(refusalLife, func() { ns.noteCall(port, "") })}
 		ns.announce()
 	}
 }
@@ -81,7 +98,7 @@ func (ns *namespace) noteDial(port route.Port, err error) {
 func (ns *namespace) refusal(port route.Port) string {
 	ns.mu.Lock()
 	defer ns.mu.Unlock()
-	return ns.refusals[port]
+	return ns.refusals[port].message
 }
 
 // connection leads to one pod.

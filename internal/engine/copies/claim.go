@@ -15,6 +15,7 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
@@ -27,6 +28,14 @@ type claims struct{ plain }
 
 var errClaimLost = errors.New("its copy had a volume, and was deleted on the target. No empty claim takes its place: " +
 	"restore the copy with its labels and annotations, or delete the claim on the hub and create it anew")
+
+func (h claims) sync(ctx context.Context, s *step) (binding.Progress, error) {
+	reached, err := h.plain.sync(ctx, s)
+	if reached == binding.Terminating && err == nil && s.paired() && translate.Unprotected(s.original, s.existing) {
+		err = s.remote.Writer.Unprotect(ctx, s.existing)
+	}
+	return reached, err
+}
 
 func (h claims) create(ctx context.Context, s *step, want *translate.Copy) error {
 	if s.boundClaim() == "" {

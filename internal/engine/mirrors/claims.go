@@ -37,7 +37,10 @@ func (rq *requests) deleteClaim(ctx context.Context, w *targetWatch, cached *rec
 		return err
 	}
 	if claim.GetDeletionTimestamp() != nil {
-		return rq.notePassedOn(ctx, cached)
+		if err := rq.notePassedOn(ctx, cached); err != nil || !cached.unprotects(claim) {
+			return err
+		}
+		return rq.target.Unprotect(ctx, claim)
 	}
 	r, err := rq.writer.stillDeleted(ctx, cached)
 	if r == nil {

@@ -28,12 +28,14 @@ type Target interface {
 	Get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string) (*mirror.Object, error)
 	// Sent returns the cached copies of a kind, and false if it is not sent to the target.
 	Sent(kind schema.GroupKind) (Copies, bool)
-	// Writable reports whether the target takes writes now. The two below fail by themselves while it does not.
+	// Writable reports whether the target takes writes now. Those below fail by themselves while it does not.
 	Writable() bool
 	// PatchPod sends a strategic merge patch to a subresource of a real Pod.
 	PatchPod(ctx context.Context, pod *mirror.Object, patch []byte, subresource string) (*mirror.Object, error)
 	// DeleteReal adds to the facts what the runner knows, and deletes a real Pod or claim if retention then says so. It reports whether it did.
 	DeleteReal(ctx context.Context, namespace string, kind *mirror.Kind, facts retention.MirrorFacts, o *mirror.Object, terms target.Terms) (bool, error)
+	// Unprotect is the target.Writer's.
+	Unprotect(ctx context.Context, claim *mirror.Object) error
 	// NoteUnowned is told, for each namespace that is Moving, what runs there with no original behind it.
 	NoteUnowned(namespace string, names []v1alpha1.ObjectName)
 	// Changed is called when the result of Mirrors.Report may have changed. It must not block.

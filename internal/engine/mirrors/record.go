@@ -62,6 +62,11 @@ func (r *record) requested() bool {
 	return r.kind == mirror.Claims && !r.mark.Retired && mirror.AwaitsTarget(r.Object)
 }
 
+// unprotects reports whether the mirror is a claim's that a user has deleted and has let go of, while the real claim still waits for its pods.
+func (r *record) unprotects(claim *mirror.Object) bool {
+	return !r.mark.Retired && mirror.Held(r.Object) && translate.Unprotected(r.Object, claim)
+}
+
 // sheddable is false for a claim's mirror that is held and terminating: it is the only record of the request to delete the claim.
 func (r *record) sheddable() bool {
 	return r.kind != mirror.Claims || r.GetDeletionTimestamp() == nil || !mirror.Held(r.Object)

@@ -88,7 +88,8 @@ func (s *syncer) run(ctx context.Context, t *task, records []*record) error {
 	if t.key.kind == mirror.Pods && s.deletions.underWay(t.key, t.real) && t.current == nil {
 		return nil
 	}
-	if t.key.kind == mirror.Claims && t.current != nil && t.current.GetDeletionTimestamp() != nil && (t.real.GetDeletionTimestamp() == nil || t.current.requested()) {
+	if t.key.kind == mirror.Claims && t.current != nil && t.current.GetDeletionTimestamp() != nil &&
+		(t.real.GetDeletionTimestamp() == nil || t.current.requested() || t.current.unprotects(t.real)) {
 		s.queues.requests.Add(t.key)
 	}
 	if t.current != nil && t.entry.shed && t.current.sheddable() {

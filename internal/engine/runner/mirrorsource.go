@@ -84,6 +84,10 @@ func (m *mirrorSource) PatchPod(ctx context.Context, pod *translate.Object, patc
 	return m.writer.Patch(ctx, mirror.Pods.GroupVersionResource, pod, types.StrategicMergePatchType, patch, subresource)
 }
 
+func (m *mirrorSource) Unprotect(ctx context.Context, claim *translate.Object) error {
+	return m.writer.Unprotect(ctx, claim)
+}
+
 func (m *mirrorSource) DeleteReal(ctx context.Context, namespace string, kind *mirror.Kind, facts retention.MirrorFacts, o *translate.Object, terms target.Terms) (bool, error) {
 	b := m.bindings.Get(namespace)
 	if b == nil {

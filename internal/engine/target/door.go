@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,6 +20,8 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
+	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
 
 // deleteMemory is how long a cache that is behind causes no second delete.
@@ -84,6 +87,21 @@ func (w *Writer) DeleteOn(ctx context.Context, verdict retention.Verdict, resour
 	w.events.Eventf(w.target.SyncTarget(), o, corev1.EventTypeNormal, "Deleted", "Delete", "Deleted %s: %s.", what, verdict.Reason())
 	log.FromContext(ctx).Info("Deleted on the target", "object", what, "reason", verdict.Reason())
 	return nil
+}
+
+// Unprotect lets a claim go that has passed the door already, and that only finished pods hold. It fails with queue.ErrAgain while another may use it.
+func (w *Writer) Unprotect(ctx context.Context, claim *translate.Object) error {
+	pods, err := w.target.List(ctx, translate.Pods.GroupVersionResource, claim.GetNamespace(), "")
+	if err == nil && slices.ContainsFunc(pods, func(pod translate.Object) bool { return translate.MayUseClaim(&pod, claim.GetName()) }) {
+		return queue.ErrAgain
+	} else if err == nil {
+		patch := fmt.Appendf(nil, `{"metadata":{"uid":%s,"$deleteFromPrimitiveList/finalizers":[%q]}}`, nested.Encode(claim.GetUID()), translate.ClaimProtection)
+		_, err = w.Patch(ctx, translate.Claims.GroupVersionResource, claim, types.StrategicMergePatchType, patch)
+	}
+	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		return nil // Without the right, it goes with its pods.
+	}
+	return err
 }
 
 // DryRunEvict returns the error with which the target would answer a Pod's eviction.

@@ -9,6 +9,9 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"strconv"
+	"strings"
+	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,12 +20,17 @@ import (
 	"k8s.io/streaming/pkg/httpstream/spdy"
 )
 
-const portForwardProtocol = "portforward.k8s.io"
+const (
+	portForwardProtocol = "portforward.k8s.io"
+	maxComplaintBytes   = 512
+	complaintWait       = 200 * time.Millisecond
+)
 
-// Forward connects to one port of a pod, as `kubectl port-forward` does. ctx bounds only the connecting.
+// Forward connects to one port of a pod, as `kubectl port-forward` does. ctx bounds only the connecting. Whether the pod
+// takes the connection shows only later: settled is then called once, with "" at the pod's first byte, or with the kubelet's complaint.
 //
 // Each call has a connection of its own to the target. SPDY's streams have no flow control, so one slow reader would hold up all the others.
-func (t *Target) Forward(ctx context.Context, namespace, pod string, port int32) (io.ReadWriteCloser, error) {
+func (t *Target) Forward(ctx context.Context, namespace, pod string, port int32, settled func(complaint string)) (io.ReadWriteCloser, error) {
 	conn, err := t.upgrade(ctx, t.PodURL(namespace, pod).JoinPath("portforward").String())
 	if err != nil {
 		return nil, err
@@ -31,7 +39,7 @@ func (t *Target) Forward(ctx context.Context, namespace, pod string, port int32)
 	if err != nil {
 		return nil, err
 	}
-	f := &forwarded{conn: conn, session: session}
+	f := &forwarded{conn: conn, session: session, settled: settled, complained: make(chan struct{})}
 	// The library waits half a minute for a stream, and takes no context.
 	opened := make(chan error, 1)
 	go func() { opened <- f.open(port) }()
@@ -90,6 +98,24 @@ type forwarded struct {
 	io.ReadWriter
 	conn    net.Conn
 	session httpstream.Connection
+	// complained is closed once the kubelet's complaint has been read, or there can be none.
+	complained chan struct{}
+	settle     sync.Once
+	settled    func(complaint string)
+}
+
+func (f *forwarded) Read(b []byte) (int, error) {
+	n, err := f.ReadWriter.Read(b)
+	if n > 0 {
+		f.settle.Do(func() { f.settled("") })
+	} else {
+		// The complaint comes on another stream, and the caller is about to close both.
+		select {
+		case <-f.complained:
+		case <-time.After(complaintWait):
+		}
+	}
+	return n, err
 }
 
 func (f *forwarded) open(port int32) error {
@@ -106,7 +132,10 @@ func (f *forwarded) open(port int32) error {
 	}
 	go func() {
 		// A kubelet writes here when the forward has failed, as when nothing listens on the port.
-		if n, _ := failures.Read(make([]byte, 1)); n > 0 {
+		defer close(f.complained)
+		complaint := make([]byte, maxComplaintBytes)
+		if n, _ := failures.Read(complaint); n > 0 {
+			f.settle.Do(func() { f.settled(strings.ToValidUTF8(string(complaint[:n]), "")) })
 			_ = f.Close()
 		}
 	}()

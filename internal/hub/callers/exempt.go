@@ -49,36 +49,26 @@ func Release(ctx context.Context, live client.Client, operatorNamespace string) 
 	return edit(ctx, live, operatorNamespace, route.ReleasePatch)
 }
 
-// APIsOnTargets returns the names of the APIServices whose pods run on targets.
-func APIsOnTargets(ctx context.Context, live client.Reader, operatorNamespace string) (names []string, err error) {
-	err = visit(ctx, live, operatorNamespace, route.APIServices, func(apiService *translate.Object, onTargets func(route.Port) bool) error {
-		if slices.ContainsFunc(route.PortsOf(apiService), onTargets) {
-			names = append(names, apiService.GetName())
-		}
-		return nil
-	})
-	return names, err
+// OnTargetsOf returns those callers of a kind whose pods run on targets.
+func OnTargetsOf(ctx context.Context, live client.Reader, operatorNamespace string, kind route.CallerKind) ([]*translate.Object, error) {
+	all, survey, err := readLive(ctx, live, operatorNamespace, kind)
+	return slices.DeleteFunc(all, func(o *translate.Object) bool { return !slices.ContainsFunc(route.PortsOf(o), survey.OnTargets) }), err
 }
 
-type editor func(configuration *translate.Object, onTargets func(route.Port) bool) []byte
-
 // edit patches each webhook configuration for which there is a patch, and gives the hub time to follow.
-func edit(ctx context.Context, live client.Client, operatorNamespace string, patchFor editor) (changed []string, err error) {
-	for _, kind := range route.WebhookKinds {
-		err = errors.Join(err, retry.RetryOnConflict(retry.DefaultRetry, func() error {
-			return visit(ctx, live, operatorNamespace, kind, func(configuration *translate.Object, onTargets func(route.Port) bool) error {
-				patch := patchFor(configuration, onTargets)
-				if patch == nil {
-					return nil
+func edit(ctx context.Context, live client.Client, operatorNamespace string, patchFor func(*translate.Object, route.Survey) []byte) (changed []string, err error) {
+	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		configurations, survey, err := readLive(ctx, live, operatorNamespace, route.WebhookKinds...)
+		for _, configuration := range configurations {
+			if patch := patchFor(configuration, survey); patch != nil {
+				patchErr := Patch(ctx, live, configuration, patch)
+				if err = errors.Join(err, patchErr); patchErr == nil {
+					changed = append(changed, configuration.GetKind()+" "+configuration.GetName())
 				}
-				err := Patch(ctx, live, kind, configuration.GetName(), patch)
-				if err == nil {
-					changed = append(changed, kind.Kind+" "+configuration.GetName())
-				}
-				return err
-			})
-		}))
-	}
+			}
+		}
+		return err
+	})
 	if len(changed) > 0 {
 		select {
 		case <-ctx.Done():
@@ -88,28 +78,30 @@ func edit(ctx context.Context, live client.Client, operatorNamespace string, pat
 	return changed, err
 }
 
-// visit reads the callers of a kind, and for each, which of its Services have their pods on targets.
-func visit(ctx context.Context, live client.Reader, operatorNamespace string, kind route.CallerKind, each func(*translate.Object, func(route.Port) bool) error) error {
+// readLive reads the callers of some kinds, and which of their Services have their pods on targets.
+func readLive(ctx context.Context, live client.Reader, operatorNamespace string, kinds ...route.CallerKind) ([]*translate.Object, route.Survey, error) {
 	var workspaces v1alpha1.WorkspaceList
 	if err := live.List(ctx, &workspaces); lookup.IgnoreGone(err) != nil {
-		return fmt.Errorf("listing Workspaces: %w", err)
+		return nil, route.Survey{}, fmt.Errorf("listing Workspaces: %w", err)
+	}
+	var all []*translate.Object
+	var ports []route.Port
+	for _, kind := range kinds {
+		var list unstructured.UnstructuredList
+		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+		if err := live.List(ctx, &list); err != nil {
+			return nil, route.Survey{}, fmt.Errorf("listing %s: %w", kind.Resource, err)
+		}
+		for i := range list.Items {
+			all, ports = append(all, &list.Items[i]), append(ports, route.PortsOf(&list.Items[i])...)
+		}
 	}
 	tree := workspace.NewTree(workspaces.Items, operatorNamespace)
-	var list unstructured.UnstructuredList
-	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-	if err := live.List(ctx, &list); err != nil {
-		return fmt.Errorf("listing %s: %w", kind.Resource, err)
+	onTargets, err := liveOnTargets(ctx, live, tree, slices.Compact(slices.SortedFunc(slices.Values(ports), route.Port.Compare)))
+	if err != nil {
+		return nil, route.Survey{}, err
 	}
-	for i := range list.Items {
-		onTargets, err := liveOnTargets(ctx, live, tree, route.PortsOf(&list.Items[i]))
-		if err == nil {
-			err = each(&list.Items[i], func(p route.Port) bool { return onTargets[p] })
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return all, route.NewSurvey(tree.HubPolicy(), all, func(p route.Port) bool { return onTargets[p] }), nil
 }
 
 func liveOnTargets(ctx context.Context, live client.Reader, tree workspace.Tree, ports []route.Port) (map[route.Port]bool, error) {
@@ -143,13 +135,10 @@ func OnTargets(ctx context.Context, from client.Reader, tree workspace.Tree, por
 }
 
 // Patch sends a strategic merge patch to a webhook configuration. One that has gone is no error.
-func Patch(ctx context.Context, hub client.Writer, kind route.CallerKind, name string, patch []byte) error {
-	configuration := &translate.Object{}
-	configuration.SetGroupVersionKind(kind.GroupVersionKind)
-	configuration.SetName(name)
-	err := hub.Patch(ctx, configuration, client.RawPatch(types.StrategicMergePatchType, patch), client.FieldOwner(translate.FieldManager))
+func Patch(ctx context.Context, hub client.Writer, configuration *translate.Object, patch []byte) error {
+	err := hub.Patch(ctx, configuration.DeepCopy(), client.RawPatch(types.StrategicMergePatchType, patch), client.FieldOwner(translate.FieldManager))
 	if client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("writing %s %s: %w", kind.Kind, name, err)
+		return fmt.Errorf("writing %s %s: %w", configuration.GetKind(), configuration.GetName(), err)
 	}
 	return nil
 }
