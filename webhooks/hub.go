@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -27,6 +28,7 @@ import (
 // hub answers the webhooks' questions with live reads.
 type hub struct {
 	client            client.Client
+	kinds             discovery.ServerResourcesInterfaceWithContext
 	operatorNamespace string
 	reach             kubeconfig.Reach
 }

@@ -12,6 +12,7 @@ package webhooks
 import (
 	"net/http"
 
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/internal/kube/kubeconfig"
@@ -25,8 +26,8 @@ type Server interface {
 // Register serves every webhook of config/webhook/manifests.yaml on server.
 // The client must not be cached, since a Workspace created a moment ago has to
 // count. operatorUser is the only user that may write Assignments and mirrors.
-func Register(server Server, live client.Client, operatorNamespace, operatorUser string, reach kubeconfig.Reach) {
-	h := hub{client: live, operatorNamespace: operatorNamespace, reach: reach}
+func Register(server Server, live client.Client, kinds discovery.ServerResourcesInterfaceWithContext, operatorNamespace, operatorUser string, reach kubeconfig.Reach) {
+	h := hub{client: live, kinds: kinds, operatorNamespace: operatorNamespace, reach: reach}
 	const mutate, validate = "/mutate-workload-kcp-io-v1alpha1-", "/validate-workload-kcp-io-v1alpha1-"
 
 	server.Register(mutate+"workspace", defaulting(defaultWorkspace))
@@ -36,6 +37,7 @@ func Register(server Server, live client.Client, operatorNamespace, operatorUser
 	server.Register(validate+"workspace", validating(h, reviewWorkspace))
 	server.Register(validate+"synctarget", validating(h, reviewSyncTarget))
 	server.Register(validate+"placement", validating(h, reviewPlacement))
+	server.Register(validate+"override", validating(h, reviewOverride))
 	server.Register(validate+"apiexport", validating(h, reviewAPIExport))
 	server.Register(validate+"apiresourceschema", validating(h, reviewAPIResourceSchema))
 	server.Register(validate+"assignment", onlyUser(operatorUser))

@@ -24,6 +24,8 @@ const (
 	// ConditionDeletionWaiting is present on a SyncTarget or an Assignment while
 	// a deletion on the hub waits for the target, and says until when.
 	ConditionDeletionWaiting = "DeletionWaiting"
+	// ConditionMatched is False while an Override selects no target, or one of its rules matches no object.
+	ConditionMatched = "Matched"
 )
 
 // Reasons shared by several kinds.
@@ -82,6 +84,14 @@ const (
 	ReasonMoving            = "Moving"
 	ReasonTargetNotReady    = "TargetNotReady"
 	ReasonTooManyTargets    = "TooManyTargets"
+)
+
+// Reasons of an Override.
+const (
+	ReasonRuleFailed     = "RuleFailed"
+	ReasonMatched        = "Matched"
+	ReasonNoTarget       = "NoTarget"
+	ReasonNothingMatched = "NothingMatched"
 )
 
 // ReasonOutcomeUnknown fails a Job or a Pod whose copy may have run and is missing.

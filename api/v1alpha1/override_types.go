@@ -12,7 +12,7 @@ type OverrideMatch struct {
 	// +optional
 	Group *string `json:"group,omitempty"`
 
-	// Kind is the kind, such as Deployment.
+	// Kind is the kind, such as Deployment. Absent means any but ResourceQuota, LimitRange, Endpoints and EndpointSlice.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Kind string `json:"kind,omitempty"`
@@ -29,7 +29,7 @@ type OverrideMatch struct {
 
 // ImageRewrite moves images to another registry or repository.
 type ImageRewrite struct {
-	// Prefix is the start of an image's full name, in which nginx is docker.io/library/nginx.
+	// Prefix is the start of an image's full name, in which nginx is docker.io/library/nginx. It matches whole steps of that name.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=512
 	Prefix string `json:"prefix"`
@@ -57,7 +57,7 @@ type PatchOperation struct {
 	Value *apiextensionsv1.JSON `json:"value,omitempty"`
 }
 
-// OverrideRule does one thing to the objects that it matches. In its strings, $(target.name) and $(target.labels.KEY) are replaced.
+// OverrideRule does one thing to the objects that it matches. In the strings of a patch or a replacement, $(target.name) and $(target.labels.KEY) are replaced.
 type OverrideRule struct {
 	// Match chooses the objects. Absent means all.
 	// +optional

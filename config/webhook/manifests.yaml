@@ -413,6 +413,32 @@ webhooks:
     service:
       name: webhook-service
       namespace: system
+      path: /validate-workload-kcp-io-v1alpha1-override
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.operation != 'UPDATE' || object.?spec != oldObject.?spec ||
+      (object.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'].orValue('').contains(':null')
+      && object.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration']
+      != oldObject.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'])
+    name: spec-changes-or-a-null-is-applied
+  name: override.workload.kcp.io
+  rules:
+  - apiGroups:
+    - workload.kcp.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - overrides
+  sideEffects: None
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: webhook-service
+      namespace: system
       path: /warn-placement
   failurePolicy: Ignore
   matchConditions:

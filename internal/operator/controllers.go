@@ -16,6 +16,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/ingresses"
 	"github.com/holdfast-dev/holdfast/controllers/mirrorsweep"
 	"github.com/holdfast-dev/holdfast/controllers/nodes"
+	"github.com/holdfast-dev/holdfast/controllers/overrides"
 	"github.com/holdfast-dev/holdfast/controllers/placements"
 	"github.com/holdfast-dev/holdfast/controllers/pods"
 	"github.com/holdfast-dev/holdfast/controllers/routes"
@@ -147,6 +148,7 @@ func (o *operator) leaderReconcilers(mgr manager.Manager, s services, schemas *e
 		&routes.Reconciler{
 			Client: cached, Workspaces: s.workspaces, Policy: policy, Catalog: s.callers, Await: s.awaitCallers, OwnWebhooks: admission.ConfigurationName,
 		},
+		&overrides.Reconciler{Client: cached, Workspaces: s.workspaces, Policy: policy, Originals: s.originals, AwaitOriginals: s.awaitOriginals, Events: s.events},
 		&mirrorsweep.Reconciler{Cache: cached, Live: live, Workspaces: s.workspaces, Mirrors: s.mirrors},
 	}
 	if !policy.HasNodes {

@@ -122,8 +122,8 @@ spec:
                   whose names come first.
                 items:
                   description: OverrideRule does one thing to the objects that it
-                    matches. In its strings, $(target.name) and $(target.labels.KEY)
-                    are replaced.
+                    matches. In the strings of a patch or a replacement, $(target.name)
+                    and $(target.labels.KEY) are replaced.
                   properties:
                     images:
                       description: Images rewrites the images of containers, each
@@ -134,7 +134,8 @@ spec:
                         properties:
                           prefix:
                             description: Prefix is the start of an image's full name,
-                              in which nginx is docker.io/library/nginx.
+                              in which nginx is docker.io/library/nginx. It matches
+                              whole steps of that name.
                             maxLength: 512
                             minLength: 1
                             type: string
@@ -184,7 +185,9 @@ spec:
                           maxLength: 253
                           type: string
                         kind:
-                          description: Kind is the kind, such as Deployment.
+                          description: Kind is the kind, such as Deployment. Absent
+                            means any but ResourceQuota, LimitRange, Endpoints and
+                            EndpointSlice.
                           maxLength: 63
                           type: string
                         labelSelector:

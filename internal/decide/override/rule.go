@@ -45,15 +45,25 @@ func compileRule(override string, index int, spec v1alpha1.OverrideRule, shared 
 
 func (r *rule) name() string { return RuleName(r.override, r.index) }
 
-// MatchesKind reports whether a match can choose objects of a kind.
-func MatchesKind(match v1alpha1.OverrideMatch, group, kind string) bool {
-	return (match.Group == nil || *match.Group == group) && (match.Kind == "" || match.Kind == kind)
+// onlyByName are the kinds that a rule matches only if it names them. Kubernetes' own admin and edit roles
+// may not change these, and their holders could otherwise write no rule without a kind, or would evade a quota with one.
+var onlyByName = []*translate.Kind{translate.Quotas, translate.LimitRanges, translate.Endpoints, translate.EndpointSlices}
+
+// Reaches reports whether a rule can match any object of a kind.
+func Reaches(rule v1alpha1.OverrideRule, kind *translate.Kind) bool {
+	switch match := rule.Match; {
+	case match.Group != nil && *match.Group != kind.Group:
+		return false
+	case match.Kind != "":
+		return match.Kind == kind.Name
+	}
+	return !slices.Contains(onlyByName, kind) && (len(rule.Images) == 0 || kind.HasPodTemplate() || !slices.Contains(translate.Kinds, kind))
 }
 
 // matches reports whether the rule's match chooses an original.
 func (r *rule) matches(kind *translate.Kind, original *translate.Object) bool {
 	match := r.spec.Match
-	return MatchesKind(match, kind.Group, kind.Name) && (match.Name == "" || match.Name == original.GetName()) &&
+	return Reaches(r.spec, kind) && (match.Name == "" || match.Name == original.GetName()) &&
 		(r.selector.Empty() || r.selector.Matches(labels.Set(original.GetLabels())))
 }
 

@@ -64,3 +64,17 @@ func TestEqual(t *testing.T) {
 		NewWithT(t).Expect(set.For(paris).Equal(c.other)).To(Equal(c.want), name)
 	}
 }
+
+func TestMatches(t *testing.T) {
+	set := override.Compile([]v1alpha1.Override{named(t, "eu", `{rules: [
+		{match: {kind: Deployment}, merge: {spec: {template: {spec: {containers: [{name: sidecar, image: a.io/sidecar}]}}}}},
+		{images: [{prefix: a.io, replacement: b.io}]}, {images: [{prefix: c.io, replacement: b.io}]},
+		{omit: true}, {match: {kind: ResourceQuota}, omit: true}]}`)})
+	for manifest, want := range map[string][]int{deployment: {0, 1, 3}, configMap: {3}, `{kind: ResourceQuota}`: {4}} {
+		var got []int
+		for _, match := range set.Matches(object(t, manifest)) {
+			got = append(got, match.Index)
+		}
+		NewWithT(t).Expect(got).To(Equal(want), manifest)
+	}
+}

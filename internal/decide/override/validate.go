@@ -29,7 +29,7 @@ func Validate(spec v1alpha1.OverrideSpec) field.ErrorList {
 			continue
 		}
 		for _, kind := range translate.Kinds {
-			if MatchesKind(r.spec.Match, kind.Group, kind.Name) {
+			if Reaches(r.spec, kind) {
 				if err := r.rehearse(kind); err != nil {
 					faults = append(faults, invalid(RulePath(i).Child("merge"), "%v", err))
 				}

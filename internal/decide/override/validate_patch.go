@@ -10,11 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
 const (
 	tooLarge     = "the patch has %d bytes, and may have %d: put what is large in an object of its own"
+	onlyAdded    = "a Secret keeps no stringData, so a rule can only add or merge a text there; all else is done under data"
 	reservedMark = "no rule can change %s: Holdfast or kubectl keeps it for itself"
 )
 
@@ -31,6 +33,9 @@ func (r *reader) merge(at *field.Path, raw []byte) {
 	r.rule.merge = patch
 	r.value(at, patch, 0)
 	r.noMarks(at, marks(patch, nil))
+	if r.forSecrets() && slices.Contains(slices.Collect(maps.Values(nested.At[fields](patch, "stringData"))), nil) {
+		r.refuse(at.Child("stringData"), onlyAdded)
+	}
 	for _, name := range slices.Sorted(maps.Keys(patch)) {
 		metadata, isMap := patch[name].(fields)
 		if name != "metadata" || !isMap {
@@ -41,6 +46,10 @@ func (r *reader) merge(at *field.Path, raw []byte) {
 			r.writable(at.Child(name, inner), []string{name, inner})
 		}
 	}
+}
+
+func (r *reader) forSecrets() bool {
+	return r.rule.spec.Match.Kind != "" && Reaches(r.rule.spec, translate.Secrets)
 }
 
 // value checks the strings and the depth of a part of a patch.
@@ -141,6 +150,9 @@ func (r *reader) operation(at *field.Path, written v1alpha1.PatchOperation) {
 	if known := []string{"add", "remove", "replace", "move", "copy", "test"}; !slices.Contains(known, op.Op) {
 		r.faults = append(r.faults, field.NotSupported(at.Child("op"), op.Op, known))
 		return
+	}
+	if r.forSecrets() && strings.HasPrefix(op.Path, "/stringData/") && slices.Contains([]string{"remove", "replace", "test"}, op.Op) {
+		r.refuse(at.Child("op"), onlyAdded)
 	}
 	if op.Op == "test" {
 		r.pointer(at.Child("path"), op.Path, r.readable)

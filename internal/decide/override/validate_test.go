@@ -51,6 +51,8 @@ func TestValidateRefuses(t *testing.T) {
 		{`{match: {kind: Deployment}, merge: {spec: {replica: 2}}}`, ".merge", `unknown field "spec.replica"`},
 		{`{match: {kind: ConfigMap}, merge: {data: {port: 80}}}`, ".merge", "must be of type string"},
 		{`{match: {kind: Pod}, merge: {spec: {containers: [{image: a}]}}}`, ".merge", "merge key: name"},
+		{`{match: {kind: Secret}, merge: {stringData: {a: null}}}`, ".merge.stringData", "under data"},
+		{`{match: {kind: Secret}, jsonPatch: [{op: replace, path: /stringData/a, value: b}]}`, ".jsonPatch[0].op", "under data"},
 		{`{jsonPatch: [{op: set, path: /a}]}`, ".jsonPatch[0].op", "supported values"},
 		{`{jsonPatch: [{op: remove, path: spec.replicas}]}`, ".jsonPatch[0].path", "JSON pointer"},
 		{`{jsonPatch: [{op: remove, path: "/a~$(target.name)"}]}`, ".jsonPatch[0].path", "JSON pointer"},

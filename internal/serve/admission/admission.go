@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -65,7 +66,11 @@ func Setup(ctx context.Context, mgr manager.Manager, namespace string, opts Opti
 		c.NextProtos = []string{"http/1.1"}
 	}}})
 	behindPassword := guarded{server, registrar.passwords.Load}
-	webhooks.Register(behindPassword, live, namespace, self, opts.Reach)
+	kinds, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return fmt.Errorf("making a client for the hub's kinds: %w", err)
+	}
+	webhooks.Register(behindPassword, live, kinds, namespace, self, opts.Reach)
 	webhooks.RegisterClusterHub(behindPassword)
 	webhooks.RegisterUnexported(behindPassword, mgr.GetClient(), namespace)
 	if err := errors.Join(mgr.Add(server), mgr.Add(registrar), mgr.AddReadyzCheck("webhooks", server.StartedChecker())); err != nil {

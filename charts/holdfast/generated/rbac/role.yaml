@@ -195,6 +195,7 @@ rules:
   resources:
   - apiexports/status
   - assignments/status
+  - overrides/status
   - placements/status
   - synctargets/status
   - workspaces/status

@@ -9,6 +9,9 @@ rules:
 - apiGroups: [workload.kcp.io]
   resources: [synctargets, placements, apiexports]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection, bind]
+- apiGroups: [workload.kcp.io]
+  resources: [overrides]
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 # For `workload reset`.
 - apiGroups: [workload.kcp.io]
   resources: [synctargets/status]
@@ -38,7 +41,7 @@ metadata:
     kubernetes.io/description: Sees where a workspace runs and why, but no Secret. Bind it in the workspace's home.
 rules:
 - apiGroups: [workload.kcp.io]
-  resources: [synctargets, placements, apiexports, assignments, apiresourceschemas]
+  resources: [synctargets, placements, overrides, apiexports, assignments, apiresourceschemas]
   verbs: [get, list, watch]
 - apiGroups: ['']
   resources: [namespaces, events]
@@ -58,3 +61,17 @@ rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [list]
+---
+# An Override ships with the objects that it changes. It is not added to the view role, since a rule can hold a Secret's values.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: holdfast-override-editor
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+  annotations:
+    kubernetes.io/description: Writes Overrides. It is part of Kubernetes' own edit and admin roles.
+rules:
+- apiGroups: [workload.kcp.io]
+  resources: [overrides]
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection]
