@@ -128,6 +128,12 @@ func (k *Kind) NeedsExport() bool { return k != ConfigMaps && k != Secrets }
 // because a finished one would go at once, and one that the hub removed by itself would then look deleted by a user.
 func (k *Kind) NeedsFinalizer(original *Object) bool { return k == Pods || k.Stateful(original) }
 
+// HasStatus reports whether an original takes its copy's status.
+func (k *Kind) HasStatus() bool { return k.hasStatus || k.inlineStatus }
+
+// InlineStatus reports whether that status is a field like any other, and not a subresource.
+func (k *Kind) InlineStatus() bool { return k.inlineStatus }
+
 // Scalable reports whether an autoscaler can take over the kind's replicas.
 func (k *Kind) Scalable() bool { return k.scalable }
 

@@ -41,7 +41,7 @@ func (s Status) Size() int { return len(nested.Encode(s)) }
 // observed only once it is applied and the target has observed the result.
 func (k *Kind) Up(original, existing *Object, applied bool) (Status, bool) {
 	hubs, targets := StatusOf(original), StatusOf(existing)
-	if (!k.hasStatus && !k.inlineStatus) || targets == nil || (k.RunOnce && Finished(original)) {
+	if !k.HasStatus() || targets == nil || (k.RunOnce && Finished(original)) {
 		return nil, false
 	}
 	status := runtime.DeepCopyJSON(targets)

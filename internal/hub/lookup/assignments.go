@@ -39,13 +39,13 @@ func WithoutPredecessors(ns *corev1.Namespace, assignments []v1alpha1.Assignment
 }
 
 // TargetOf reads the SyncTarget of an Assignment. It returns nil if there is none.
-func TargetOf(ctx context.Context, from client.Reader, tree workspace.Tree, a *v1alpha1.Assignment) (*v1alpha1.SyncTarget, error) {
+func TargetOf(ctx context.Context, from client.Reader, tree workspace.Tree, a *v1alpha1.Assignment, options ...client.GetOption) (*v1alpha1.SyncTarget, error) {
 	w := tree.ByPath(a.Spec.TargetRef.Workspace)
 	if w == nil {
 		return nil, nil
 	}
 	var target v1alpha1.SyncTarget
-	if err := from.Get(ctx, client.ObjectKey{Namespace: w.Spec.Namespace, Name: a.Spec.TargetRef.Name}, &target); err != nil {
+	if err := from.Get(ctx, client.ObjectKey{Namespace: w.Spec.Namespace, Name: a.Spec.TargetRef.Name}, &target, options...); err != nil {
 		return nil, IgnoreGone(err)
 	}
 	return &target, nil
