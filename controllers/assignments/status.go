@@ -3,6 +3,7 @@ package assignments
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +31,20 @@ func onlyCountsDiffer(before, after v1alpha1.AssignmentStatus) bool {
 	if was, is := before.Serving, after.Serving; was != nil && is != nil && was.Unknown == is.Unknown && was.HandedOver == is.HandedOver {
 		after.Serving = was
 	}
+	// Other targets wait for these, and users for a failure.
+	if slices.Equal(milestones(before.Copies), milestones(after.Copies)) && (len(before.Copies) == 0) == (len(after.Copies) == 0) {
+		after.Copies = before.Copies
+	}
 	return equality.Semantic.DeepEqual(before, after)
+}
+
+func milestones(reports []v1alpha1.CopyReport) (reached []string) {
+	for _, r := range reports {
+		if stalled := r.State == v1alpha1.CopyStalled; r.Division != "" || stalled {
+			reached = append(reached, fmt.Sprint(r.ObjectName, r.Division, r.Grown, stalled))
+		}
+	}
+	return reached
 }
 
 // onlyBegun reports whether a new Assignment has no more to say than that it is under way. Most are available a moment later.

@@ -13,12 +13,14 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
 	"github.com/holdfast-dev/holdfast/internal/engine/runner"
+	"github.com/holdfast-dev/holdfast/internal/hub/board"
 	"github.com/holdfast-dev/holdfast/internal/hub/callers"
 	"github.com/holdfast-dev/holdfast/internal/hub/history"
 	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/hub/overrides"
 	"github.com/holdfast-dev/holdfast/internal/hub/removal"
 	"github.com/holdfast-dev/holdfast/internal/hub/replica"
 )
@@ -38,6 +40,8 @@ type services struct {
 	tokens     *hubtoken.Issuer
 	mirrors    *mirrors.Hub
 	callers    *callers.Catalog
+	overrides  *overrides.Store
+	board      *board.Board
 	// awaitOriginals opens once the hub's originals and its history have been read, and awaitCallers once its originals and its callers have.
 	awaitOriginals, awaitCallers trigger.Gate
 }
@@ -68,14 +72,17 @@ func (o *operator) addServices(ctx context.Context, mgr manager.Manager, hub hub
 	}
 	historyRecorder := history.NewRecorder(o.clientset.CoreV1().ConfigMaps(o.Namespace))
 	catalog := callers.NewCatalog(objects, store, o.Namespace)
+	workspaces := lookup.Workspaces{OperatorNamespace: o.Namespace, HubKind: hub.kind}
+	detector := removal.Detector{Live: mgr.GetAPIReader(), Mapper: mgr.GetRESTMapper(), OperatorNamespace: o.Namespace}
+	overrideStore := overrides.NewStore(objects, detector)
+	sides, err := board.New(ctx, mgr.GetCache(), workspaces)
 	err = errors.Join(
-		mgr.Add(store), mgr.Add(catalog), mgr.Add(mirrorHub), mgr.Add(historyRecorder), mgr.Add(tokens),
+		err, mgr.Add(overrideStore), mgr.Add(store), mgr.Add(catalog), mgr.Add(mirrorHub), mgr.Add(historyRecorder), mgr.Add(tokens),
 		mgr.AddReadyzCheck("targets", member.CheckReady),
 	)
 	return services{
 		hub: hub, replica: member, events: recorder, originals: store, history: historyRecorder, tokens: tokens, mirrors: mirrorHub, callers: catalog,
-		workspaces:     lookup.Workspaces{OperatorNamespace: o.Namespace, HubKind: hub.kind},
-		removal:        removal.Detector{Live: mgr.GetAPIReader(), Mapper: mgr.GetRESTMapper(), OperatorNamespace: o.Namespace},
+		workspaces: workspaces, removal: detector, overrides: overrideStore, board: sides,
 		awaitOriginals: trigger.After(store.Synced(), historyRecorder.Read()),
 		awaitCallers:   trigger.After(append(catalog.Filled(), store.Synced())...),
 	}, err
@@ -84,7 +91,7 @@ func (o *operator) addServices(ctx context.Context, mgr manager.Manager, hub hub
 // addRunners makes the pool of runners, and ties its life to the manager's.
 func (o *operator) addRunners(mgr manager.Manager, s services, observers runner.Observers) (*runner.Pool, error) {
 	runners := runner.NewPool(mgr.GetLogger().WithName("runner"), &runner.Hub{
-		Cache: mgr.GetClient(), Live: mgr.GetAPIReader(), Events: s.events,
+		Cache: mgr.GetClient(), Live: mgr.GetAPIReader(), Events: s.events, Overrides: s.overrides, Board: s.board,
 		Originals: s.originals, Mirrors: s.mirrors, Callers: s.callers, History: s.history, Removal: s.removal, Tokens: s.tokens, Replica: s.replica,
 		ClusterID: s.hub.clusterID, Policy: s.hub.kind.Policy(), Workspaces: s.workspaces, Timings: o.Timings,
 	}, observers)

@@ -1,6 +1,7 @@
 package envtest_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -20,11 +22,13 @@ import (
 type release struct {
 	cluster   *envtest.Cluster
 	namespace string
+	// timeout is Helm's, or zero for longTimeout.
+	timeout time.Duration
 }
 
 func (r release) helm(ctx context.Context, args ...string) error {
 	cmd := exec.CommandContext(ctx, filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "helm"),
-		append(args, "--wait", "--timeout", longTimeout.String(), "--namespace", r.namespace, "--kubeconfig", r.cluster.KubeconfigPath)...)
+		append(args, "--wait", "--timeout", cmp.Or(r.timeout, longTimeout).String(), "--namespace", r.namespace, "--kubeconfig", r.cluster.KubeconfigPath)...)
 	cmd.Env = append(cmd.Environ(), "HOME="+r.cluster.Dir())
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("helm %s on %s: %w: %s", args[0], r.cluster.Name, err, out)
@@ -49,7 +53,7 @@ var _ = Describe("Helm", Label("sync", "helm"), startFirst, func() {
 		t := newTenant(ctx)
 		east := t.join(ctx, "east", env.Targets[0])
 		t.place(ctx)
-		through, straight := release{t.hub.Cluster, t.app}, release{east.cluster, uniqueName("straight")}
+		through, straight := release{cluster: t.hub.Cluster, namespace: t.app}, release{cluster: east.cluster, namespace: uniqueName("straight")}
 		east.createThere(ctx, namespace(straight.namespace))
 
 		for _, step := range []struct {
@@ -72,6 +76,27 @@ var _ = Describe("Helm", Label("sync", "helm"), startFirst, func() {
 				g.Expect(want, err).To(ContainElement(HavePrefix(step.want)))
 				g.Expect(through.shown(ctx)).To(Equal(want))
 			}, longTimeout).WithPolling(commandPoll).Should(Succeed())
+		}
+	})
+
+	It("fails and rolls back when only the second target is broken", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		east, west := t.onBoth(ctx)
+		t.applyOverride(ctx, "broken", fmt.Sprintf(`{%s, rules: [{match: {labelSelector: {matchLabels: {version: "2"}}}, merge: {spec: {template: {metadata: {labels: {%s: %s}}}}}}]}`,
+			onWest, envtest.SimulateLabel, envtest.SimulatePending))
+		r, web := release{cluster: t.hub.Cluster, namespace: t.app, timeout: timeout}, t.deployment("web")
+		Expect(r.helm(ctx, "install", "web", "testdata/web", "--set-string", "version=1")).To(Succeed())
+		Expect(west.copyOf(ctx, web)()).To(haveReady(2))
+
+		upgraded := make(chan error, 1)
+		go func() {
+			upgraded <- r.helm(ctx, "upgrade", "web", "testdata/web", "--set-string", "version=2", "--set", "deadline=5", "--rollback-on-failure")
+		}()
+		Eventually(east.copyOf(ctx, web)).Should(And(runImage("image:2"), HaveField("Status.UpdatedReplicas", BeEquivalentTo(2))))
+		Eventually(t.read(ctx, web)).Should(haveCondition("Progressing", "ProgressDeadlineExceeded", "Target west"))
+		Eventually(upgraded, longTimeout).Should(Receive(MatchError(ContainSubstring("rolled back"))))
+		for _, s := range []*site{east, west} {
+			Expect(s.copyOf(ctx, web)()).To(And(runImage("image:1"), haveReady(2)))
 		}
 	})
 })

@@ -14,8 +14,10 @@ import (
 
 // Inputs are all that a copy's content depends on, besides its pods' way to the hub.
 type Inputs struct {
-	Kind       *translate.Kind
+	Kind *translate.Kind
+	// Original is as Shape has made it, and Divided true if that has taken a share of it.
 	Original   *translate.Object
+	Divided    bool
 	Assignment *v1alpha1.Assignment
 	Target     *v1alpha1.SyncTarget
 	Owner      translate.Owner
@@ -57,7 +59,7 @@ func For(in Inputs) Desired {
 		InCluster:   translate.InCluster{NamespaceChoice: in.APIServerChoice},
 	}}
 	for _, scale := range in.Assignment.Spec.StartAt {
-		if scale.GroupResource == in.Kind.Ref() && scale.Name == in.Original.GetName() {
+		if scale.GroupResource == in.Kind.Ref() && scale.Name == in.Original.GetName() && !in.Divided {
 			// Its autoscaler may not have arrived yet.
 			d.to.Autoscaled, d.to.StartAt = true, scale.Replicas
 		}

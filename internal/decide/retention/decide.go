@@ -42,6 +42,14 @@ func Forecast(f Facts) Verdict {
 		// The withdrawal may be an old one that came back with the backup.
 		return rule(Orphan, HubRestored)
 
+	// An Override withdraws one object.
+	case f.Original == OriginalOmitted && f.Restored:
+		return rule(Orphan, HubRestored)
+	case f.Original == OriginalOmitted && (f.Stateful || f.RunOnce):
+		return rule(Orphan, Omitted)
+	case f.Original == OriginalOmitted:
+		return rule(Delete, Omitted)
+
 	// Row 3.
 	case f.Original == OriginalFinalizing:
 		return rule(Keep, Finalizing)

@@ -74,6 +74,8 @@ const (
 	OriginalUnassigned
 	// OriginalTaken was deleted by the hub itself: a Pod for what it believed of a virtual Node, or state whose owner went with a CRD.
 	OriginalTaken
+	// OriginalOmitted is one that an Override keeps off this target.
+	OriginalOmitted
 )
 
 // Copy is what is known of a copy.

@@ -35,6 +35,7 @@ const (
 	HubRestored      Reason = "HubRestored"
 	Unassigned       Reason = "Unassigned"
 	Detached         Reason = "Detached"
+	Omitted          Reason = "Omitted"
 	TakenByHub       Reason = "TakenByHub"
 	Finalizing       Reason = "Finalizing"
 	DeletedOnHub     Reason = "OriginalDeleted"
@@ -50,7 +51,7 @@ const (
 // DeleteReasons returns every reason that a verdict to delete can have.
 func DeleteReasons() []Reason {
 	return []Reason{
-		DeletedOnHub, MissingOnHub, TokenExpired, Pruned, ImmutableChanged, MirrorDeleted,
+		DeletedOnHub, MissingOnHub, TokenExpired, Pruned, ImmutableChanged, MirrorDeleted, Omitted,
 		Reason(v1alpha1.WithdrawalUnplaced), Reason(v1alpha1.WithdrawalTargetDeselected), Reason(v1alpha1.WithdrawalSurplus),
 		Reason(v1alpha1.WithdrawalDrained), Reason(v1alpha1.WithdrawalTargetDeleted), Reason(v1alpha1.WithdrawalExpired),
 	}

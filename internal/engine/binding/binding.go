@@ -17,6 +17,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/drift"
 	"github.com/holdfast-dev/holdfast/internal/decide/retention"
+	"github.com/holdfast-dev/holdfast/internal/decide/sides"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
 	"github.com/holdfast-dev/holdfast/internal/engine/tokens"
@@ -33,6 +34,11 @@ type Binding struct {
 	Announce func()
 	// NamespaceRepairs belongs to the namespace's task, of which one runs at a time.
 	NamespaceRepairs drift.Repairs
+
+	// Rules are the namespace's Overrides on this target.
+	Rules Rules
+	// Sides are those that the objects were last queued for. They belong to the task that does that.
+	Sides sides.Sides
 
 	detach  func()
 	resumed bool

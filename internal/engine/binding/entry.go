@@ -3,6 +3,7 @@ package binding
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -78,6 +79,8 @@ type Result struct {
 	// Version is the resource version of the original that the step worked from, or "" if there was none.
 	Version  string
 	Warnings Warnings
+	// Report is for the namespace's other targets, and is nil if there are none. It is never changed.
+	Report *v1alpha1.CopyReport
 }
 
 // Entry is what a Binding knows of one object.
@@ -85,6 +88,7 @@ type Entry struct {
 	Result
 	// Queued and Running say that the outcome is about to be replaced.
 	Queued, Running bool
+	Reshaping       Reshaping
 	// ChangedAt is when the oldest change was seen that no step has taken up.
 	ChangedAt time.Time
 	// Deleted holds originals of this name that were seen to be deleted.
@@ -115,6 +119,8 @@ type Notes struct {
 	Fields string
 	// SentStatus is the digest of the last status that was written, and StoredStatus of what the hub made of it.
 	SentStatus, StoredStatus string
+	// ProgressAt is when the original was last given the status of a rollout that is under way on several targets, unless that has ended.
+	ProgressAt time.Time
 	// PodStatus does the same for a Pod.
 	PodStatus podstatus.Memory
 	// StandInsRefused is the original for which the hub has refused stand-ins.
@@ -208,7 +214,7 @@ func (b *Binding) Begin(key Key) (View, Entry) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	e := b.entryOf(key)
-	e.Queued, e.Running = false, true
+	e.Queued, e.Running, e.Reshaping = false, true, min(e.Reshaping, BeingReshaped)
 	before := *e
 	e.ChangedAt = time.Time{}
 	return b.now, before
@@ -217,7 +223,9 @@ func (b *Binding) Begin(key Key) (View, Entry) {
 // Finish ends a step that began with the result before. It returns the objects that have waited for this one, and need a step now.
 func (b *Binding) Finish(key Key, before, result Result) (woken []Key) {
 	b.Edit(key, func(e *Entry) {
-		e.Result, e.Running = result, false
+		if e.Result, e.Running = result, false; e.Reshaping == BeingReshaped {
+			e.Reshaping = Shaped
+		}
 		if delete(b.unauthorized, key); result.Failure.Unauthorized && !key.Kind.Optional {
 			b.unauthorized[key] = true
 		}
@@ -232,7 +240,7 @@ func (b *Binding) Finish(key Key, before, result Result) (woken []Key) {
 			}
 		}
 	})
-	if result.Outcome != before.Outcome || !slices.Equal(result.Warnings.List, before.Warnings.List) {
+	if result.Outcome != before.Outcome || !slices.Equal(result.Warnings.List, before.Warnings.List) || !reflect.DeepEqual(result.Report, before.Report) {
 		b.Announce()
 	}
 	return woken

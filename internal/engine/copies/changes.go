@@ -36,14 +36,27 @@ type Changes struct {
 func (c *Changes) Attach(b *binding.Binding) (detach func()) {
 	b.Tokens = c.tokens.Open(b.Namespace, tokenNamespace{binding: b, tasks: c.tasks, healthChanged: c.healthChanged})
 	stopListening := c.originals.Listen(b.Namespace, func(kind *translate.Kind, change watchcache.Change) { c.originalChanged(b, kind, change) })
+	stopRules := c.lanes.overrides.Listen(b.Namespace, func() { c.tasks.Add(task{toFollowRules, b.Namespace}) })
+	followSides := func() { c.tasks.AddAfter(task{toFollowSides, b.Namespace}, sidesDelay) }
+	stopSides := c.lanes.board.Listen(b.Namespace, followSides)
+	followSides()
 	return func() {
 		stopListening()
+		stopRules()
+		stopSides()
 		c.tokens.Close(b.Namespace)
 	}
 }
 
 // AssignmentChanged implements binding.Follower.
 func (c *Changes) AssignmentChanged(namespace string) { c.tasks.Add(namespaceTask(namespace)) }
+
+// TargetRelabelled looks again at the Overrides of every namespace.
+func (c *Changes) TargetRelabelled() {
+	for _, b := range c.bindings.All() {
+		c.tasks.Add(task{toFollowRules, b.Namespace})
+	}
+}
 
 // accountsChanged looks again at all that rests on a hub namespace's ServiceAccounts.
 func (c *Changes) accountsChanged(namespace string) {

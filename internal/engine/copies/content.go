@@ -18,13 +18,17 @@ import (
 
 // wanted returns the copy that the target should hold, and asks for the tokens that its pods need.
 func (s *step) wanted(ctx context.Context) (*translate.Copy, error) {
+	shaped, err := desired.Shape(s.kind, s.original, s.existing, s.rules, s.division())
+	if err != nil {
+		s.refusal = err.Error()
+		return nil, err
+	}
 	in := desired.Inputs{
-		Kind: s.kind, Original: s.original, Assignment: s.Assignment, Existing: s.existing,
+		Kind: s.kind, Original: shaped.Content, Divided: shaped.Part != nil, Assignment: s.Assignment, Existing: s.existing,
 		Target: s.remote.Target.SyncTarget(), Owner: s.remote.Target.Owner, TargetNamespace: s.TargetNamespace,
 		Autoscaled: s.autoscaled(), HubControls: s.hub.Policy.RunsControllers, SelectsAny: s.notices.SelectsAny,
 	}
 	var want *translate.Copy
-	var err error
 	if s.kind.HasPodTemplate() {
 		want, err = s.withPodsAccess(ctx, in)
 	} else {
@@ -35,6 +39,9 @@ func (s *step) wanted(ctx context.Context) (*translate.Copy, error) {
 	}
 	if pruner := s.remote.APIs.Pruner(s.kind); pruner != nil {
 		want.Prune(pruner.Prune)
+	}
+	if s.shaped = shaped; shaped.Part != nil && shaped.Part.Warning != "" {
+		want.Warn(v1alpha1.WarningNoShare, shaped.Part.Warning)
 	}
 	s.setOwners(want)
 	return want, nil
@@ -59,7 +66,7 @@ func (s *step) withPodsAccess(ctx context.Context, in desired.Inputs) (*translat
 	if err := issuer.Await(ctx); err != nil {
 		return nil, err
 	}
-	if in.Account = issuer.Account(ns.Name, s.kind.AccountOf(s.original)); in.Account != nil {
+	if in.Account = issuer.Account(ns.Name, s.kind.AccountOf(in.Original)); in.Account != nil {
 		s.accountVersion = in.Account.ResourceVersion
 	}
 	d := desired.For(in)

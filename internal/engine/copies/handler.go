@@ -63,6 +63,8 @@ func (plain) sync(ctx context.Context, s *step) (binding.Progress, error) {
 		return s.send(ctx)
 	case s.existing != nil:
 		return s.retire(ctx, state)
+	case state == retention.OriginalOmitted:
+		return binding.Withheld, s.clearStatus(ctx)
 	}
 	return s.withoutCopy(), nil
 }
@@ -85,7 +87,7 @@ func (plain) create(ctx context.Context, s *step, want *translate.Copy) error {
 
 func (plain) bringStatusUp(ctx context.Context, s *step, upToDate bool) error {
 	// A hub that runs controllers works a budget's status out for itself.
-	if !s.Assignment.Spec.Primary || (s.kind == translate.Budgets && s.hub.Policy.RunsControllers) {
+	if !s.speaks() || (s.kind == translate.Budgets && s.hub.Policy.RunsControllers) {
 		return nil
 	}
 	if upToDate {

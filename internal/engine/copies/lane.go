@@ -12,7 +12,9 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/inventory"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
+	"github.com/holdfast-dev/holdfast/internal/hub/board"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/hub/overrides"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 	"github.com/holdfast-dev/holdfast/internal/kube/timing"
 )
@@ -52,16 +54,18 @@ func (s laneSet) Serves(kind *translate.Kind) bool {
 type lanes struct {
 	remote    Remote
 	originals *originals.Store
+	overrides *overrides.Store
+	board     *board.Board
 	timings   timing.Timings
 	spawn     func(func())
 	sync      func(context.Context, *lane, types.NamespacedName) error
 	current   atomic.Pointer[laneSet]
 }
 
-func newLanes(remote Remote, store *originals.Store, timings timing.Timings, spawn func(func()),
+func newLanes(remote Remote, hub Hub, timings timing.Timings, spawn func(func()),
 	sync func(context.Context, *lane, types.NamespacedName) error,
 ) *lanes {
-	ls := &lanes{remote: remote, originals: store, timings: timings, spawn: spawn, sync: sync}
+	ls := &lanes{remote: remote, originals: hub.Originals, overrides: hub.Overrides, board: hub.Board, timings: timings, spawn: spawn, sync: sync}
 	ls.current.Store(&laneSet{})
 	return ls
 }
@@ -79,8 +83,8 @@ func (ls *lanes) start(ctx context.Context, kind *translate.Kind) {
 	ls.current.Store(&next)
 
 	ready := func(ctx context.Context) bool {
-		// Without the target's schemas, a field that it does not know would look like drift.
-		for _, done := range []<-chan struct{}{l.copies.Filled(), ls.originals.Filled(kind), ls.remote.APIs.Tried()} {
+		// Without the target's schemas, a field that it does not know would look like drift. Without the Overrides, a copy would lose them.
+		for _, done := range []<-chan struct{}{l.copies.Filled(), ls.originals.Filled(kind), ls.remote.APIs.Tried(), ls.overrides.Filled()} {
 			select {
 			case <-done:
 			case <-ctx.Done():

@@ -24,7 +24,10 @@ func (s *step) stateOf(namesake *translate.Object) retention.Original {
 	if s.existing != nil && (namesake == nil || namesake.GetUID() != s.origin.UID) {
 		lineage.Parted = s.parted(namesake)
 	}
-	return lineage.State()
+	if state := lineage.State(); state != retention.OriginalPresent || !s.omits(namesake) {
+		return state
+	}
+	return retention.OriginalOmitted
 }
 
 // parted collects what was seen of an original that has left the hub while its copy is still there.

@@ -98,6 +98,11 @@ func (s *step) liveFacts(ctx context.Context, cached retention.Original) (retent
 	} else if err = errors.Join(err, kindErr); err != nil {
 		return retention.Facts{}, err
 	}
+	if cached == retention.OriginalOmitted {
+		if err := s.readRulesLive(ctx); err != nil {
+			return retention.Facts{}, err
+		}
+	}
 	found, err := s.binding.Gather(ctx)
 	if found.Hub != retention.HubNormal {
 		return retention.Facts{Hub: found.Hub}, err

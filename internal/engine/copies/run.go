@@ -97,7 +97,9 @@ func (r run) admit(ctx context.Context) (reached binding.Progress, proceed bool,
 	case retention.SendRun:
 		return binding.Waiting, true, nil
 	case retention.RecordRun:
-		err := s.recordRun(ctx, s.remote.Target.Ref.String())
+		if err = s.awaitOverrides(ctx); err == nil {
+			err = s.recordRun(ctx, s.remote.Target.Ref.String())
+		}
 		return binding.Waiting, err == nil, err
 	case retention.AwaitNamespace:
 		return binding.Waiting, false, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/order"
+	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 )
@@ -33,6 +34,9 @@ func (s *step) send(ctx context.Context) (binding.Progress, error) {
 	}
 	want, err := s.wanted(ctx)
 	if err != nil {
+		if s.refusal != "" && s.paired() {
+			_ = s.handler.bringStatusUp(ctx, s, false) // The last good copy stays, and its status goes on. A failure is tried again with the other.
+		}
 		return binding.Waiting, err
 	}
 
@@ -42,7 +46,10 @@ func (s *step) send(ctx context.Context) (binding.Progress, error) {
 	}
 	s.notes.Copied, s.notes.Hash = s.original.GetUID(), s.origin.Hash
 	s.noteWarnings(ctx, want)
-	statusErr := s.handler.bringStatusUp(ctx, s, s.origin.Hash == want.Hash && s.paired())
+	if s.upToDate = s.origin.Hash == want.Hash && s.paired(); !s.upToDate && applyErr != nil && !s.remote.Target.Transient(applyErr) && !errors.Is(applyErr, target.ErrPaused) {
+		s.refusal = target.FailureOf(applyErr).Message
+	}
+	statusErr := s.handler.bringStatusUp(ctx, s, s.upToDate)
 	switch {
 	case applyErr != nil || s.existing.GetDeletionTimestamp() != nil:
 		return binding.Waiting, applyErr
@@ -88,7 +95,7 @@ func (s *step) hold(ctx context.Context) error {
 // newOrigin returns the mark for a copy, without its stamp.
 func (s *step) newOrigin(want *translate.Copy) translate.Origin {
 	origin := want.Origin()
-	origin.UID, origin.Assignment, origin.Stateful = s.original.GetUID(), s.Assignment.UID, s.kind.Stateful(s.original)
+	origin.UID, origin.Assignment, origin.Stateful = s.original.GetUID(), s.Assignment.UID, s.kind.Stateful(s.original) || s.kind.Stateful(s.shaped.Content)
 	origin.Added = s.kind.RollsOut() && (s.existing == nil || s.origin.Added || s.origin.Hash != want.Hash)
 	return origin
 }
@@ -96,6 +103,9 @@ func (s *step) newOrigin(want *translate.Copy) translate.Origin {
 func (s *step) create(ctx context.Context, want *translate.Copy) error {
 	// A create is prepared on the hub, by a stamp and perhaps the record of a run.
 	if err := s.maySend(); err != nil {
+		return err
+	}
+	if err := s.awaitOverrides(ctx); err != nil {
 		return err
 	}
 	repair := !s.kind.RunOnce && s.notes.Copied == s.original.GetUID() && s.notes.Hash == want.Hash
@@ -119,6 +129,9 @@ func (s *step) awaitDependencies(ctx context.Context, want *translate.Copy, repa
 	if err := s.maySend(); err != nil {
 		return err
 	}
+	if err := s.awaitOverrides(ctx); err != nil {
+		return err
+	}
 	// A Secret that is held back goes once something that is sent refers to it, if only through its ServiceAccount.
 	if secrets := s.lanes.all()[translate.Secrets]; secrets != nil && s.notes.Asked != want.Hash {
 		s.notes.Asked = want.Hash
@@ -129,7 +142,7 @@ func (s *step) awaitDependencies(ctx context.Context, want *translate.Copy, repa
 		}
 	}
 	gate := order.Gate{Hub: s.hub.Fence, Inventory: s.remote.Inventory}
-	return gate.Await(ctx, order.Request{Binding: s.binding, Key: s.key(), Original: s.original, Copy: want, AccountVersion: s.accountVersion, Repair: repair})
+	return gate.Await(ctx, order.Request{Binding: s.binding, Key: s.key(), Original: s.shaped.Content, Copy: want, AccountVersion: s.accountVersion, Repair: repair})
 }
 
 // updatedOrigin returns the mark for an existing copy, and reports whether the copy is adopted with it.

@@ -7,7 +7,7 @@ import (
 
 // service says how the object serves after its step.
 func (s *step) service(failed bool) binding.Service {
-	if o := s.original; o == nil || o.GetDeletionTimestamp() != nil || translate.Detached(o) || s.kind.NeverSent(o) {
+	if o := s.original; o == nil || o.GetDeletionTimestamp() != nil || translate.Detached(o) || s.kind.NeverSent(o) || s.omits(o) {
 		return binding.Service{}
 	}
 	live := s.existing != nil && s.existing.GetDeletionTimestamp() == nil

@@ -10,11 +10,15 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/desired"
+	"github.com/holdfast-dev/holdfast/internal/decide/override"
+	"github.com/holdfast-dev/holdfast/internal/decide/sides"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/notices"
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/hub/metrics"
+	"github.com/holdfast-dev/holdfast/internal/hub/overrides"
 	"github.com/holdfast-dev/holdfast/internal/kube/queue"
 	"github.com/holdfast-dev/holdfast/internal/kube/timing"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
@@ -50,6 +54,16 @@ type step struct {
 	// existing is nil if the target has no copy. origin is the mark on it.
 	existing *translate.Object
 	origin   translate.Origin
+	// rules are those of the namespace's Overrides on this target, and overrides what they were made from.
+	rules     *override.Rules
+	overrides *overrides.Snapshot
+	// sides are the namespace's, if it has several targets or is divided.
+	sides sides.Sides
+	// shaped is what rules and division make of the original, once the step has asked for that.
+	shaped desired.Shaped
+	// upToDate is true if the copy has that content. If it cannot, refusal may say why.
+	upToDate bool
+	refusal  string
 	// changedCopy is true once the target has taken a write.
 	changedCopy bool
 	// accountVersion is the resource version of the ServiceAccount that the wanted copy was made with.
@@ -61,7 +75,11 @@ type step struct {
 
 func (s *step) key() binding.Key { return binding.Key{Kind: s.kind, Name: s.name} }
 
-func (s *step) run(ctx context.Context) (binding.Progress, error) {
+func (s *step) run(ctx context.Context) (_ binding.Progress, err error) {
+	s.rules, s.overrides = s.lanes.followRules(s.binding)
+	if s.sides, err = s.lanes.board.Sides(ctx, s.binding.Namespace); err != nil {
+		return binding.Waiting, err
+	}
 	if err := s.answerTombstones(ctx); err != nil {
 		return binding.Leaving, err
 	}

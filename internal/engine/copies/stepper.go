@@ -9,6 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/override"
+	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
 	"github.com/holdfast-dev/holdfast/internal/engine/notices"
 	"github.com/holdfast-dev/holdfast/internal/engine/order"
@@ -64,10 +66,14 @@ func (st *stepper) sync(ctx context.Context, l *lane, name types.NamespacedName)
 	reached, err := s.run(ctx)
 	s.measure(err != nil || reached == binding.Waiting)
 	result := binding.Result{Outcome: st.outcomeOf(ctx, s, reached, err), Version: watchcache.VersionOf(s.original), Warnings: s.warnings}
+	result.Report = s.report(result.Outcome)
 	for _, waiting := range b.Finish(key, before.Result, result) {
 		if other := st.lanes.all()[waiting.Kind]; other != nil {
 			other.hurry(b, waiting.Name)
 		}
+	}
+	if s.kind == translate.Deployments && v.Assignment.Spec.Division != nil {
+		st.lanes.requeueDividedWith(b)
 	}
 	if s.again > 0 {
 		l.queue.AddAfter(name, s.again)
@@ -107,6 +113,8 @@ func (st *stepper) outcomeOf(ctx context.Context, s *step, reached binding.Progr
 			result.Reason = v1alpha1.FailureForeignName
 		} else if errors.Is(err, order.ErrBlocked) {
 			result.Reason = v1alpha1.FailureDependency
+		} else if _, byRule := errors.AsType[*override.Error](err); byRule {
+			result.Reason = v1alpha1.FailureOverride
 		}
 		if message := result.Failure.Message; message != s.before.Failure.Message {
 			log.FromContext(ctx).Info("Cannot sync", "kind", s.kind.Name, "namespace", s.binding.Namespace, "name", s.name, "cause", message)

@@ -23,10 +23,12 @@ import (
 	"github.com/holdfast-dev/holdfast/internal/engine/target"
 	"github.com/holdfast-dev/holdfast/internal/engine/teardown"
 	"github.com/holdfast-dev/holdfast/internal/engine/tokens"
+	"github.com/holdfast-dev/holdfast/internal/hub/board"
 	"github.com/holdfast-dev/holdfast/internal/hub/fence"
 	"github.com/holdfast-dev/holdfast/internal/hub/history"
 	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/hub/overrides"
 	"github.com/holdfast-dev/holdfast/internal/hub/removal"
 	"github.com/holdfast-dev/holdfast/internal/kube/timing"
 )
@@ -34,6 +36,8 @@ import (
 // Hub is what a Syncer uses of the hub.
 type Hub struct {
 	Originals *originals.Store
+	Overrides *overrides.Store
+	Board     *board.Board
 	// Cache has the indexes of package lookup. Only Live is evidence.
 	Cache   client.Client
 	Live    client.Reader
@@ -100,7 +104,7 @@ func New(c Config) *Syncer {
 		timings: c.Timings, started: time.Now(), healthChanged: c.HealthChanged,
 		notices: notices.NewFinder(remote.Target, remote.Inventory, c.Bindings, c.Hub.Originals, c.Timings.MaxBackOff),
 	}
-	lanes := newLanes(remote, c.Hub.Originals, c.Timings, c.Spawn, steps.sync)
+	lanes := newLanes(remote, c.Hub, c.Timings, c.Spawn, steps.sync)
 	steps.lanes = lanes
 	changes := &Changes{
 		inventory: remote.Inventory, originals: c.Hub.Originals, orphans: c.Teardown.Orphans, tokens: c.Tokens,

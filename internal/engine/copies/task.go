@@ -29,6 +29,9 @@ const (
 	toConfirmStateless
 	// toReviewSelectors has the objects that select namespaces looked at again. It has no namespace.
 	toReviewSelectors
+	// toFollowRules queues the objects that a change of Overrides concerns, and toFollowSides those that the other targets' reports do.
+	toFollowRules
+	toFollowSides
 )
 
 func namespaceTask(namespace string) task { return task{toSyncNamespace, namespace} }
@@ -64,7 +67,12 @@ func (ts *tasks) do(ctx context.Context, t task) error {
 		return cmp.Or(ts.namespaces.sync(ctx, b), ts.orphans.Abandon(ctx, t.namespace))
 	case t.purpose == toSyncNamespace:
 		err = ts.orphans.Abandon(ctx, t.namespace)
-	case b != nil:
+	case b == nil:
+	case t.purpose == toFollowRules:
+		ts.lanes.followRules(b)
+	case t.purpose == toFollowSides:
+		err = ts.lanes.followSides(ctx, b)
+	default:
 		err = ts.reporter.confirmStateless(ctx, b)
 	}
 	if err != nil && !ts.remote.Target.Transient(err) {

@@ -8,15 +8,36 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/copystatus"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/decide/withdrawn"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/kube/watchcache"
 )
 
-// writeStatus gives the original its copy's status, and the annotations that go with that.
+// progressInterval spaces out an original's statuses while a rollout is under way on several targets, so that they do not grow with those.
+const progressInterval = 3 * time.Second
+
+// speaks reports whether this target is the one to write the original's status.
+func (s *step) speaks() bool { return s.sides.Speaks(s.Assignment, s.objectName()) }
+
+// writeStatus gives the original the status of its copy, or of all its copies, and the annotations that go with that.
 func (s *step) writeStatus(ctx context.Context, upToDate bool) error {
 	status, ok := s.kind.Up(s.original, s.existing, upToDate)
 	if !ok {
+		return nil
+	}
+	progress, divided := copystatus.Ended, s.shaped.Part != nil || (s.kind == translate.Deployments && s.division().Divides(s.original))
+	if (len(s.sides) > 0 || len(s.shaped.Rules) > 0) && copystatus.Reported(s.kind, s.original, divided) {
+		progress = copystatus.Merge{Copy: s.copyStatus(upToDate), Own: s.Assignment, Sides: s.sides, Divided: divided, Now: time.Now()}.Into(status)
+	}
+	switch left := progressInterval - time.Since(s.notes.ProgressAt); {
+	case progress == copystatus.Unknown:
+		return nil
+	case progress == copystatus.Ended:
+		s.notes.ProgressAt = time.Time{}
+	case left > 0:
+		s.lookAgainAfter(left)
 		return nil
 	}
 	if s.hub.Policy.RoutesToPods {
@@ -38,18 +59,40 @@ func (s *step) writeStatus(ctx context.Context, upToDate bool) error {
 		return err
 	}
 	s.notes.SentStatus, s.notes.StoredStatus = sending, translate.StatusOf(s.original).Digest()
+	if progress == copystatus.UnderWay {
+		s.notes.ProgressAt = time.Now()
+	}
 	return nil
 }
 
-// writeReplicas gives the original the replicas that an autoscaler or an owner has given its
-// copy, and reports whether it has. The original's next step then follows, with its new generation.
+// clearStatus takes its status from an original that Overrides keep off every target.
+func (s *step) clearStatus(ctx context.Context) error {
+	if !s.Assignment.Spec.Primary || s.kind.RunOnce || s.kind.Stateful(s.original) || !s.sides.OmittedEverywhere(s.Assignment, s.objectName()) {
+		return nil
+	}
+	status, changes := withdrawn.Status(s.kind, s.original, s.hub.Policy, time.Now())
+	if !changes {
+		return nil
+	}
+	if err := s.remote.Budget.Spend(ctx); err != nil {
+		return err
+	}
+	return s.wroteOriginal(s.hub.Originals.SetStatus(ctx, s.kind, s.original, status))
+}
+
+// writeReplicas gives the original the replicas that an autoscaler or an owner has given its copy, or their
+// sum if it is divided, and reports whether it has. The original's next step then follows, with its new generation.
 func (s *step) writeReplicas(ctx context.Context) (bool, error) {
-	if !s.origin.Autoscaled {
+	hubs, targets := translate.Replicas(s.original), translate.Replicas(s.existing)
+	known := s.origin.Autoscaled && s.Assignment.Spec.Primary
+	if part := s.shaped.Part; part != nil && s.kind == translate.Deployments && hubs > 0 {
+		targets, known = part.Share.Total(targets)
+	}
+	if !known {
 		s.notes.Replicas = nil
 		return false, nil
 	}
-	hubs, targets := translate.Replicas(s.original), translate.Replicas(s.existing)
-	if known := s.notes.Replicas; known != nil && *known != hubs && hubs != targets {
+	if last := s.notes.Replicas; last != nil && *last != hubs && hubs != targets {
 		s.notes.ScaledAt = time.Now()
 		s.warn("Autoscaled", fmt.Sprintf("spec.replicas was set to %d, and stays %d: the target sets it, and of your numbers only 0 is sent", hubs, targets))
 	}
@@ -84,6 +127,9 @@ func (s *step) vouchesFor(ctx context.Context, replicas int32) (bool, error) {
 	}
 	if replicas < 1 {
 		return false, nil // A zero on the hub would switch the autoscaler off.
+	}
+	if s.shaped.Part != nil {
+		return true, nil // The sum has been held against the hub's autoscaler.
 	}
 	for _, autoscaler := range s.remote.Inventory.AutoscalersOf(s.kind, s.TargetNamespace, s.name) {
 		if _, isCopy := s.remote.Target.Owner.OriginOf(autoscaler); !isCopy {

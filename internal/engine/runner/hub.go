@@ -7,12 +7,14 @@ import (
 
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/engine/mirrors"
+	"github.com/holdfast-dev/holdfast/internal/hub/board"
 	"github.com/holdfast-dev/holdfast/internal/hub/callers"
 	"github.com/holdfast-dev/holdfast/internal/hub/fence"
 	"github.com/holdfast-dev/holdfast/internal/hub/history"
 	"github.com/holdfast-dev/holdfast/internal/hub/hubtoken"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
 	"github.com/holdfast-dev/holdfast/internal/hub/originals"
+	"github.com/holdfast-dev/holdfast/internal/hub/overrides"
 	"github.com/holdfast-dev/holdfast/internal/hub/removal"
 	"github.com/holdfast-dev/holdfast/internal/hub/replica"
 	"github.com/holdfast-dev/holdfast/internal/kube/timing"
@@ -23,6 +25,8 @@ import (
 type Hub struct {
 	Originals *originals.Store
 	Mirrors   *mirrors.Hub
+	Overrides *overrides.Store
+	Board     *board.Board
 	Callers   *callers.Catalog
 	// Cache has the indexes of package lookup. Only Live is evidence.
 	Cache   client.Client

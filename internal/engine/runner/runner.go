@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -100,9 +101,12 @@ func (r *Runner) serves(conn Connection, settings Settings) bool {
 
 func (r *Runner) configure(settings Settings) {
 	respecified := r.Target().Generation != settings.Target.Generation
+	relabelled := !maps.Equal(r.Target().Labels, settings.Target.Labels)
 	r.target.Configure(settings.Target)
 	if r.parts != nil {
-		r.parts.configure(settings, respecified)
+		if r.parts.configure(settings, respecified); relabelled {
+			r.parts.copies.Changes.TargetRelabelled()
+		}
 	}
 }
 
