@@ -120,7 +120,7 @@ func (s *Share) ifCurrent(report *v1alpha1.CopyReport) *v1alpha1.CopyReport {
 }
 
 func (s *Share) apportion(total int32) []int32 {
-	return Apportion(total, s.members, s.deployment.GetNamespace()+"/"+s.deployment.GetName(), true)
+	return Apportion(total, s.members, s.deployment.GetNamespace()+"/"+s.deployment.GetName())
 }
 
 func (s *Share) own(shares []int32) int32 {

@@ -85,6 +85,9 @@ func TestOutsideTheTable(t *testing.T) {
 		{"it is adopted when its original is back", Facts{Copy: CopyOrphan}, Adopt, HubRestored},
 		{"a prune removes it", Facts{Copy: CopyPruned, Stateful: true}, Delete, Pruned},
 		{"a Pod that the hub took", Facts{Original: OriginalTaken}, Orphan, TakenByHub},
+		{"an original that an Override omits", Facts{Original: OriginalOmitted}, Delete, Omitted},
+		{"the same, with state", Facts{Original: OriginalOmitted, Stateful: true}, Orphan, Omitted},
+		{"the same, after a restore", Facts{Original: OriginalOmitted, Restored: true}, Orphan, HubRestored},
 		{"an original told to stay on the hub", Facts{Original: OriginalDetached}, Orphan, Detached},
 
 		{"an immutable field", Facts{Copy: CopyImmutable}, Delete, ImmutableChanged},
@@ -124,7 +127,7 @@ func TestOnlyAUserDeletesAStatefulCopy(t *testing.T) {
 	facts = vary(facts, func(f *Facts, v Hub) { f.Hub = v }, HubNormal, HubRemoving, HubUnknown)
 	facts = vary(facts, func(f *Facts, v bool) { f.Restored = v }, false, true)
 	facts = vary(facts, func(f *Facts, v Original) { f.Original = v },
-		OriginalPresent, OriginalDetached, OriginalFinalizing, OriginalDeleted, OriginalUncached, OriginalMissing, OriginalUnassigned, OriginalTaken)
+		OriginalPresent, OriginalDetached, OriginalFinalizing, OriginalDeleted, OriginalUncached, OriginalMissing, OriginalUnassigned, OriginalTaken, OriginalOmitted)
 	facts = vary(facts, func(f *Facts, v Copy) { f.Copy = v }, CopyPresent, CopyImmutable, CopyOrphan, CopyPruned)
 	facts = vary(facts, func(f *Facts, v Replacement) { f.Exit.Replacement = v }, ReplacementNone, ReplacementPending, available)
 	facts = vary(facts, func(f *Facts, v *v1alpha1.Withdrawal) { f.Exit.Committed = v }, nil, failedOver, leftRunning, letGo)

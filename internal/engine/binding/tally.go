@@ -133,8 +133,8 @@ func (b *Binding) Refusals(kinds Kinds) (messages []string) {
 
 // Write fills in an Assignment's status, but for whether it holds state.
 func (t *Tally) Write(status *v1alpha1.AssignmentStatus, ending, paused bool) {
-	// Causes come before what waits for them.
-	rank := map[v1alpha1.FailureReason]int{v1alpha1.FailureDependency: 1}
+	// Causes come before what waits for them. An Override's status learns of its failures only from this list.
+	rank := map[v1alpha1.FailureReason]int{v1alpha1.FailureOverride: -1, v1alpha1.FailureDependency: 1}
 	slices.SortFunc(t.failures, func(a, b v1alpha1.Failure) int {
 		return cmp.Or(rank[a.Reason]-rank[b.Reason], cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Name, b.Name))
 	})
