@@ -114,7 +114,9 @@ var _ = Describe("Divided replicas", Label("divide"), func() {
 			Eventually(s.copyOf(ctx, scaler)).Should(And(HaveField("Spec.MinReplicas", HaveValue(Equal(least))), HaveField("Spec.MaxReplicas", most)))
 			Eventually(s.copyOf(ctx, &policyv1.PodDisruptionBudget{ObjectMeta: t.meta("web")})).Should(HaveField("Spec.MinAvailable.IntVal", protected))
 		}
-		total := func(n int32) OmegaMatcher { return And(HaveField("Spec.Replicas", HaveValue(Equal(n))), haveReady(int(n))) }
+		total := func(n int32) OmegaMatcher {
+			return And(HaveField("Spec.Replicas", HaveValue(Equal(n))), haveReady(int(n)))
+		}
 		Eventually(shares).Should(be(6, 2, -1))
 		bounded(east, 3, 15, 3)
 		bounded(west, 1, 5, 1)

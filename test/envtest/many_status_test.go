@@ -105,6 +105,34 @@ var _ = Describe("The status of an original on several targets", Label("status")
 		Expect(west.copyOf(ctx, web)()).To(HaveField("Spec.Template.Spec.Containers", ConsistOf(HaveField("Image", "image:3"))))
 	})
 
+	It("is written a few times for a rollout on 100 targets", load, func(ctx SpecContext) {
+		t := newTenant(ctx)
+		web := t.deployment("web")
+		web.Spec.Replicas = new(int32(1))
+		t.create(ctx, web)
+		// One workspace cannot have a cluster twice.
+		for range 50 {
+			host := newTenant(ctx)
+			for i, name := range []string{"east", "west"} {
+				host.newSite(name, env.Targets[i]).connectBy(ctx, direct)
+			}
+			t.place(ctx, onAll, func(p *v1alpha1.Placement) { p.Spec.LocationWorkspace = host.path() })
+		}
+		onAllAt := func(generation int) OmegaMatcher {
+			return And(HaveLen(100), HaveEach(HaveField("Status.Copies", ConsistOf(And(HaveField("State", v1alpha1.CopyCurrent), HaveField("Observed", BeEquivalentTo(generation)))))))
+		}
+		Eventually(t.assignments(ctx), 3*longTimeout, commandPoll).Should(onAllAt(1))
+		Eventually(t.rolledOut(ctx, "deployment/web")).Should(beRolledOut())
+
+		env.OperatorLink.ForgetRequests()
+		t.setImage(ctx, "deployment/web", "image:2")
+		Eventually(t.rolledOut(ctx, "deployment/web"), 3*longTimeout, commandPoll).Should(beRolledOut())
+		Expect(t.assignments(ctx)()).To(onAllAt(2))
+		writes := len(env.OperatorLink.Requests(envtest.Writes("deployments")))
+		AddReportEntry("Writes of the original's status", writes)
+		Expect(writes).To(BeNumerically("<=", 10))
+	})
+
 	It("has the addresses of all load balancers", func(ctx SpecContext) {
 		t := newTenant(ctx)
 		east, west := t.onBoth(ctx)

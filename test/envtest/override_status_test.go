@@ -36,4 +36,16 @@ var _ = Describe("An Override's status", Label("override"), func() {
 		Expect(t.events(ctx, o)()).To(ConsistOf(HavePrefix(v1alpha1.ReasonNoTarget), containing(v1alpha1.ReasonNothingMatched, "rule 2")))
 		Expect(env.Hub.Kubectl(ctx, "get", "overrides", "-n", t.app)).To(MatchRegexp(`READY +MATCHED +TARGETS +OBJECTS +AGE\neu +True +True +1 +2 `))
 	})
+
+	It("is Stalled while a rule cannot be applied on a target", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		east := t.join(ctx, "east", env.Targets[0])
+		o := t.overrideOf("eu", `{rules: [{match: {kind: ConfigMap}, merge: {data: {region: "$(target.labels.region)"}}}]}`)
+		t.place(ctx)
+		t.create(ctx, o, t.configMap("settings"))
+		Eventually(t.read(ctx, o)).Should(And(
+			beUnready(v1alpha1.ReasonRuleFailed, "Rule 1", "ConfigMap settings", "east", `no label "region"`), haveTrue(v1alpha1.ConditionStalled)))
+		t.edit(ctx, east.target, func() { east.target.Labels["region"] = "eu" })
+		Eventually(t.read(ctx, o)).Should(And(beReady(), Not(haveTrue(v1alpha1.ConditionStalled))))
+	})
 })

@@ -18,23 +18,33 @@ func (m Merge) setConditions(status fields, reports []targetReport) {
 		}
 		return nil
 	}
+	// Several are not named, or the status would be written again for each that catches up.
+	where := func(is func(targetReport) bool) string {
+		switch those := slices.DeleteFunc(slices.Clone(reports), func(r targetReport) bool { return !is(r) }); len(those) {
+		case 0:
+			return ""
+		case 1:
+			return "target " + those[0].target
+		}
+		return "some targets, which `holdfast get` shows"
+	}
 	custom := isCustom(m.Kind)
 	for _, name := range healthConditions {
-		lacking := find(func(r targetReport) bool { return !slices.Contains(r.Holds, name) || (custom && m.behind(r)) })
-		if lacking != nil && condition(status, name)["status"] == "True" {
-			m.set(status, name, "False", "WaitingForTarget", fmt.Sprintf("It is not %s on target %s.", name, lacking.target))
+		lacking := where(func(r targetReport) bool { return !slices.Contains(r.Holds, name) || (custom && m.behind(r)) })
+		if lacking != "" && condition(status, name)["status"] == "True" {
+			m.set(status, name, "False", "WaitingForTarget", fmt.Sprintf("It is not %s on %s.", name, lacking))
 		}
 	}
 	says := func(r *targetReport) string { return fmt.Sprintf("Target %s: %s", r.target, r.Message) }
-	behind, stalled := find(m.behind), find(m.stalled)
+	behind, stalled := where(m.behind), find(m.stalled)
 	switch {
 	case custom && stalled != nil && status["conditions"] != nil:
 		m.set(status, v1alpha1.ConditionStalled, "True", "StalledOnTarget", says(stalled))
 	case m.Kind != translate.Deployments:
 	case stalled != nil:
 		m.set(status, "Progressing", "False", "ProgressDeadlineExceeded", says(stalled))
-	case behind != nil && condition(status, "Progressing")["reason"] == "NewReplicaSetAvailable":
-		m.set(status, "Progressing", "True", "ReplicaSetUpdated", fmt.Sprintf("Target %s has yet to roll it out.", behind.target))
+	case behind != "" && condition(status, "Progressing")["reason"] == "NewReplicaSetAvailable":
+		m.set(status, "Progressing", "True", "ReplicaSetUpdated", "It has yet to roll out on "+behind+".")
 	}
 	if refused := find(func(r targetReport) bool { return r.State == v1alpha1.CopyRefused }); refused != nil && m.Kind.Workload {
 		m.set(status, "ReplicaFailure", "True", "SyncFailed", says(refused))

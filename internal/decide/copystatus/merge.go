@@ -94,9 +94,6 @@ func (m Merge) gather() (reports []targetReport, known bool) {
 			continue
 		default:
 			report = &v1alpha1.CopyReport{State: v1alpha1.CopyInProgress}
-			if !m.Divided && m.Kind.Scalable() {
-				report.Wanted = translate.Replicas(m.Original)
-			}
 		}
 		reports = append(reports, targetReport{report, side.Ref().Name})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
@@ -23,7 +24,11 @@ func (m Merge) count(status fields, names countFields, reports []targetReport) {
 	} else {
 		updated, ready, available = math.MaxInt32, math.MaxInt32, math.MaxInt32
 		for _, r := range reports {
-			of := func(n int32) int64 { return measure(n, r.Wanted, total) }
+			due := r.Wanted
+			if due == 0 && r.State != v1alpha1.CopyCurrent {
+				due = int32(total) // It may have no copy yet.
+			}
+			of := func(n int32) int64 { return measure(n, due, total) }
 			// More pods than are wanted mean that old ones are still there.
 			replicas, updated = max(replicas, of(r.Replicas)), min(updated, of(r.Updated))
 			ready, available = min(ready, of(r.Ready)), min(available, of(r.Available))
