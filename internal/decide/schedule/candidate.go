@@ -36,8 +36,11 @@ type candidate struct {
 	assignments []*v1alpha1.Assignment
 	rank        rank
 	cause       cause
+	merit       merit
 	// holdsState is true if one of the placement's namespaces has state there.
 	holdsState bool
+	// pinned is true if that state must not start afresh elsewhere.
+	pinned bool
 	// locators counts the placement's namespaces that the target already has, by an Assignment or as orphans.
 	locators int
 	// remembered is true if the placement's status still names the target.
@@ -71,14 +74,17 @@ func (c *candidate) compare(o *candidate) int {
 	}
 	if c.rank == rankFresh {
 		return cmp.Or(cmp.Compare(o.locators, c.locators), first(c.remembered, o.remembered),
-			cmp.Compare(c.target.load, o.target.load), compareRefs(c.ref, o.ref))
+			c.merit.compare(o.merit), cmp.Compare(c.target.load, o.target.load), compareRefs(c.ref, o.ref))
 	}
-	withdrawing := func(a *v1alpha1.Assignment) bool { return a.Spec.Withdrawal != nil }
+	// The old side of a failback is the one to keep if the better target fails.
+	givenUp := func(a *v1alpha1.Assignment) bool { return withdrawing(a) && !failingBack(a) }
 	primary := func(a *v1alpha1.Assignment) bool { return a.Spec.Primary }
-	return cmp.Or(first(!c.standby(), !o.standby()), first(!c.has(withdrawing), !o.has(withdrawing)),
-		first(c.target.healthy(), o.target.healthy()), first(c.holdsState, o.holdsState),
-		first(c.has(primary), o.has(primary)), compareRefs(c.ref, o.ref))
+	return cmp.Or(first(!c.standby(), !o.standby()), first(!c.has(givenUp), !o.has(givenUp)),
+		first(c.target.healthy(), o.target.healthy()), first(c.holdsState, o.holdsState), c.merit.compare(o.merit),
+		first(!c.has(withdrawing), !o.has(withdrawing)), first(c.has(primary), o.has(primary)), compareRefs(c.ref, o.ref))
 }
+
+func withdrawing(a *v1alpha1.Assignment) bool { return a.Spec.Withdrawal != nil }
 
 // first sorts what is true before what is false.
 func first(a, b bool) int {
@@ -131,6 +137,9 @@ func (p *planner) candidates(r *request) ([]*candidate, map[Rejection]int) {
 			continue
 		}
 		all = append(all, c)
+	}
+	for _, c := range all {
+		c.merit = r.meritOf(c.target)
 	}
 	slices.SortFunc(all, (*candidate).compare)
 	return all, rejected
@@ -196,7 +205,8 @@ func (p *planner) rankCurrent(r *request, c *candidate) {
 	stays := r.stays() || c.has(func(a *v1alpha1.Assignment) bool {
 		return slices.ContainsFunc(p.placedBy(a.Spec.Namespace, c.ref), keepsStateInPlace)
 	})
-	switch c.cause = r.causeToLeave(c.target, c.holdsState && stays); {
+	c.pinned = c.holdsState && stays
+	switch c.cause = r.causeToLeave(c.target, c.pinned); {
 	case c.rank == rankLeft:
 	case len(c.assignments) == 0:
 		c.rank = rankAwaited

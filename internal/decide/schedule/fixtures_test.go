@@ -29,11 +29,12 @@ func (h *hub) target(name string) *v1alpha1.SyncTarget {
 }
 
 func (h *hub) setReady(name string, status metav1.ConditionStatus) {
-	meta.SetStatusCondition(&h.target(name).Status.Conditions, metav1.Condition{Type: v1alpha1.ConditionReady, Status: status})
+	meta.SetStatusCondition(&h.target(name).Status.Conditions, metav1.Condition{Type: v1alpha1.ConditionReady, Status: status, LastTransitionTime: metav1.NewTime(h.Now)})
 }
 
 func (h *hub) answer(name string) {
-	heartbeat.Record{State: v1alpha1.HeartbeatHealthy}.Write(h.target(name))
+	// LostAt keeps the wall clock out of the condition.
+	heartbeat.Record{State: v1alpha1.HeartbeatHealthy, LostAt: h.Now}.Write(h.target(name))
 	h.setReady(name, metav1.ConditionTrue)
 }
 

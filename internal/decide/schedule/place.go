@@ -45,9 +45,13 @@ func (p *planner) place(r *request) {
 		}
 	}
 	for _, c := range r.dropped {
-		if c.cause.leaves() {
+		switch {
+		case c.cause.leaves():
 			p.leave(c, wish{of: r, leaves: c.cause.reason})
-		} else {
+		case c.has(failingBack):
+			// The better target is no standby any more, as when another namespace has finished the move.
+			p.leave(c, wish{of: r, leaves: v1alpha1.WithdrawalFailback})
+		default:
 			p.leave(c, wish{of: r, leaves: v1alpha1.WithdrawalSurplus})
 		}
 	}
@@ -60,18 +64,21 @@ func (p *planner) choose(r *request) choice {
 	if firstChoice && !r.all() && slices.ContainsFunc(r.located, func(t *target) bool { return r.selected[t.ref] && p.connecting(t) }) {
 		return ch
 	}
-	for _, c := range candidates {
+	var spare []*candidate
+	for i := range candidates {
+		c := candidates[i]
 		room := len(ch.chosen) < r.count()
 		if r.all() {
 			room = c.rank != rankLeaving || !slices.ContainsFunc(ch.chosen, canStandIn)
 		}
-		switch {
-		case room && c.rank != rankLeft:
+		if room && c.rank != rankLeft {
 			ch.chosen = append(ch.chosen, c)
-		case len(c.assignments) > 0:
+			spreadFrom(c, candidates[i+1:])
+		} else if spare = append(spare, c); len(c.assignments) > 0 {
 			ch.dropped = append(ch.dropped, c)
 		}
 	}
+	p.failBack(r, &ch, spare)
 	return ch
 }
 

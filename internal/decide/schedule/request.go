@@ -19,8 +19,8 @@ type request struct {
 	// located holds every target of the location workspace.
 	located []*target
 	needs   []v1alpha1.GroupResource
-	// weighted holds the selectors of spec.divide.weights.
-	weighted []labels.Selector
+	// preferred holds the selectors of spec.scheduling.prefer, and weighted those of spec.divide.weights.
+	preferred, weighted []labels.Selector
 	// single is true if the hub gives a namespace one target. yielded then lists, for a message, the selected namespaces that another Placement has.
 	single  bool
 	yielded []string
@@ -78,7 +78,9 @@ func (r *request) count() int {
 
 func (p *planner) resolve(placement *v1alpha1.Placement) *request {
 	r := &request{Placement: placement, selected: map[v1alpha1.TargetReference]bool{}}
-	for _, step := range []func(*request) *problem{p.checkRight, p.selectNamespaces, p.limitToOneTarget, p.selectTargets, p.resolveExports, p.resolveWeights} {
+	for _, step := range []func(*request) *problem{
+		p.checkRight, p.selectNamespaces, p.limitToOneTarget, p.selectTargets, p.resolveExports, p.resolvePreferences, p.resolveWeights,
+	} {
 		if r.failed = step(r); r.failed != nil {
 			break
 		}
