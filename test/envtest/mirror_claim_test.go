@@ -55,9 +55,13 @@ var _ = Describe("The mirror of a claim", Label("mirror"), func() {
 		editOn(ctx, east.cluster.Client, first, func() { first.Spec.Resources.Requests[corev1.ResourceStorage] = resource.MustParse("2Gi") })
 		Eventually(t.read(ctx, shown)).Should(HaveField("Spec.Resources", first.Spec.Resources))
 
-		By("renaming them for a second target, while Pods use them")
+		By("keeping them when a second target is added")
+		kept := shown.UID
 		west := t.join(ctx, "west", env.Targets[1])
-		Eventually(t.hubClaims(ctx)).Should(haveNames("data-db-0-east", "data-db-1-east", "data-db-0-west", "data-db-1-west"))
+		Eventually(t.hubClaims(ctx)).Should(haveNames("data-db-0", "data-db-1", "data-db-0-west", "data-db-1-west"))
+		Eventually(t.events(ctx, shown)).Should(HaveEach(ContainSubstring("Target east: ")))
+		Eventually(t.events(ctx, t.claim("data-db-0-west"))).Should(HaveEach(ContainSubstring("Target west: ")))
+		Expect(t.read(ctx, shown)()).To(HaveField("UID", kept))
 		Expect(east.link.Requests(envtest.Writes("persistentvolumeclaims"))).To(BeEmpty())
 
 		By("deleting one that is in use, which waits as on a cluster")
@@ -69,7 +73,7 @@ var _ = Describe("The mirror of a claim", Label("mirror"), func() {
 
 		By("deleting the StatefulSet, and then the claims that it leaves")
 		t.delete(ctx, db)
-		Eventually(t.hubClaims(ctx)).Should(haveNames("data-db-0-east", "data-db-1-east", "data-db-0-west"))
+		Eventually(t.hubClaims(ctx)).Should(haveNames("data-db-0", "data-db-1", "data-db-0-west"))
 		Expect(env.Hub.Kubectl(ctx, "delete", "pvc", "-l", "name=db", "-n", t.app, "--timeout="+timeout.String())).To(ContainSubstring("deleted"))
 		for _, s := range []*site{east, west} {
 			Expect(s.cluster.Kubectl(ctx, "get", "pvc", "-n", t.app, "-o=name")).To(BeEmpty())

@@ -73,7 +73,7 @@ func (tc *targetChecker) applied() *Finding {
 		// only in this case, because one stays after its failure has been mended.
 		prefix := "Target " + tc.ref.Name + ": "
 		for _, e := range tc.warnings(tc.family) {
-			if message, ours := strings.CutPrefix(e.Message, prefix); ours && e.Reason == reasonSyncFailed {
+			if message, ours := strings.CutPrefix(e.Message, prefix); ours && e.Reason == reasonSyncFailed && e.Labels[v1alpha1.MirrorLabel] == "" {
 				reason := v1alpha1.FailureReason(e.Annotations[v1alpha1.FailureReasonAnnotation])
 				return tc.refused(v1alpha1.Failure{GroupResource: tc.sent(), Name: e.InvolvedObject.Name, Reason: reason, Message: message})
 			}

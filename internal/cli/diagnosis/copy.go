@@ -41,9 +41,9 @@ func (c *checker) copy() *Finding {
 		// exception: the field is still missing from the copy.
 		return c.Now.Sub(lastSeen(e)) > maxEventAge || (e.Reason != "FieldNotSent" && (f == nil || slices.Contains(notCauses, e.Reason)))
 	})
-	// A controller that keeps trying makes an event for each attempt.
+	// A controller that keeps trying makes an event for each attempt. Each target gets its say.
 	recent = slices.CompactFunc(recent, func(a, b *corev1.Event) bool {
-		return a.Reason == b.Reason && a.InvolvedObject.UID == b.InvolvedObject.UID
+		return a.Reason == b.Reason && a.InvolvedObject.UID == b.InvolvedObject.UID && a.Labels[v1alpha1.MirrorLabel] == b.Labels[v1alpha1.MirrorLabel]
 	})
 	for _, e := range recent[:min(len(recent), maxEvents)] {
 		c.note(stageEvent, "%s ago, %s %s: %s: %s", duration.HumanDuration(max(0, c.Now.Sub(lastSeen(e)))), e.InvolvedObject.Kind, e.InvolvedObject.Name, e.Reason, e.Message)

@@ -183,6 +183,9 @@ func TestApply(t *testing.T) {
 		"a foreign name past them": {steps{crowded, event, func(h *hub) {
 			h.Warnings[0].Annotations = map[string]string{v1alpha1.FailureReasonAnnotation: string(v1alpha1.FailureForeignName)}
 		}}, blocked, "ForeignName", "too large"},
+		"a target's own event of that reason": {steps{crowded, event, func(h *hub) {
+			h.Warnings[0].Labels = map[string]string{v1alpha1.MirrorLabel: "east"}
+		}}, unknown, "TooManyFailures", ""},
 		"perhaps past them":     {steps{crowded}, unknown, "TooManyFailures", "30 objects"},
 		"running beside them":   {steps{crowded, rolledOut}, well, "Ready", ""},
 		"not read yet":          {steps{state(v1alpha1.AssignmentPending)}, waiting, "Syncing", ""},

@@ -9,7 +9,7 @@ import (
 )
 
 // Names returns the names to try for a mirror, in order: the real object's own, that with the target's name, and that with a
-// hash. several says that the namespace is on Several targets, whose objects may share names, so that none may keep its own.
+// hash. several says that the namespace is on Several targets, whose objects may share names, so that no new mirror may take its own.
 func (k *Kind) Names(name string, target v1alpha1.TargetReference, several bool) []string {
 	// A Job's name goes into its Pods' host names, so it must be a DNS label. Of a kind from the allow list nothing is known, so the same holds.
 	limit := validation.DNS1123LabelMaxLength

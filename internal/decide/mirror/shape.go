@@ -1,6 +1,8 @@
 package mirror
 
 import (
+	"strings"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -51,6 +53,8 @@ type Setting struct {
 	Namespace string
 	// Primary is true on the target that gives the namespace's originals their status.
 	Primary bool
+	// Several is true if the namespace has other targets too.
+	Several bool
 	// Counterparts holds, by the UID of each Reference, those that the hub has. An owner without one is left out.
 	Counterparts map[types.UID]Counterpart
 }
@@ -139,7 +143,22 @@ func (k *Kind) contentUp(o, realObj *Object, in Setting) {
 			}
 		}
 		delete(o.Object, "related")
+		if in.Several {
+			nameTarget(o, in.Owner.Target)
+		}
 	}
+}
+
+// maxNoteBytes is the longest message that an API server takes in an event that has an eventTime.
+const maxNoteBytes = 1024
+
+// nameTarget tells an event from those of other targets, which have the same subject.
+func nameTarget(event *Object, target string) {
+	message := "Target " + target + ": " + nested.At[string](event.Object, "message")
+	if event.Object["eventTime"] != nil && len(message) > maxNoteBytes {
+		message = strings.ToValidUTF8(message[:maxNoteBytes], "")
+	}
+	event.Object["message"] = message
 }
 
 // Manifest returns what to create. displaced says that something other than a mirror has the real object's name.

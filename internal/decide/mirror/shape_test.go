@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -116,5 +117,22 @@ func TestStatusCountsTheMirrorsGenerations(t *testing.T) {
 			status := Jobs.Status(parse(t, `{kind: Job, `+test.born+`}`), parse(t, `{kind: Job, `+test.existing+`}`))
 			NewWithT(t).Expect(nested.Encode(status)).To(MatchJSON(test.want))
 		})
+	}
+}
+
+func TestAnEventNamesItsTargetAmongSeveral(t *testing.T) {
+	long := strings.Repeat("é", maxNoteBytes/2)
+	for name, tc := range map[string]struct {
+		fields  string
+		several bool
+		want    string
+	}{
+		"one target":              {"message: Scaled up", false, "Scaled up"},
+		"several":                 {"message: Scaled up", true, "Target east: Scaled up"},
+		"a long message":          {"eventTime: null, message: " + long, true, "Target east: " + long},
+		"one that the hub limits": {"eventTime: '2030-01-01T00:00:00.000000Z', message: " + long, true, "Target east: " + long[:1010]},
+	} {
+		event := Events.Up(parse(t, "{kind: Event, "+tc.fields+"}"), Setting{Owner: east, Several: tc.several}).Manifest("e", false)
+		NewWithT(t).Expect(event.Object).To(HaveKeyWithValue("message", tc.want), name)
 	}
 }

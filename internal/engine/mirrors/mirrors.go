@@ -50,7 +50,7 @@ type Placed struct {
 	Unread bool
 	// Primary is true if this target gives the namespace's originals their status.
 	Primary bool
-	// Several is true if the namespace runs on more than one target, so that mirrors need the target in their names.
+	// Several is true if the namespace runs on more than one target, so that new mirrors need the target in their names, and events in their messages.
 	Several bool
 	// Moving is true if the namespace is to leave this target for another.
 	Moving bool

@@ -116,14 +116,11 @@ func (s *syncer) update(ctx context.Context, t *task, want *mirror.Mirror, sever
 	return s.patch(ctx, t, types.JSONPatchType, want.Patch(t.current.Object, t.current.mark))
 }
 
-// misnamed reports whether the mirror has the real object's own name although the namespace now has several targets,
-// or has a longer one although it could now have its own. Events are not renamed, since nobody asks for one by name.
+// misnamed reports whether the mirror has a longer name although it could now have the real object's own. One that has its
+// own keeps it when a target is added, since something may refer to it. Events are not renamed: nobody asks for one by name.
 func (s *syncer) misnamed(t *task, several bool) bool {
-	switch {
-	case t.key.kind == mirror.Events || t.current.GetDeletionTimestamp() != nil:
+	if t.key.kind == mirror.Events || t.current.GetDeletionTimestamp() != nil || t.current.GetName() == t.key.name {
 		return false
-	case t.current.GetName() == t.key.name:
-		return several
 	}
 	return !several && !t.current.mark.Displaced && !s.index.nameHeld(t.key)
 }

@@ -109,7 +109,7 @@ func (s *syncer) run(ctx context.Context, t *task, records []*record) error {
 		return err
 	}
 	placed := t.watch.placed.Load()
-	want := t.key.kind.Up(t.real, mirror.Setting{Owner: s.owner, Namespace: t.key.namespace, Primary: placed.Primary, Counterparts: counterparts})
+	want := t.key.kind.Up(t.real, mirror.Setting{Owner: s.owner, Namespace: t.key.namespace, Primary: placed.Primary, Several: placed.Several, Counterparts: counterparts})
 	if t.current == nil {
 		err = s.create(ctx, t, want, placed.Several)
 	} else {
