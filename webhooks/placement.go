@@ -43,6 +43,7 @@ func reviewPlacement(ctx context.Context, r *review, old, placement *v1alpha1.Pl
 	if s := placement.Spec.Scheduling; r.tree.HubPolicy().OneTarget && (s.Type == v1alpha1.SchedulingAll || ptr.Deref(s.Count, 1) > 1) {
 		r.warn(specPath.Child("scheduling"), "a cluster hub gives a namespace one target, so only one is chosen")
 	}
+	reviewDivide(r, was.Divide, placement.Spec.Divide)
 	if err := reviewLocation(ctx, r, placement.Namespace, was, placement.Spec); err != nil {
 		return err
 	}
@@ -50,6 +51,18 @@ func reviewPlacement(ctx context.Context, r *review, old, placement *v1alpha1.Pl
 		return err
 	}
 	return reviewSecretAccess(ctx, r, placement.Namespace)
+}
+
+// reviewDivide lets a Placement keep a divide from before its hub became a cluster, so that the rest of it can still be changed.
+func reviewDivide(r *review, was, divide *v1alpha1.Divide) {
+	const why = "a cluster hub makes each Pod itself and gives a namespace one target, so it cannot divide replicas"
+	switch at := specPath.Child("divide"); {
+	case divide == nil || !r.tree.HubPolicy().OneTarget:
+	case equality.Semantic.DeepEqual(was, divide):
+		r.warn(at, "has no effect: %s", why)
+	default:
+		r.refuse(field.Invalid(at, field.OmitValueType{}, why+"; remove the field, or use a control-plane hub"))
+	}
 }
 
 func validateSelectors(was, spec v1alpha1.PlacementSpec) field.ErrorList {
@@ -62,6 +75,19 @@ func validateSelectors(was, spec v1alpha1.PlacementSpec) field.ErrorList {
 	}
 	if !equality.Semantic.DeepEqual(was.NamespaceSelector, spec.NamespaceSelector) {
 		errs = append(errs, metav1validation.ValidateLabelSelector(spec.NamespaceSelector, strict, specPath.Child("namespaceSelector"))...)
+	}
+	scheduling := specPath.Child("scheduling")
+	if key := spec.Scheduling.SpreadBy; key != "" {
+		errs = append(errs, metav1validation.ValidateLabelName(key, scheduling.Child("spreadBy"))...)
+	}
+	for i := range spec.Scheduling.Prefer {
+		errs = append(errs, metav1validation.ValidateLabelSelector(&spec.Scheduling.Prefer[i], strict, scheduling.Child("prefer").Index(i))...)
+	}
+	if divide, at := spec.Divide, specPath.Child("divide"); divide != nil {
+		errs = append(errs, metav1validation.ValidateLabelSelector(divide.Selector, strict, at.Child("selector"))...)
+		for i := range divide.Weights {
+			errs = append(errs, metav1validation.ValidateLabelSelector(&divide.Weights[i].Selector, strict, at.Child("weights").Index(i).Child("selector"))...)
+		}
 	}
 	// apimachinery calls values on an Exists selector "forbidden", which would answer 403. It is a mistake, not a lack of permission.
 	for _, err := range errs {

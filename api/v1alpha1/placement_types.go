@@ -52,6 +52,9 @@ type Scheduling struct {
 	Prefer []metav1.LabelSelector `json:"prefer,omitempty"`
 
 	// FailbackAfter moves the placement to a target that is better by spreadBy or prefer, once that has been Ready this long. Absent means never.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration of at least 0s"
 	// +optional
 	FailbackAfter *metav1.Duration `json:"failbackAfter,omitempty"`
 }

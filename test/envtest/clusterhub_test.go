@@ -119,6 +119,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 
 		placement = t.place(ctx, onCount(2), recreate)
 		Eventually(t.read(ctx, placement)).Should(beUnready(v1alpha1.ReasonOneTargetOnly))
+		Expect(own.Hub.Client.Patch(ctx, placement.DeepCopy(), admissionPatch("spec: {divide: {}}"))).To(admissionInvalid("spec.divide", "cannot divide replicas"))
 		Eventually(t.read(ctx, early)).Should(And(runOn(east), HaveField("Spec.Tolerations", HaveExactElements(
 			translate.HubToleration(), HaveField("TolerationSeconds", Not(BeNil())), HaveField("TolerationSeconds", Not(BeNil()))))))
 		Eventually(east.assignment(ctx)).Should(haveCondition(v1alpha1.ConditionPodsOnHub, v1alpha1.ReasonStartedOnHub, "veteran"))

@@ -328,7 +328,11 @@ spec:
                     description: FailbackAfter moves the placement to a target that
                       is better by spreadBy or prefer, once that has been Ready this
                       long. Absent means never.
+                    maxLength: 32
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of at least 0s
+                      rule: duration(self) >= duration('0s')
                   prefer:
                     description: Prefer selects SyncTargets by label, the best first.
                       It counts after spreadBy.
