@@ -35,12 +35,15 @@ The same PATH, selectors and exports mean the same Placement, so a rerun makes n
 second one. With --name, the flags that are given change that Placement. If that
 takes a namespace off its last target, it lists what would stop, and asks.`,
 		Example: `  holdfast bind compute root
-  holdfast bind compute root:compute --location-selectors region=east --namespace-selector app=shop --targets 2`,
+  holdfast bind compute root:compute --location-selectors region=east --namespace-selector app=shop --targets 2
+  holdfast bind compute root --targets 3 --spread-by region --divide --dry-run
+  holdfast bind compute root --prefer tier=primary --failback-after 10m`,
 		Args: cobra.ExactArgs(1),
 	}
 	s := session.New(compute)
 	flags.add(compute.Flags())
 	guard := s.AddStopGuard(compute)
+	compute.Flag("dry-run").Usage = "Say what would change, what the Placement selects and what would stop, and change nothing"
 	compute.Flags().DurationVar(&timeout, "timeout", time.Minute, "How long to wait for the Placement to be ready; 0 does not wait")
 
 	compute.RunE = func(cmd *cobra.Command, args []string) error {
@@ -60,46 +63,60 @@ takes a namespace off its last target, it lists what would stop, and asks.`,
 			return err
 		}
 		key := client.ObjectKey{Namespace: current.Spec.Namespace, Name: request.name}
-		var placement *v1alpha1.Placement
-		var result controllerutil.OperationResult
-		write := func(hub client.Client) (err error) {
-			placement, result, err = request.write(cmd.Context(), hub, key)
+		try := func(dry client.Client) error {
+			tried, err := request.write(cmd.Context(), dry, key)
+			if err != nil || !guard.DryRun() {
+				return err
+			}
+			return tried.preview(cmd.Context(), hub, s.Printer(), current.Spec.Path)
+		}
+		if permitted, err := guard.Permits(cmd.Context(), try); !permitted {
 			return err
 		}
-		if permitted, err := guard.Permits(cmd.Context(), write); !permitted {
+		w, err := request.write(cmd.Context(), hub, key)
+		if err != nil {
 			return err
 		}
-		if err := write(hub); err != nil {
-			return err
-		}
-		s.Printer().Say("Placement %s %s in workspace %s.", placement.Name, result, current.Spec.Path)
+		s.Printer().Say("Placement %s %s in workspace %s.", w.placement.Name, w.result, current.Spec.Path)
 		if timeout == 0 {
 			return nil
 		}
-		if err := awaitPlacement(cmd.Context(), hub, placement, timeout); err != nil {
-			return err
-		}
-		s.Printer().Say("It is ready on %s.", chosenTargets(placement.Status))
-		if placement.Status.Namespaces == 0 {
-			s.Printer().Warn("it selects no namespace yet, so it runs nothing")
-		}
-		return nil
+		return reportReady(cmd.Context(), hub, s.Printer(), w.placement, timeout)
 	}
 	return session.NewGroup("bind", "Bind the current workspace to targets", compute)
 }
 
-func (r placementRequest) write(ctx context.Context, hub client.Client, key client.ObjectKey) (*v1alpha1.Placement, controllerutil.OperationResult, error) {
-	placement, result, err := session.Upsert(ctx, hub, key, func(placement *v1alpha1.Placement) error {
+// written is the outcome of a write, or of its dry run.
+type written struct {
+	before    v1alpha1.PlacementSpec
+	placement *v1alpha1.Placement
+	result    controllerutil.OperationResult
+}
+
+func (r placementRequest) write(ctx context.Context, hub client.Client, key client.ObjectKey) (w written, err error) {
+	w.placement, w.result, err = session.Upsert(ctx, hub, key, func(placement *v1alpha1.Placement) error {
 		if placement.DeletionTimestamp != nil {
 			return session.ErrBeingDeleted
 		}
+		w.before = *placement.Spec.DeepCopy()
 		r.applyTo(&placement.Spec)
 		return nil
 	})
 	if err != nil {
-		return nil, result, fmt.Errorf("writing Placement %s: %w", r.name, err)
+		return w, fmt.Errorf("writing Placement %s: %w", r.name, err)
 	}
-	return placement, result, nil
+	return w, nil
+}
+
+func reportReady(ctx context.Context, hub client.Client, out session.Printer, placement *v1alpha1.Placement, timeout time.Duration) error {
+	if err := awaitPlacement(ctx, hub, placement, timeout); err != nil {
+		return err
+	}
+	out.Say("It is ready on %s.", chosenTargets(placement.Status))
+	if placement.Status.Namespaces == 0 {
+		out.Warn("it selects no namespace yet, so it runs nothing")
+	}
+	return nil
 }
 
 // awaitPlacement waits until the placement is ready at its current generation,

@@ -25,6 +25,9 @@ func (s *Session) AddStopGuard(cmd *cobra.Command) *StopGuard {
 	return g
 }
 
+// DryRun reports whether the write is only to be tried.
+func (g *StopGuard) DryRun() bool { return g.dryRun }
+
 // warnings collects the hub's warnings.
 type warnings []string
 

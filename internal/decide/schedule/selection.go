@@ -22,6 +22,12 @@ func Selects(tree workspace.Tree, placement *v1alpha1.Placement, namespace metav
 	return err == nil && selector.Matches(labels.Set(namespace.GetLabels()))
 }
 
+// SelectsTarget reports whether a Placement selects a target of its location workspace. If a selector cannot be read, it selects none.
+func SelectsTarget(placement *v1alpha1.Placement, st *v1alpha1.SyncTarget) bool {
+	selectors, failed := parseSelectors("spec.locationSelectors[%d]", placement.Spec.LocationSelectors)
+	return failed == nil && (len(selectors) == 0 || firstMatch(selectors, &target{SyncTarget: st}) >= 0)
+}
+
 func namespaceSelector(placement *v1alpha1.Placement) (labels.Selector, error) {
 	if placement.Spec.NamespaceSelector == nil {
 		return labels.Everything(), nil
