@@ -53,7 +53,7 @@ func DeleteReasons() []Reason {
 	return []Reason{
 		DeletedOnHub, MissingOnHub, TokenExpired, Pruned, ImmutableChanged, MirrorDeleted, Omitted,
 		Reason(v1alpha1.WithdrawalUnplaced), Reason(v1alpha1.WithdrawalTargetDeselected), Reason(v1alpha1.WithdrawalSurplus),
-		Reason(v1alpha1.WithdrawalDrained), Reason(v1alpha1.WithdrawalTargetDeleted), Reason(v1alpha1.WithdrawalExpired),
+		Reason(v1alpha1.WithdrawalDrained), Reason(v1alpha1.WithdrawalTargetDeleted), Reason(v1alpha1.WithdrawalExpired), Reason(v1alpha1.WithdrawalFailback),
 	}
 }
 
