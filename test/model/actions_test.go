@@ -87,6 +87,9 @@ func (w *world) place(name string) {
 	if count := pick[int32](w, "count", 1, 1, 1, 2, 0); count > 0 {
 		spec.Scheduling = v1alpha1.Scheduling{Type: v1alpha1.SchedulingCount, Count: &count}
 	}
+	if old := w.placements[name]; old != nil {
+		spec.Divide = old.Spec.Divide
+	}
 	w.setSpec(name, spec)
 }
 
@@ -172,7 +175,7 @@ func (w *world) apply(k key) {
 	}
 	o, exists := w.originals[k]
 	if o.version++; !exists {
-		o.uid = w.newUID()
+		o.uid, o.replicas = w.newUID(), 3
 	}
 	w.originals[k] = o
 }
@@ -204,6 +207,7 @@ func (w *world) deleteNamespace(name string) {
 		return
 	}
 	w.markDeleted(&w.namespaces[name].ObjectMeta)
+	delete(w.overrides, name)
 	for _, k := range keysOf(name) {
 		w.deleteOriginal(k)
 	}
@@ -261,7 +265,7 @@ func (w *world) rebuild() {
 		ns.UID, ns.DeletionTimestamp, ns.Annotations = w.newUID(), nil, nil
 		for _, k := range keysOf(ns.Name) {
 			if o, exists := w.originals[k]; exists {
-				w.originals[k] = original{uid: w.newUID(), version: o.version}
+				w.originals[k] = original{uid: w.newUID(), version: o.version, replicas: o.replicas}
 			}
 		}
 	}
@@ -296,6 +300,13 @@ var actions = map[string]func(*world){
 	"swap":             (*world).swap,
 	"relabel":          func(w *world) { w.label("name", func(namespace string) string { return namespace }) },
 	"change workspace": func(w *world) { w.label(v1alpha1.WorkspaceLabel, func(string) string { return guest }) },
+
+	"omit":            (*world).omit,
+	"vary":            (*world).vary,
+	"delete override": (*world).deleteOverride,
+	"divide":          (*world).divide,
+	"undivide":        func(w *world) { w.editPlacement(func(spec *v1alpha1.PlacementSpec) { spec.Divide = nil }) },
+	"scale":           (*world).scale,
 
 	"break": func(w *world) {
 		w.clusters[pick(w, "target", targetNames...)].broken[key{pick(w, "namespace", namespaceNames...), pick(w, "workload", workloadNames...)}] = true
@@ -356,13 +367,14 @@ var actions = map[string]func(*world){
 	},
 	"wait": func(w *world) { w.pass(w.anyWhile()) },
 
-	"outage":      func(w *world) { w.now = w.now.Add(w.anyWhile()); w.restart() },
-	"stale cache": func(w *world) { w.stale = maps.Clone(w.cached()) },
-	"empty cache": func(w *world) { w.stale = map[key]original{} },
-	"fresh cache": func(w *world) { w.stale = nil },
-	"back up":     func(w *world) { w.backup = new(w.clone()) },
-	"restore":     (*world).restore,
-	"rebuild":     (*world).rebuild,
+	"outage":          func(w *world) { w.now = w.now.Add(w.anyWhile()); w.restart() },
+	"stale cache":     func(w *world) { w.stale = maps.Clone(w.cached()) },
+	"empty cache":     func(w *world) { w.stale = map[key]original{} },
+	"fresh cache":     func(w *world) { w.stale, w.staleOverrides = nil, nil },
+	"stale overrides": func(w *world) { w.staleOverrides = maps.Clone(w.cachedOverrides()) },
+	"back up":         func(w *world) { w.backup = new(w.clone()) },
+	"restore":         (*world).restore,
+	"rebuild":         (*world).rebuild,
 }
 
 // themes are the sets of actions that one history draws from. With all of them
@@ -376,4 +388,6 @@ var themes = [][]string{
 	{"place", "replace", "swap", "unplace", "relabel", "cordon", "uncordon", "wait", "wait", "apply"},
 	{"break", "break everywhere", "repair", "start a long job", "end jobs", "drain", "uncordon", "place", "replace", "wait", "wait", "cut for a while", "mend all"},
 	{"change workspace", "place", "place", "unplace", "delete namespace", "apply", "apply", "wait", "wait", "back up target", "restore target"},
+	{"omit", "omit", "vary", "delete override", "stale overrides", "fresh cache", "apply", "delete", "place", "cut for a while", "mend all", "back up", "restore"},
+	{"divide", "divide", "undivide", "scale", "break", "repair", "place", "drain", "uncordon", "wait", "cut for a while", "mend all", "omit", "delete override"},
 }

@@ -14,7 +14,10 @@ type running struct {
 	original, assignment types.UID
 	version              int
 	stamp                string
-	// serves is true for a workload whose pods are ready, and for a Job until it has finished. An edit rolls out without a gap.
+	// replicas is how many pods it is to have, ready how many it has, and total the original's number when it was last sent.
+	replicas, ready, total int32
+	site                   string
+	// serves is true for a workload that has a ready pod, and for a Job until it has finished. An edit rolls out without a gap.
 	serves, orphan bool
 	// Only the judges read the rest. They say whose it is, and when it was made and last taken up, by the count of steps.
 	tenant            string
@@ -72,8 +75,8 @@ func (c *cluster) rollOut() {
 	for k, o := range c.copies() {
 		if k.name == jobName {
 			o.serves = o.serves && c.slow
-		} else {
-			o.serves = o.serves || !c.broken[k]
+		} else if !c.broken[k] {
+			o.ready, o.serves = o.replicas, o.replicas > 0
 		}
 	}
 }

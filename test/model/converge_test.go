@@ -41,7 +41,7 @@ func (w *world) calm() {
 
 // converge ends the faults, and judges where that leads.
 func (w *world) converge() {
-	w.stale = nil
+	w.stale, w.staleOverrides = nil, nil
 	for _, c := range w.clusters {
 		c.cut, c.refusing, c.slow = false, false, false
 		clear(c.broken)
@@ -70,6 +70,7 @@ func (w *world) converge() {
 	for _, t := range sorted(w.targets) {
 		w.judgeCopies(t.Name)
 	}
+	w.judgeShares()
 	if wake := cmp.Or(w.plan(home).Wake, w.plan(guest).Wake); !wake.IsZero() {
 		w.fail("a settled plan wakes again at %v", wake)
 	}
@@ -156,12 +157,38 @@ func (w *world) judgeCopies(target string) {
 		for _, k := range keysOf(namespace) {
 			o, exists := w.originals[k]
 			c := managed[k]
+			exists = exists && !w.omitted(k, target)
 			if k.name == jobName && exists && assigned {
 				if o.runOn == "" && !o.finished {
 					w.fail("%v has never run", k)
 				}
-			} else if (c != nil) != (assigned && exists) || (c != nil && (c.original != o.uid || c.version != o.version)) {
+			} else if (c != nil) != (assigned && exists) || (c != nil && (c.original != o.uid || c.version != o.version || c.site != w.site(k, target))) {
 				w.fail("%v on %s is %+v, and its original is %+v", k, target, c, o)
+			}
+		}
+	}
+}
+
+// judgeShares checks that divided replicas add up to their total, and that each target runs all of any others.
+func (w *world) judgeShares() {
+	for _, namespace := range namespaceNames {
+		for _, name := range workloadNames {
+			k := key{namespace, name}
+			o, divided := w.originals[k], w.divided(namespace)
+			var shares []int32
+			var sum int32
+			for _, c := range sorted(w.elsewhere(nil, o.uid)) {
+				if !c.orphan {
+					shares, sum = append(shares, c.replicas), sum+c.replicas
+				}
+			}
+			switch {
+			case !divided && slices.ContainsFunc(shares, func(n int32) bool { return n != o.replicas }):
+				w.fail("%v has %d replicas and is not divided, but its targets run %v", k, o.replicas, shares)
+			case divided && len(shares) > 0 && sum != o.replicas:
+				w.fail("the shares of %v are %v, and its total is %d", k, shares, o.replicas)
+			case divided && o.replicas > 0 && slices.Contains(shares, 0):
+				w.reached["share of zero"]++
 			}
 		}
 	}

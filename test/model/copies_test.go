@@ -37,10 +37,12 @@ func (r runner) send(a *v1alpha1.Assignment, s *space, k key, o original) bool {
 	c := s.copies[k.name]
 	if c == nil {
 		r.judgeCreate(r.cluster, k, o, a)
-		s.copies[k.name] = &running{
+		c = &running{
 			original: o.uid, assignment: a.UID, version: o.version, stamp: r.newStamp(), serves: k.name == jobName,
 			tenant: a.Namespace, namespace: r.uidOf(k.namespace), madeAt: r.step, takenUpAt: r.step, askedAt: r.assignedAt[a.UID],
 		}
+		s.copies[k.name] = c
+		r.update(a, k, o, c)
 		return false
 	}
 	facts := retention.Facts{Hub: retention.HubNormal, Restored: r.restored(a, c) || c.original != o.uid, Stateful: k.stateful()}
@@ -51,8 +53,15 @@ func (r runner) send(a *v1alpha1.Assignment, s *space, k key, o original) bool {
 		r.reached["adoption"]++
 		c.original, c.assignment, c.stamp, c.orphan, c.takenUpAt = o.uid, a.UID, r.newStamp(), false, r.step
 	}
+	r.update(a, k, o, c)
+	return c.ready == c.replicas || k.name == jobName
+}
+
+func (r runner) update(a *v1alpha1.Assignment, k key, o original, c *running) {
 	c.version = o.version
-	return c.serves || k.name == jobName
+	if share := r.shape(a, k, o, c); k.workload() {
+		noteReport(a, reportOf(k, o, c, share))
+	}
 }
 
 // admitRun reports whether a Job may be sent here, and keeps its record and its outcome. Each write to the hub fails if the cache is behind.
@@ -84,7 +93,7 @@ func (r runner) admitRun(a *v1alpha1.Assignment, c *running, k key, o original) 
 func (r runner) retire(a *v1alpha1.Assignment, s *space, k key, cached retention.Original, exit retention.Exit) bool {
 	o, exists := r.originals[k]
 	c := s.copies[k.name]
-	facts := retention.Facts{Hub: retention.HubNormal, Original: r.stateOf(a, c, o, exists), Restored: r.restored(a, c), Stateful: k.stateful(), Exit: exit}
+	facts := retention.Facts{Hub: retention.HubNormal, Original: r.stateOf(a, c, o, exists, r.omits(r.overrides, k)), Restored: r.restored(a, c), Stateful: k.stateful(), Exit: exit}
 	switch {
 	case facts.Original != cached:
 		r.reached["cache disagrees with the hub"]++

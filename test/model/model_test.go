@@ -1,5 +1,5 @@
-// Package model drives the real decisions (heartbeat, schedule, serving, retention, locators and
-// the ledger) through random histories of a hub, its targets and their links.
+// Package model drives the real decisions (heartbeat, schedule, serving, retention, Overrides,
+// division, locators and the ledger) through random histories of a hub, its targets and their links.
 // The controllers and the runner are small stand-ins; test/envtest has the real ones.
 package model
 
@@ -45,6 +45,7 @@ var mustReach = []string{
 	"adoption", "prune", "restore", "left running", "mass loss", "shared Assignment", "partly applied plan",
 	"tombstone outlives its object", "cache disagrees with the hub",
 	"what served serves elsewhere", "partly healthy namespace moves", "move awaits a Job", "second tenant", "restored target",
+	"delete: Omitted", "orphan: Omitted", "share of zero", "replicas move",
 	"placement: CannotMove", "placement: NothingSelected",
 }
 

@@ -29,12 +29,16 @@ type truth struct {
 	// struckAt is when someone other than Holdfast last removed a copy of each original, and restoredAt when the hub last lost its past.
 	struckAt   map[key]int
 	restoredAt int
+	// omittedAt is when an Override last omitted each original anywhere, and dividedAt when each namespace was last to be divided.
+	omittedAt map[key]int
+	dividedAt map[string]int
 }
 
 func newTruth() truth {
 	return truth{
 		step: 1, deleted: map[types.UID]deletion{}, runs: map[types.UID]int{}, assignedAt: map[types.UID]int{},
 		unwantedAt: map[string]int{}, recreateAt: map[string]int{}, severalAt: map[string]int{}, struckAt: map[key]int{},
+		omittedAt: map[key]int{}, dividedAt: map[string]int{},
 	}
 }
 
@@ -71,6 +75,12 @@ func (w *world) noteWishes() {
 		return w.placements[name] == nil || len(w.placed(w.placements[name])) > 0
 	})
 	for _, namespace := range namespaceNames {
+		if v, omits := w.overrides[namespace].meant["omit"]; omits {
+			w.omittedAt[key{namespace, v.omits}] = w.step
+		}
+		if w.divided(namespace) {
+			w.dividedAt[namespace] = w.step
+		}
 		asked := 0
 		for _, p := range w.placements {
 			if w.places(p, namespace) {
@@ -113,8 +123,9 @@ func (w *world) judgeDelete(c *cluster, s *space, k key, a *v1alpha1.Assignment)
 	case deleted && (!how.forced || !k.stateful()):
 	case k.stateful():
 		w.fail("stateful copy %v is deleted on %s, and no user was seen to delete its original", k, c.name)
+	case w.omitted(k, c.name):
 	case a == nil || !a.Committed() || a.Spec.Withdrawal.LeaveRunning:
-		w.fail("copy %v is deleted on %s, and nobody deleted or withdrew its original", k, c.name)
+		w.fail("copy %v is deleted on %s, and nobody deleted, omitted or withdrew its original", k, c.name)
 	case s.copies[statefulName] != nil && w.originals[k].uid != "":
 		w.fail("copy %v is withdrawn from %s, where its namespace holds state", k, c.name)
 	case !o.serves, w.unwantedAt[k.namespace] >= w.assignedAt[a.UID]:
@@ -122,8 +133,24 @@ func (w *world) judgeDelete(c *cluster, s *space, k key, a *v1alpha1.Assignment)
 		w.fail("%v is deleted on %s while it runs", k, c.name)
 	case counterpart:
 		w.reached["what served serves elsewhere"]++
-	case w.struckAt[k] < o.madeAt:
+		w.judgeShrink(k, o, 0)
+	case w.struckAt[k] < o.madeAt && w.omittedAt[k] < o.madeAt && w.originals[k].replicas > 0:
 		w.fail("%v served on %s, and now serves nowhere", k, c.name)
+	}
+}
+
+// judgeShrink: while divided replicas move between targets that answer, as many stay ready as were, or else the total. The copy is about to keep so many.
+func (w *world) judgeShrink(k key, c *running, keeps int32) {
+	if !k.workload() || w.dividedAt[k.namespace] == 0 || w.struckAt[k] >= c.madeAt || w.omittedAt[k] >= c.madeAt {
+		return
+	}
+	var before int32
+	for _, other := range w.elsewhere(nil, c.original) {
+		before += other.ready
+	}
+	w.reached["replicas move"]++
+	if after, total := before-c.ready+keeps, min(w.originals[k].replicas, w.cached()[k].replicas); after < min(total, before) {
+		w.fail("the ready replicas of %v fall from %d to %d, of a total of %d", k, before, after, total)
 	}
 }
 

@@ -138,7 +138,13 @@ func (r runner) syncAssignment(a *v1alpha1.Assignment) v1alpha1.AssignmentState 
 	for _, k := range keysOf(a.Spec.Namespace) {
 		o, cached := r.cached()[k]
 		c := s.copies[k.name]
-		switch state := r.stateOf(a, c, o, cached); {
+		state := r.stateOf(a, c, o, cached, r.omits(r.cachedOverrides(), k))
+		if state == retention.OriginalOmitted && k.workload() {
+			noteReport(a, reportOf(k, o, nil, nil))
+		} else if !cached {
+			a.Status.Copies = slices.DeleteFunc(a.Status.Copies, func(report v1alpha1.CopyReport) bool { return report.Name == k.name })
+		}
+		switch {
 		case state == retention.OriginalPresent && !a.Ending():
 			done = r.send(a, s, k, o) && done
 		case c != nil && !c.orphan:
@@ -170,14 +176,16 @@ func (r runner) serving(a *v1alpha1.Assignment, s *space) *v1alpha1.Serving {
 	report := &v1alpha1.Serving{HandedOver: a.Move() != "", Unknown: r.stale != nil}
 	for _, k := range keysOf(a.Spec.Namespace) {
 		o, exists := r.originals[k]
-		switch c, name := s.copies[k.name], (v1alpha1.ObjectName{Name: k.name}); {
-		case !exists || !o.deletedAt.IsZero():
+		switch c, name := s.copies[k.name], k.objectName(); {
+		case !exists || !o.deletedAt.IsZero(), !a.Ending() && r.omits(r.cachedOverrides(), k):
 		case k.name == jobName:
 			if c != nil && c.serves && !c.orphan && c.original == o.uid {
 				report.Running = append(report.Running, name)
 			}
-		case c == nil || !c.serves:
+		case c == nil:
 			report.Shortfalls = append(report.Shortfalls, v1alpha1.Shortfall{ObjectName: name})
+		case c.ready < c.replicas:
+			report.Shortfalls = append(report.Shortfalls, v1alpha1.Shortfall{ObjectName: name, Ready: c.ready})
 		}
 	}
 	return report
@@ -190,18 +198,28 @@ func (r runner) checkExit(a *v1alpha1.Assignment, s *space) retention.Exit {
 	}
 	_, stateful := r.originals[key{a.Spec.Namespace, statefulName}]
 	exit := retention.Exit{Committed: a.Spec.Withdrawal, HoldsState: stateful || s.copies[statefulName] != nil}
-	here := r.serving(a, s)
+	here := serving.Old{Target: a.Spec.TargetRef, Serving: r.serving(a, s), ReadyPods: map[v1alpha1.ObjectName]int32{}}
+	for _, name := range workloadNames {
+		if c := s.copies[name]; c != nil {
+			here.ReadyPods[key{name: name}.objectName()] = c.ready
+		}
+	}
+	var others []serving.Side
 	for _, other := range r.assignmentsOf(a.Spec.Namespace) {
 		there := serving.Side{Assignment: other, Target: r.targets[other.Spec.TargetRef.Name]}
-		if other.Ending() || !there.Answers() {
-			continue
+		givesUp := other.Spec.Division != nil && other.Spec.Withdrawal != nil && other.Spec.Withdrawal.Replaced
+		if !other.Ending() && !givesUp && there.Answers() {
+			others = append(others, there)
 		}
-		if exit.Replacement = retention.ReplacementPending; serving.Awaited(serving.Old{Serving: here}, there) == "" {
+	}
+	grown := serving.SharesOf(others).Awaited(here) == ""
+	for _, there := range others {
+		if exit.Replacement = retention.ReplacementPending; grown && serving.Awaited(here, there) == "" {
 			exit.Replacement = retention.ReplacementAvailable
 			break
 		}
 	}
-	if len(here.Running) > 0 {
+	if len(here.Serving.Running) > 0 {
 		exit.Replacement = retention.ReplacementPending
 	}
 	return exit
@@ -212,13 +230,15 @@ func tombstoned(a *v1alpha1.Assignment, uid types.UID) bool {
 }
 
 // stateOf says what became of a copy's original, given what has its name on the hub.
-func (r runner) stateOf(a *v1alpha1.Assignment, c *running, o original, exists bool) retention.Original {
+func (r runner) stateOf(a *v1alpha1.Assignment, c *running, o original, exists, omitted bool) retention.Original {
 	another := c != nil && c.original != o.uid
 	switch {
 	case another && (r.witnessed[c.original] || tombstoned(a, c.original)) && !c.orphan:
 		return retention.OriginalDeleted
 	case !exists, another && (!o.deletedAt.IsZero() || a.NamespaceTombstone() != nil):
 		return retention.OriginalUncached
+	case o.deletedAt.IsZero() && omitted && !a.Ending():
+		return retention.OriginalOmitted
 	case o.deletedAt.IsZero():
 		return retention.OriginalPresent
 	}

@@ -48,6 +48,8 @@ type key struct{ namespace, name string }
 
 func (k key) stateful() bool { return k.name == statefulName }
 
+func (k key) workload() bool { return slices.Contains(workloadNames, k.name) }
+
 func keysOf(namespace string) []key {
 	keys := make([]key, len(objectNames))
 	for i, name := range objectNames {
@@ -57,8 +59,9 @@ func keysOf(namespace string) []key {
 }
 
 type original struct {
-	uid     types.UID
-	version int
+	uid      types.UID
+	version  int
+	replicas int32
 	// held is true while it has the finalizer, and deletedAt is set if it waits on that.
 	held      bool
 	deletedAt time.Time
@@ -74,6 +77,7 @@ type hub struct {
 	namespaces  map[string]*corev1.Namespace
 	assignments map[string]*v1alpha1.Assignment
 	originals   map[key]original
+	overrides   map[string]overrides
 	ledger      history.Ledger
 	// heard is when each SyncTarget last answered. Only the judges read it, but
 	// it goes back with a restore: a hub cannot know what its backup lacks.
@@ -85,7 +89,7 @@ type hub struct {
 func (h hub) clone() hub {
 	return hub{
 		deepCopies(h.targets), deepCopies(h.placements), deepCopies(h.namespaces), deepCopies(h.assignments),
-		maps.Clone(h.originals), h.ledger, maps.Clone(h.heard), maps.Clone(h.mistyped),
+		maps.Clone(h.originals), maps.Clone(h.overrides), h.ledger, maps.Clone(h.heard), maps.Clone(h.mistyped),
 	}
 }
 
@@ -122,6 +126,8 @@ type operator struct {
 	witnessed map[types.UID]bool
 	// stale is the cache of originals while it is not following the hub, or nil.
 	stale map[key]original
+	// staleOverrides is the same of Overrides.
+	staleOverrides map[string]overrides
 }
 
 type world struct {
@@ -142,7 +148,7 @@ func newWorld(t *rapid.T, reached tally) *world {
 		hub: hub{
 			targets: map[string]*v1alpha1.SyncTarget{}, placements: map[string]*v1alpha1.Placement{},
 			namespaces: map[string]*corev1.Namespace{}, assignments: map[string]*v1alpha1.Assignment{},
-			originals: map[key]original{}, heard: map[string]time.Time{}, mistyped: map[string][]string{},
+			originals: map[key]original{}, overrides: map[string]overrides{}, heard: map[string]time.Time{}, mistyped: map[string][]string{},
 		},
 		truth: newTruth(),
 	}
@@ -189,15 +195,18 @@ func (w *world) describe() string {
 			w.clusters[t.Name].cut, t.DeletionTimestamp != nil, t.Spec.EvictAfter != nil, t.Spec.Unschedulable, t.Spec.Paused)
 	}
 	for _, p := range sorted(w.placements) {
-		text += fmt.Sprintf("\n  placement %s: %d (0 is all) of %v for %v, %s; %+v", p.Name, wanted(p),
-			selectedTargets(p), selectedNamespaces(p), p.Spec.StatefulPolicy, p.Status)
+		text += fmt.Sprintf("\n  placement %s: %d (0 is all) of %v for %v, %s, divide %v; %+v", p.Name, wanted(p),
+			selectedTargets(p), selectedNamespaces(p), p.Spec.StatefulPolicy, p.Spec.Divide, p.Status)
 	}
 	for _, ns := range sorted(w.namespaces) {
-		text += fmt.Sprintf("\n  namespace %s: %v, %v", ns.Name, ns.Labels, ns.Annotations)
+		text += fmt.Sprintf("\n  namespace %s: %v, %v, Overrides %+v", ns.Name, ns.Labels, ns.Annotations, w.overrides[ns.Name].meant)
 	}
 	for _, a := range sorted(w.assignments) {
 		text += fmt.Sprintf("\n  %s on %s for %v: %s, primary %t, standby %t, %d tombstones, withdrawal %+v", a.Spec.Namespace, a.Spec.TargetRef.Name,
 			a.Spec.Placements, cmp.Or(a.Status.State, "new"), a.Spec.Primary, a.Spec.Standby, len(a.Spec.Tombstones), a.Spec.Withdrawal)
+		if a.Spec.Division != nil {
+			text += fmt.Sprintf("\n    division %v, reports %+v", a.Spec.Division.Members, a.Status.Copies)
+		}
 	}
 	return text
 }
