@@ -32,21 +32,23 @@ type application struct {
 	steady, broken bool
 	// hasPods is true if it has bare Pods. Those would hold a move up until they were deleted.
 	hasPods bool
+	// regional gives it an Override with variables, and omitting one that omits. divided has its Placement divide its Deployments.
+	regional, omitting, divided bool
 }
 
 var (
 	store = stay("store", "north")
 
 	applications = []application{
-		{namespace: "blog", placement: stay("blog", "east"), steady: true},
+		{namespace: "blog", placement: stay("blog", "east"), steady: true, regional: true},
 		{namespace: "shop", placement: store, steady: true},
-		{namespace: "checkout", placement: store},
+		{namespace: "checkout", placement: store, omitting: true},
 		{namespace: "search", placement: stay("search", "west"), steady: true, broken: true},
-		{namespace: "api", placement: stay("api", "east", "west")},
-		{namespace: "ingress", placement: stay("ingress", targetNames...), steady: true},
+		{namespace: "api", placement: stay("api", "east", "west"), regional: true, divided: true},
+		{namespace: "ingress", placement: stay("ingress", targetNames...), steady: true, divided: true},
 		{namespace: "database", placement: stay("database", "east"), hasClaims: true},
 		{namespace: "cache", placement: &placement{"cache", v1alpha1.StatefulRecreate, []string{"east"}}, hasClaims: true},
-		{namespace: "logs", placement: stay("logs", targetNames...), hasClaims: true, hasPods: true},
+		{namespace: "logs", placement: stay("logs", targetNames...), hasClaims: true, hasPods: true, regional: true, omitting: true},
 		{namespace: "preview", placement: stay("preview", "north"), hasClaims: true, passing: true},
 	}
 )

@@ -25,6 +25,9 @@ type findings struct {
 	orphans map[string]int
 	// served holds, by namespace, the targets that it is assigned to.
 	served map[string][]string
+	// wishes holds each namespace's, and shares the replicas of each divided Deployment, by target.
+	wishes map[string]wish
+	shares map[*original]map[string]int64
 }
 
 func (f *findings) clean() bool { return len(f.lost)+len(f.stuck) == 0 }
@@ -44,7 +47,7 @@ func (k objectKey) String() string { return k.kind.name + " " + k.namespace + "/
 // audit compares the hub and the targets with the originals that should exist.
 func (f *fleet) audit(ctx context.Context, t *truth) (*findings, error) {
 	living := t.living()
-	found := &findings{orphans: map[string]int{}, served: map[string][]string{}}
+	found := &findings{orphans: map[string]int{}, served: map[string][]string{}, wishes: t.wishes, shares: map[*original]map[string]int64{}}
 	var assignments v1alpha1.AssignmentList
 	if err := f.Hub.Client.List(ctx, &assignments); err != nil {
 		return nil, fmt.Errorf("listing Assignments: %w", err)
@@ -62,6 +65,7 @@ func (f *fleet) audit(ctx context.Context, t *truth) (*findings, error) {
 		found.checkTenants(target, copies, assignments.Items, t.originals)
 		found.checkCopies(target, copies, assignments.Items, sent)
 	}
+	found.checkShares()
 	slices.Sort(found.lost)
 	slices.Sort(found.stuck)
 	return found, nil
@@ -168,15 +172,20 @@ func (f *findings) checkCopies(target string, copies map[objectKey]*unstructured
 			}
 			key := objectKey{o.kind, a.Status.TargetNamespace, o.name}
 			switch object := copies[key]; {
+			case f.wishes[o.namespace].omits(o.kind, target):
+				// What is left of it must be an orphan, and is counted below.
+				continue
 			case o.kind.runsOnce && (object == nil || (lifeOf(object) != o.life && orphanReason(object) != "")):
 				// It has run elsewhere, as the audit of the hub checks. An orphan of its name is counted below.
 				continue
 			case object == nil || object.GetDeletionTimestamp() != nil:
 				f.lost = append(f.lost, fmt.Sprintf("%s is missing on %s", o, target))
-			case !o.matches(object):
-				f.lost = append(f.lost, fmt.Sprintf("%s is not at revision %d on %s", o, o.revision, target))
+			case !f.wishes[o.namespace].fits(o, target, object):
+				f.lost = append(f.lost, fmt.Sprintf("%s is not at revision %d on %s, with %+v", o, o.revision, target, f.wishes[o.namespace]))
 			case orphanReason(object) != "":
 				f.addStuck("%s is still an orphan on %s: %s", o, target, orphanReason(object))
+			default:
+				f.noteShare(o, target, object)
 			}
 			delete(copies, key)
 		}
@@ -185,7 +194,7 @@ func (f *findings) checkCopies(target string, copies map[objectKey]*unstructured
 		if reason := orphanReason(object); reason != "" {
 			f.orphans[reason]++
 		} else {
-			f.addStuck("%s (life %s) is on %s, unmarked, with no original or no Assignment", key, lifeOf(object), target)
+			f.addStuck("%s (life %s) is on %s, unmarked, and is omitted or has no original or no Assignment", key, lifeOf(object), target)
 		}
 	}
 }

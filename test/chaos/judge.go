@@ -17,6 +17,8 @@ const (
 	recoveryTime = 3 * time.Second
 	// watchSkew allows for the watches of two targets delivering out of order.
 	watchSkew = time.Second
+	// deleteDelay is how long the longest hang and a delay can keep a delete on its way, after the hub was last read for it.
+	deleteDelay = 5*time.Second + 2*requestDelay
 )
 
 // excuse is why a delete was rightful.
@@ -27,6 +29,7 @@ const (
 	movedAway     excuse = "moved"
 	calledOff     excuse = "move called off"
 	replaced      excuse = "placed elsewhere by a user"
+	omittedByUser excuse = "omitted by an Override"
 )
 
 // judgeRound judges the deletions that have been seen, each once.
@@ -58,6 +61,8 @@ func (t *truth) judge(d deletion) (why excuse, objection string) {
 		return "", "it is stateful, and its original was not deleted"
 	case d.running:
 		return "", "it was still running"
+	case t.omitted(o, d.target, d.at.Add(-deleteDelay), d.at):
+		return omittedByUser, ""
 	case t.round.askedToMove[o.namespace]:
 		why = replaced
 	case slices.Contains(served, d.target) && !evicted(d.target):
@@ -76,13 +81,13 @@ func (t *truth) judge(d deletion) (why excuse, objection string) {
 }
 
 // holds reports whether a target had a namespace's copies. Originals younger
-// than the round do not count: they may be on their way to any target.
+// than the round do not count: they may be on their way to any target. Nor do those that were omitted there during it.
 func (t *truth) holds(target, namespace string, at time.Time) bool {
 	for _, o := range t.originals {
 		if o.namespace != namespace || o.kind.runsOnce || !t.sent(o.kind) || o.bornAt.IsZero() || o.bornAt.After(t.round.began) || o.deletedBy(at) {
 			continue
 		}
-		if !slices.ContainsFunc(t.stays[copyKey{target, o.life}], func(s span) bool { return s.touches(at.Add(-watchSkew), at.Add(watchSkew)) }) {
+		if !t.omitted(o, target, t.round.began, at) && !slices.ContainsFunc(t.stays[copyKey{target, o.life}], func(s span) bool { return s.touches(at.Add(-watchSkew), at.Add(watchSkew)) }) {
 			return false
 		}
 	}

@@ -26,6 +26,9 @@ func spans(seconds ...int) []span {
 // east's copy is deleted at second 40, when west has one too.
 func TestJudge(t *testing.T) {
 	drained := func(t *truth, _ *original) { t.round.drainedAt["east"] = at(5) }
+	omitted := func(target string, seconds ...int) func(*truth, *original) {
+		return func(t *truth, o *original) { t.omits[site{o.namespace, target}] = spans(seconds...) }
+	}
 	for _, c := range []struct {
 		name  string
 		setUp func(*truth, *original)
@@ -34,6 +37,11 @@ func TestJudge(t *testing.T) {
 		{"nothing happened", func(*truth, *original) {}, ""},
 		{"the user deleted it", func(_ *truth, o *original) { o.kind, o.deletedAt = claims, at(39) }, deletedByUser},
 		{"the user deleted it later", func(_ *truth, o *original) { o.deletedAt = at(41) }, ""},
+		{"omitted", omitted("east", 30, 50), omittedByUser},
+		{"omitted earlier, and later", omitted("east", 5, 20, 41, 50), ""},
+		{"omitted on another target", omitted("west", 30, 50), ""},
+		{"omitted, and stateful", func(t *truth, o *original) { omitted("east", 30, 50)(t, o); o.kind = statefulSets }, ""},
+		{"another kind is omitted", func(t *truth, o *original) { omitted("east", 30, 50)(t, o); o.kind = secrets }, ""},
 		{"drained", drained, movedAway},
 		{"placed elsewhere", func(t *truth, o *original) { t.round.askedToMove[o.namespace] = true }, replaced},
 		{"drained later", func(t *truth, _ *original) { t.round.drainedAt["east"] = at(41) }, ""},
@@ -98,6 +106,23 @@ func TestCheckCopies(t *testing.T) {
 				t.Errorf("got %+v, want %d lost updates, 1 stuck object and 1 orphan", found, lost)
 			}
 		})
+	}
+}
+
+// In each case five replicas are divided, and east has three times the weight of the others.
+func TestCheckShares(t *testing.T) {
+	o := &original{kind: deployments, namespace: "api", revision: 2}
+	for _, c := range []struct {
+		east, north, west int64
+		lost              int
+	}{{3, 1, 1, 0}, {3, 1, 0, 1}, {3, 2, 1, 1}, {1, 2, 2, 1}} {
+		found := &findings{
+			wishes: map[string]wish{"api": {heavy: "east", weight: 3}},
+			shares: map[*original]map[string]int64{o: {"east": c.east, "north": c.north, "west": c.west}},
+		}
+		if found.checkShares(); len(found.lost) != c.lost {
+			t.Errorf("%+v: got %q", c, found.lost)
+		}
 	}
 }
 

@@ -124,9 +124,26 @@ func (app application) kindAt(n int) *kind {
 	return k
 }
 
+// total returns a Deployment's replicas. Where they may be divided, each edit changes them.
+func (o *original) total() int64 {
+	if !applicationOf(o.namespace).divided {
+		return 1
+	}
+	return int64(1 + (o.revision+2)%5)
+}
+
+// content returns the fields that were last written to the original.
+func (o *original) content() fields {
+	content := o.kind.content(o.name, o.revision)
+	if spec, has := content["spec"].(fields); has && o.kind == deployments {
+		spec["replicas"] = o.total()
+	}
+	return content
+}
+
 // manifest returns the original as it is written to the hub.
 func (o *original) manifest() *unstructured.Unstructured {
-	u := &unstructured.Unstructured{Object: o.kind.content(o.name, o.revision)}
+	u := &unstructured.Unstructured{Object: o.content()}
 	u.SetGroupVersionKind(o.kind.resource.GroupVersion().WithKind(o.kind.name))
 	u.SetNamespace(o.namespace)
 	u.SetName(o.name)
@@ -136,7 +153,7 @@ func (o *original) manifest() *unstructured.Unstructured {
 
 // matches reports whether an object has all that was last written to the original.
 func (o *original) matches(object *unstructured.Unstructured) bool {
-	return lifeOf(object) == o.life && equality.Semantic.DeepDerivative(o.kind.content(o.name, o.revision), object.Object)
+	return lifeOf(object) == o.life && equality.Semantic.DeepDerivative(o.content(), object.Object)
 }
 
 func lifeOf(object *unstructured.Unstructured) life { return life(object.GetLabels()[lifeLabel]) }

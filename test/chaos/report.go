@@ -66,6 +66,7 @@ func (r *report) add(result roundResult) {
 	for _, w := range result.writes {
 		r.writes.creates += w.creates
 		r.writes.edits += w.edits
+		r.writes.wishes += w.wishes
 		r.writes.deletes += w.deletes
 		r.writes.namespaceDeletes += w.namespaceDeletes
 	}
@@ -101,7 +102,8 @@ func (r *report) print(out io.Writer, seed uint64) {
 	fmt.Fprintf(out, "\nseed: %d\ntime: %s\n", seed, time.Since(r.began).Round(time.Second))
 	fmt.Fprintf(out, "faults: %s\n", tally(r.faults))
 	fmt.Fprintf(out, "originals: at least %d after every round\n", r.fewestOriginals)
-	fmt.Fprintf(out, "writes: %d creates, %d edits, %d deletes, %d namespace deletes\n", r.writes.creates, r.writes.edits, r.writes.deletes, r.writes.namespaceDeletes)
+	fmt.Fprintf(out, "writes: %d creates, %d edits, %d deletes, %d namespace deletes, %d changes of Overrides and divisions\n",
+		r.writes.creates, r.writes.edits, r.writes.deletes, r.writes.namespaceDeletes, r.writes.wishes)
 	fmt.Fprintf(out, "DELETE requests at the targets' links: %d\n", r.deleteRequests)
 	fmt.Fprintf(out, "rightful deletes: %s\n", tally(r.rightful))
 	fmt.Fprintf(out, "orphans at the end: %s\n", tally(r.orphans))

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,14 +14,15 @@ import (
 type backup struct {
 	side     string
 	snapshot envtest.Snapshot
-	// originals and writers are, for the hub, what the run had written by then.
+	// originals, wishes and writers are, for the hub, what the run had written by then.
 	originals map[life]original
+	wishes    map[string]wish
 	writers   []writer
 }
 
 // backUp takes the snapshot that a round ends by restoring, or returns nil. Of three rounds, one restores a target and one the hub.
 func (r *run) backUp(ctx context.Context, number int) (*backup, error) {
-	b := &backup{side: hubSide, originals: map[life]original{}}
+	b := &backup{side: hubSide, originals: map[life]original{}, wishes: maps.Clone(r.truth.wishes)}
 	cluster := r.fleet.Hub.Cluster
 	switch number % 3 {
 	case 0:
@@ -74,6 +76,10 @@ func (r *run) rewind(b *backup) {
 		} else {
 			o.bornAt = time.Time{}
 		}
+	}
+	for namespace, then := range b.wishes {
+		r.truth.setWish(namespace, then)
+		r.truth.endOmits(namespace)
 	}
 	for i, w := range r.writers {
 		*w = b.writers[i]

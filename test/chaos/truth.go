@@ -86,6 +86,9 @@ type truth struct {
 	// ready holds, by namespace, the ready pods of its steady Deployment, with their targets. downSince is when the last one went.
 	ready     map[string]map[types.UID]string
 	downSince map[string]time.Time
+	// wishes holds each namespace's, and omits when an Override omitted some of its objects on a target.
+	wishes map[string]wish
+	omits  map[site][]span
 	// sent says which kinds have copies.
 	sent  func(*kind) bool
 	round round
@@ -95,6 +98,7 @@ func newTruth() *truth {
 	t := &truth{
 		originals: map[life]*original{}, stays: map[copyKey][]span{}, made: map[life][]string{}, seen: map[types.UID]bool{},
 		ready: map[string]map[types.UID]string{}, downSince: map[string]time.Time{}, sent: func(*kind) bool { return true },
+		wishes: map[string]wish{}, omits: map[site][]span{},
 	}
 	t.beginRound(nil)
 	return t

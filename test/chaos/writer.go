@@ -27,7 +27,7 @@ const (
 )
 
 // writeCounts counts what a writer did.
-type writeCounts struct{ creates, edits, deletes, namespaceDeletes int }
+type writeCounts struct{ creates, edits, deletes, namespaceDeletes, wishes int }
 
 // writer is the one user of one namespace. Names are used again after a deletion.
 type writer struct {
@@ -71,6 +71,9 @@ func (w *writer) step(ctx context.Context) error {
 	if !w.hasNamespace {
 		return w.populate(ctx)
 	}
+	if wishers := w.wishers(); len(wishers) > 0 && w.random.Float64() < wishRate {
+		return pick(w.random, wishers)(ctx)
+	}
 	var vacant []int
 	for i, o := range w.slots {
 		if o == nil {
@@ -105,6 +108,11 @@ func (w *writer) populate(ctx context.Context) error {
 	for _, fixture := range w.fixtures() {
 		if err == nil {
 			err = w.hub.Create(ctx, fixture)
+		}
+	}
+	for _, wish := range w.wishers() {
+		if err == nil {
+			err = wish(ctx)
 		}
 	}
 	for i := 0; err == nil && w.hasNamespace && i < len(w.slots); i++ {
