@@ -32,13 +32,15 @@ type truth struct {
 	// omittedAt is when an Override last omitted each original anywhere, and dividedAt when each namespace was last to be divided.
 	omittedAt map[key]int
 	dividedAt map[string]int
+	// leastTotal holds the fewest replicas that each workload was to have, since it last had all its pods.
+	leastTotal map[key]int32
 }
 
 func newTruth() truth {
 	return truth{
 		step: 1, deleted: map[types.UID]deletion{}, runs: map[types.UID]int{}, assignedAt: map[types.UID]int{},
 		unwantedAt: map[string]int{}, recreateAt: map[string]int{}, severalAt: map[string]int{}, struckAt: map[key]int{},
-		omittedAt: map[key]int{}, dividedAt: map[string]int{},
+		omittedAt: map[key]int{}, dividedAt: map[string]int{}, leastTotal: map[key]int32{},
 	}
 }
 
@@ -81,6 +83,9 @@ func (w *world) noteWishes() {
 		if w.divided(namespace) {
 			w.dividedAt[namespace] = w.step
 		}
+		for _, name := range workloadNames {
+			w.noteTotal(key{namespace, name})
+		}
 		asked := 0
 		for _, p := range w.placements {
 			if w.places(p, namespace) {
@@ -97,6 +102,26 @@ func (w *world) noteWishes() {
 			w.unwantedAt[namespace] = w.step
 		}
 	}
+}
+
+func (w *world) noteTotal(k key) {
+	total := w.originals[k].replicas
+	if least, known := w.leastTotal[k]; !known || total < least || (total > least && w.hasReached(w.originals[k])) {
+		w.leastTotal[k] = total
+	}
+}
+
+// hasReached reports whether all of a workload's copies know its total, and have their pods.
+func (w *world) hasReached(o original) bool {
+	return !slices.ContainsFunc(sorted(w.elsewhere(nil, o.uid)), func(c *running) bool { return !c.orphan && (c.total != o.replicas || c.ready < c.replicas) })
+}
+
+// readyOf counts an original's ready pods on all clusters.
+func (w *world) readyOf(uid types.UID) (ready int32) {
+	for _, c := range w.elsewhere(nil, uid) {
+		ready += c.ready
+	}
+	return ready
 }
 
 // elsewhere returns the copies of an original on the other clusters.
@@ -139,17 +164,18 @@ func (w *world) judgeDelete(c *cluster, s *space, k key, a *v1alpha1.Assignment)
 	}
 }
 
-// judgeShrink: while divided replicas move between targets that answer, as many stay ready as were, or else the total. The copy is about to keep so many.
+// judgeShrink: while divided replicas move between targets that answer, as many stay ready as were, or else the total.
+// A total that is raised counts once it has been reached, since no target waits for another to grow into that. The copy is about to keep so many.
 func (w *world) judgeShrink(k key, c *running, keeps int32) {
 	if !k.workload() || w.dividedAt[k.namespace] == 0 || w.struckAt[k] >= c.madeAt || w.omittedAt[k] >= c.madeAt {
 		return
 	}
-	var before int32
-	for _, other := range w.elsewhere(nil, c.original) {
-		before += other.ready
+	if slices.ContainsFunc(w.assignmentsOf(k.namespace), func(a *v1alpha1.Assignment) bool { return w.clusters[a.Spec.TargetRef.Name].away() }) {
+		return
 	}
+	before := w.readyOf(c.original)
 	w.reached["replicas move"]++
-	if after, total := before-c.ready+keeps, min(w.originals[k].replicas, w.cached()[k].replicas); after < min(total, before) {
+	if after, total := before-c.ready+keeps, min(w.leastTotal[k], w.cached()[k].replicas); after < min(total, before) {
 		w.fail("the ready replicas of %v fall from %d to %d, of a total of %d", k, before, after, total)
 	}
 }

@@ -13,9 +13,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/divide"
 	"github.com/holdfast-dev/holdfast/internal/decide/heartbeat"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/hub/history"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
 const (
@@ -205,7 +207,10 @@ func (w *world) describe() string {
 		text += fmt.Sprintf("\n  %s on %s for %v: %s, primary %t, standby %t, %d tombstones, withdrawal %+v", a.Spec.Namespace, a.Spec.TargetRef.Name,
 			a.Spec.Placements, cmp.Or(a.Status.State, "new"), a.Spec.Primary, a.Spec.Standby, len(a.Spec.Tombstones), a.Spec.Withdrawal)
 		if a.Spec.Division != nil {
-			text += fmt.Sprintf("\n    division %v, reports %+v", a.Spec.Division.Members, a.Status.Copies)
+			text += fmt.Sprintf("\n    division %s: %s", divide.Digest(a.Spec.Division), nested.Encode(a.Spec.Division.Members))
+		}
+		for _, r := range a.Status.Copies {
+			text += fmt.Sprintf("\n    %s: %s, %d of %d ready, division %q, grown %t", r.Name, r.State, r.Ready, r.Wanted, r.Division, r.Grown)
 		}
 	}
 	return text
