@@ -29,7 +29,8 @@ type truth struct {
 	// struckAt is when someone other than Holdfast last removed a copy of each original, and restoredAt when the hub last lost its past.
 	struckAt   map[key]int
 	restoredAt int
-	// omittedAt is when an Override last omitted each original anywhere, and dividedAt when each namespace was last to be divided.
+	// omittedAt is when an Override last omitted each original anywhere, if only in a stale cache.
+	// dividedAt is when each namespace was last to be divided.
 	omittedAt map[key]int
 	dividedAt map[string]int
 	// leastTotal holds the fewest replicas that each workload was to have, since it last had all its pods.
@@ -77,8 +78,10 @@ func (w *world) noteWishes() {
 		return w.placements[name] == nil || len(w.placed(w.placements[name])) > 0
 	})
 	for _, namespace := range namespaceNames {
-		if v, omits := w.overrides[namespace].meant["omit"]; omits {
-			w.omittedAt[key{namespace, v.omits}] = w.step
+		for _, known := range []overrides{w.overrides[namespace], w.staleOverrides[namespace]} {
+			if v, omits := known.meant["omit"]; omits {
+				w.omittedAt[key{namespace, v.omits}] = w.step
+			}
 		}
 		if w.divided(namespace) {
 			w.dividedAt[namespace] = w.step
