@@ -80,7 +80,9 @@ linters:
           - '**/internal/kube/nested/**'
           - '**/internal/cli/convert/**'
           - '**/internal/cli/diagnosis/**'
+          - '**/internal/cli/manifests/**'
           - '**/internal/cli/overview/**'
+          - '**/internal/cli/preview/**'
           - '**/internal/cli/resourcename/**'
           # Apply configurations and the scheme are plain data.
           allow:

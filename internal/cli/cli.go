@@ -62,6 +62,8 @@ func NewCommand() *cobra.Command {
 		workload.NewCommand(workloadsync.NewCommand(root.Version)),
 		observe.NewStatusCommand(),
 		observe.NewWhyCommand(),
+		observe.NewGetCommand(),
+		observe.NewDiffCommand(),
 		convert.NewCommand(),
 		wait.NewCommand(),
 		uninstall.NewCommand(),

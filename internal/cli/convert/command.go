@@ -3,10 +3,10 @@ package convert
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/holdfast-dev/holdfast/internal/cli/manifests"
 )
 
 // NewCommand returns `convert`.
@@ -19,7 +19,7 @@ func NewCommand() *cobra.Command {
 
 Other objects pass through unchanged, and what cannot be carried over is named on standard error.
 No namespace is set, and no cluster is contacted. The input is YAML or JSON, of at most %d MiB in
-all. If any of it fails, nothing is written.`, MaxBytes>>20),
+all. If any of it fails, nothing is written.`, manifests.MaxBytes>>20),
 		Example: "  holdfast convert -f placements.yaml -f locations.yaml | kubectl apply -n HOME_NAMESPACE -f -",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 || len(files) == 0 {
@@ -38,7 +38,7 @@ func runConvert(cmd *cobra.Command, files []string) error {
 	done := make(chan error, 1)
 	// Ctrl-C cancels the context but does not interrupt a read, so the read runs on its own.
 	go func() {
-		inputs, err := readInputs(files, cmd.InOrStdin())
+		inputs, err := manifests.Read(files, cmd.InOrStdin())
 		if err == nil {
 			result, err = Manifests(inputs...)
 		}
@@ -57,33 +57,4 @@ func runConvert(cmd *cobra.Command, files []string) error {
 	}
 	_, err := cmd.OutOrStdout().Write(result.Manifest)
 	return err
-}
-
-// readInputs reads at most one byte more than MaxBytes, which is enough for Manifests to refuse the input.
-func readInputs(files []string, stdin io.Reader) ([]Input, error) {
-	var inputs []Input
-	left := int64(MaxBytes + 1)
-	for _, file := range files {
-		input, err := readInput(file, stdin, left)
-		if err != nil {
-			return nil, err
-		}
-		left -= int64(len(input.Data))
-		inputs = append(inputs, input)
-	}
-	return inputs, nil
-}
-
-func readInput(file string, stdin io.Reader, limit int64) (Input, error) {
-	name, source := "standard input", stdin
-	if file != "-" {
-		opened, err := os.Open(file)
-		if err != nil {
-			return Input{}, err
-		}
-		defer func() { _ = opened.Close() }()
-		name, source = file, opened
-	}
-	data, err := io.ReadAll(io.LimitReader(source, limit))
-	return Input{Name: name, Data: data}, err
 }

@@ -10,10 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/cli/manifests"
 )
-
-// MaxBytes is the size of all inputs together, at most.
-const MaxBytes = 8 << 20
 
 const (
 	syncTargetKind = "SyncTarget"
@@ -36,12 +34,6 @@ var kcpKinds = map[schema.GroupKind]bool{
 	{Group: "scheduling.kcp.io", Kind: locationKind}:   true,
 }
 
-// Input is the content of one file, and what messages call it.
-type Input struct {
-	Name string
-	Data []byte
-}
-
 // Result is what inputs were converted to.
 type Result struct {
 	// Manifest is a YAML stream, in the order of the inputs.
@@ -52,10 +44,14 @@ type Result struct {
 
 // Manifests converts inputs together, since a Placement's Locations may be in
 // another file. If one fails there is no result.
-func Manifests(inputs ...Input) (Result, error) {
-	objects, err := readAll(inputs)
+func Manifests(inputs ...manifests.Input) (Result, error) {
+	parsed, err := manifests.Parse(inputs)
 	if err != nil {
 		return Result{}, err
+	}
+	objects := make([]*object, len(parsed))
+	for i, o := range parsed {
+		objects[i] = &object{Unstructured: o.Unstructured, gvk: o.GroupVersionKind(), file: o.File, text: o.Text}
 	}
 	locations, err := locationsIn(objects)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/holdfast-dev/holdfast/internal/cli/convert"
+	"github.com/holdfast-dev/holdfast/internal/cli/manifests"
 )
 
 const (
@@ -33,9 +34,9 @@ func location(metadata, region string) string {
 }
 
 func run(files ...string) (convert.Result, error) {
-	var inputs []convert.Input
+	var inputs []manifests.Input
 	for i, file := range files {
-		inputs = append(inputs, convert.Input{Name: fmt.Sprint("file", i+1), Data: []byte(file)})
+		inputs = append(inputs, manifests.Input{Name: fmt.Sprint("file", i+1), Data: []byte(file)})
 	}
 	return convert.Manifests(inputs...)
 }
@@ -206,7 +207,7 @@ func TestRefusals(t *testing.T) {
 		many += "---\n" + location("", fmt.Sprint("r", i))
 	}
 	for name, c := range map[string]struct{ file, want string }{
-		"too big together":      {strings.Repeat("#", convert.MaxBytes), "over 8 MiB"},
+		"too big together":      {strings.Repeat("#", manifests.MaxBytes), "over 8 MiB"},
 		"nested aliases":        {bomb, "aliases expand"},
 		"aliases of long text":  {"a: &a " + strings.Repeat("x", 1<<16) + "\nb: [" + strings.Repeat("*a,", 300) + "]", "aliases expand"},
 		"an alias of itself":    {"a: &a [*a]", "levels deep"},

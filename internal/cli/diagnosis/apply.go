@@ -20,7 +20,7 @@ func (s *Snapshot) reportsBack() bool {
 	return s.is("pods", "jobs.batch", "deployments.apps", "statefulsets.apps", "daemonsets.apps", "replicasets.apps", "replicationcontrollers")
 }
 
-// confirmed reports whether the object's own status shows that this target has it as it is now.
+// confirmed reports whether the target's report, or the object's own status, shows that this target has it as it is now.
 func (tc *targetChecker) confirmed() bool {
 	switch {
 	case tc.mirrored():
@@ -29,6 +29,9 @@ func (tc *targetChecker) confirmed() bool {
 		return !slices.ContainsFunc(tc.pods, func(p *corev1.Pod) bool { return p.Status.StartTime == nil })
 	case tc.is("jobs.batch"):
 		return tc.text("status", "startTime") != ""
+	}
+	if report := tc.reportOf(tc.assignment); report != nil {
+		return report.Observed >= tc.Object.GetGeneration() && report.State != v1alpha1.CopyRefused
 	}
 	seen := tc.number("status", "observedGeneration")
 	return tc.assignment.Spec.Primary && seen > 0 && seen >= tc.Object.GetGeneration()
@@ -47,6 +50,10 @@ func (tc *targetChecker) failure() *v1alpha1.Failure {
 		if f.String() == "namespaces" || (f.GroupResource == tc.sent() && (named || f.Name == "*")) || tc.ownsFailed(f) || tc.lacksToken(f) {
 			return &tc.assignment.Status.Failures[i]
 		}
+	}
+	// The list holds only the first failures, and a report has its own.
+	if report := tc.reportOf(tc.assignment); report != nil && report.State == v1alpha1.CopyRefused {
+		return &v1alpha1.Failure{GroupResource: tc.Resource, Name: report.Name, Message: report.Message}
 	}
 	return nil
 }
@@ -105,6 +112,8 @@ func (tc *targetChecker) refused(failure v1alpha1.Failure) *Finding {
 	case failure.Reason == v1alpha1.FailureDependency || failure.Reason == v1alpha1.FailureFight:
 		return found(Blocked, stageApply, string(failure.Reason), "%s/%s on %s: %s", failure.GroupResource, failure.Name, tc.ref, message).
 			run("kubectl describe assignment %s -n %s", a.Name, a.Namespace)
+	case causedByOverride(failure):
+		return tc.overrideFails(failure)
 	case failure.Reason == v1alpha1.FailureForeignName:
 		f := found(Blocked, stageApply, "ForeignName", "%s/%s cannot be made on %s: %s", failure.GroupResource, failure.Name, tc.ref, message)
 		return describeThere(f, a, failure.GroupResource, failure.Name)
@@ -127,6 +136,9 @@ func (c *checker) warning() *Finding {
 	for _, a := range c.route {
 		for _, w := range a.Status.Warnings {
 			ofPod := w.GroupResource == translate.Pods.Ref() && slices.ContainsFunc(c.pods, func(p *corev1.Pod) bool { return p.Name == w.Name })
+			if w.Reason == v1alpha1.WarningNoShare {
+				continue // It is told with the target's share, and stops nothing.
+			}
 			if ofPod || (w.GroupResource == c.Resource && w.Name == c.Object.GetName()) {
 				return found(Blocked, stageCopy, string(w.Reason), "%s is on %s, but %s", w.ObjectName, a.Spec.TargetRef, display.Sentence(w.Message)).
 					run("kubectl edit %s", c.address())

@@ -30,12 +30,13 @@ var notCauses = []string{
 	reasonSyncFailed, "CredentialsNotSent", "StandInRefused", "Autoscaled", v1alpha1.ReasonNotPlaced, "FailedScheduling",
 	string(v1alpha1.WarningFieldNotSent), string(v1alpha1.WarningMissingClass), string(v1alpha1.WarningNamespaceSelector),
 	string(v1alpha1.WarningRenamedNamespace), string(v1alpha1.WarningAwaitsRollout), string(v1alpha1.WarningNodeAgent),
+	string(v1alpha1.WarningNoShare),
 }
 
 // copy judges the copy by what has come back from the targets: status, and the mirrors of Pods and events.
 func (c *checker) copy() *Finding {
 	c.notePodWebhooks()
-	f := first(c.suspended, c.blockedPod, c.progress, c.idle, c.withoutPods)
+	f := first(c.suspended, c.blockedPod, c.stalledTarget, c.progress, c.idle, c.laggingTarget, c.withoutPods)
 	recent := slices.DeleteFunc(c.warnings(c.family), func(e *corev1.Event) bool {
 		// If all is well, warnings are about problems that have passed. FieldNotSent is the
 		// exception: the field is still missing from the copy.
@@ -52,11 +53,16 @@ func (c *checker) copy() *Finding {
 		return f
 	}
 	var targets []string
+	live := c.livePods()
 	for _, a := range c.route {
-		targets = append(targets, a.Spec.TargetRef.String())
+		if report := c.reportOf(a); report == nil || report.Wanted > 0 || !c.kind().Workload || len(live) == 0 {
+			targets = append(targets, a.Spec.TargetRef.String())
+		}
 	}
 	verb := "is on"
-	if live := c.livePods(); len(live) > 0 {
+	if len(targets) == 0 {
+		return found(Waiting, stageCopy, "InProgress", "No target is to run a Pod of it, and some have yet to stop.").run("holdfast get %s", c.address())
+	} else if len(live) > 0 {
 		verb = "runs on"
 		c.pass(stageCopy, "%d of %s ready", len(slices.DeleteFunc(slices.Clone(live), func(p *corev1.Pod) bool { return !podReady(p) })), display.Count(len(live), "Pod"))
 	} else if c.is("deployments.apps", "statefulsets.apps") && c.number("spec", "replicas") == 0 {
@@ -84,7 +90,7 @@ func (c *checker) livePods() []*corev1.Pod {
 }
 
 // blockedPod looks at the Pods of all targets. It is checked before the workload's
-// status, which describes only the primary target.
+// status, which does not say what holds a Pod up.
 func (c *checker) blockedPod() *Finding {
 	for _, pod := range c.livePods() {
 		if f := c.troubleOf(pod); f != nil && f.Verdict == Blocked {
@@ -158,6 +164,8 @@ func (c *checker) progress() *Finding {
 		f = c.failedAttempt()
 		f.Message += " The Job tries again after a pause."
 		return f
+	case c.laggingTarget() != nil:
+		return c.laggingTarget()
 	case c.reportsBack() && len(translate.StatusOf(c.Object)) == 0:
 		f.Message = "No status has come back from its copy yet."
 	}

@@ -16,6 +16,8 @@ import (
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/cli/overview"
+	"github.com/holdfast-dev/holdfast/internal/cli/resourcename"
+	"github.com/holdfast-dev/holdfast/internal/decide/override"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 )
@@ -38,6 +40,9 @@ type Snapshot struct {
 	Pods     []corev1.Pod
 	Owners   []metav1.PartialObjectMetadata
 	Warnings []corev1.Event
+	// Overrides are the namespace's. OverridesHidden is true if the user may not list them.
+	Overrides       *override.Set
+	OverridesHidden bool
 	// Referred is true if the object is a Secret that something which is sent names.
 	Referred bool
 	Omitted  []overview.Omission
@@ -59,18 +64,23 @@ type checker struct {
 	pods   []*corev1.Pod
 	// workspace is set by the check inWorkspace.
 	workspace *v1alpha1.Workspace
-	// route holds the Assignments whose targets should have a copy. The check placed sets it.
+	// route holds the Assignments whose targets should have a copy. The check placed sets it, and onTargets takes out those that omit the object.
 	route []*v1alpha1.Assignment
 	// unmetPlacement is set if a Placement has some targets, but fewer than it wants, or has a mistyped selector.
 	// It is reported only if nothing else is wrong.
 	unmetPlacement *Finding
 }
 
-// Diagnose makes the report.
-func Diagnose(s Snapshot) Report {
+func newChecker(s Snapshot) *checker {
 	c := &checker{Snapshot: &s}
 	c.findFamily()
 	c.hubController = c.hasHubController(c.family)
+	return c
+}
+
+// Diagnose makes the report.
+func Diagnose(s Snapshot) Report {
+	c := newChecker(s)
 	report := Report{Subject: c.subject(), Omitted: s.Omitted}
 	if namespace := s.Object.GetNamespace(); namespace != "" {
 		report.Subject += " in namespace " + namespace
@@ -137,7 +147,16 @@ func (s *Snapshot) is(resources ...string) bool {
 	return slices.Contains(resources, s.Resource.String())
 }
 
+func (s *Snapshot) name() v1alpha1.ObjectName {
+	return v1alpha1.ObjectName{GroupResource: s.Resource, Name: s.Object.GetName()}
+}
+
 func (s *Snapshot) subject() string { return s.Object.GetKind() + " " + s.Object.GetName() }
+
+func (s *Snapshot) kind() *translate.Kind {
+	gvk := s.Object.GroupVersionKind()
+	return resourcename.KindOf(gvk.GroupVersion().WithResource(s.Resource.Resource), gvk.Kind)
+}
 
 // address is how kubectl names the object.
 func (s *Snapshot) address() string {

@@ -87,7 +87,7 @@ func (c *checker) noAddress() *Finding {
 	return f.run("kubectl describe %s", c.address())
 }
 
-// emptyTarget finds a target that makes none of a workload's Pods, which the primary's status cannot show.
+// emptyTarget finds a target that makes none of a workload's Pods, although it should run some.
 func (c *checker) emptyTarget() *Finding {
 	if !c.is("deployments.apps", "statefulsets.apps", "daemonsets.apps") || c.sendsPods() {
 		return nil
@@ -98,7 +98,10 @@ func (c *checker) emptyTarget() *Finding {
 		hasPods[mark.TargetRef()] = true
 	}
 	i := slices.IndexFunc(c.route, func(a *v1alpha1.Assignment) bool {
-		return !a.Spec.Primary && a.Status.Ready < a.Status.Synced && !hasPods[a.Spec.TargetRef]
+		if report := c.reportOf(a); report != nil {
+			return report.Wanted > 0 && report.Replicas == 0 && !hasPods[a.Spec.TargetRef]
+		}
+		return a.Spec.Division == nil && !a.Spec.Primary && a.Status.Ready < a.Status.Synced && !hasPods[a.Spec.TargetRef]
 	})
 	if i < 0 || len(hasPods) == 0 {
 		return nil

@@ -30,6 +30,9 @@ func (c *checker) ownKind() *Finding {
 	if f := c.operator(); f != nil {
 		return f
 	}
+	if c.Resource.Resource == "overrides" {
+		return c.ownOverride()
+	}
 	ready, verdict := overview.ReadinessOf(c.conditions()), Blocked
 	if ready.Ready {
 		return found(Well, stageObject, ready.Reason, "%s", ready.Message)

@@ -34,6 +34,7 @@ const (
 	stagePlacement Stage = "Placement"
 	stageTarget    Stage = "Target"
 	stageAPI       Stage = "API"
+	stageOverride  Stage = "Override"
 	stageApply     Stage = "Apply"
 	stageCopy      Stage = "Copy"
 	stageRoute     Stage = "Route"

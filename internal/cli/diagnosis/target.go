@@ -37,8 +37,13 @@ func (c *checker) onTargets() *Finding {
 	var shown *targetChecker
 	var worst *Finding
 	var troubled []string
+	var running []*v1alpha1.Assignment
 	for _, a := range c.route {
-		tc := &targetChecker{Snapshot: c.Snapshot, family: c.family, pods: c.pods, assignment: a, ref: a.Spec.TargetRef, target: c.targetOf(a.Spec.TargetRef)}
+		tc := c.on(a)
+		if tc.gone() {
+			continue
+		}
+		running = append(running, a)
 		f := first(tc.reachable, tc.accepted, tc.applied)
 		if f != nil {
 			troubled = append(troubled, tc.ref.Name)
@@ -50,8 +55,19 @@ func (c *checker) onTargets() *Finding {
 	if len(c.route) > 1 && len(troubled) > 0 {
 		c.note(stageTarget, "held up on %d of %d targets: %s", len(troubled), len(c.route), display.Some(troubled))
 	}
-	c.steps = append(c.steps, shown.steps...)
+	if shown != nil {
+		c.steps = append(c.steps, shown.steps...)
+	}
+	c.describeCopies()
+	if c.route = running; shown == nil {
+		return found(Well, stageOverride, string(Omitted), "%s is omitted on every target, so it has no copy anywhere.", c.subject()).
+			run("kubectl get overrides -n %s", c.Namespace.Name)
+	}
 	return worst
+}
+
+func (c *checker) on(a *v1alpha1.Assignment) *targetChecker {
+	return &targetChecker{Snapshot: c.Snapshot, family: c.family, pods: c.pods, assignment: a, ref: a.Spec.TargetRef, target: c.targetOf(a.Spec.TargetRef)}
 }
 
 func (s *Snapshot) targetOf(ref v1alpha1.TargetReference) *v1alpha1.SyncTarget {

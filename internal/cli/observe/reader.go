@@ -1,5 +1,5 @@
-// Package observe is `holdfast status` and `holdfast why`. It reads the hub, and leaves
-// what to say about it to the packages overview and diagnosis.
+// Package observe is `holdfast status`, `why`, `get` and `diff`. It reads the hub, and leaves
+// what to say about it to the packages overview, diagnosis and preview.
 package observe
 
 import (

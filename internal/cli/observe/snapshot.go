@@ -1,10 +1,10 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -15,54 +15,87 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/cli/diagnosis"
 	"github.com/holdfast-dev/holdfast/internal/cli/distinct"
 	"github.com/holdfast-dev/holdfast/internal/cli/session"
+	"github.com/holdfast-dev/holdfast/internal/decide/override"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 )
 
 // readSnapshot reads all that the hub has on an object's way to its copies.
 func readSnapshot(ctx context.Context, hub client.Client, object *unstructured.Unstructured, resource v1alpha1.GroupResource) (diagnosis.Snapshot, error) {
-	r := snapshotReader{from: hubReader{hub: hub}, into: diagnosis.Snapshot{Object: object, Resource: resource}}
-	err := r.read(ctx)
-	r.into.Now, r.into.Omitted = time.Now(), r.from.omitted
-	return r.into, err
+	r := newSnapshotReader(hub, resource)
+	if err := r.readFleet(ctx, cmp.Or(object.GetNamespace(), v1alpha1.RootNamespace)); err != nil {
+		return r.into, err
+	}
+	if namespace := object.GetNamespace(); namespace != "" {
+		if err := r.readWay(ctx, namespace); err != nil {
+			return r.into, err
+		}
+		if err := r.readNamespace(ctx, object.GetUID()); err != nil {
+			return r.into, err
+		}
+	}
+	return r.about(ctx, object, resource)
 }
 
 // snapshotReader fills a Snapshot in steps, each of which needs what the earlier ones read.
 type snapshotReader struct {
 	from hubReader
 	into diagnosis.Snapshot
+	// overrides are those that into has compiled.
+	overrides []v1alpha1.Override
+	// referred names the Secrets that something which is sent refers to.
+	referred       sets.Set[string]
+	referencesRead bool
 }
 
-func (r *snapshotReader) read(ctx context.Context) error {
-	namespace := r.into.Object.GetNamespace()
-	if namespace == "" {
-		r.into.Namespace.Name = v1alpha1.RootNamespace
-	} else if err := r.from.hub.Get(ctx, client.ObjectKey{Name: namespace}, &r.into.Namespace); apierrors.IsForbidden(err) {
-		r.into.Namespace.Name = namespace
+func newSnapshotReader(hub client.Client, resource v1alpha1.GroupResource) *snapshotReader {
+	return &snapshotReader{from: hubReader{hub: hub}, into: diagnosis.Snapshot{Resource: resource}}
+}
+
+// readFleet reads what all namespaces share. namespace is the user's own.
+func (r *snapshotReader) readFleet(ctx context.Context, namespace string) error {
+	if err := r.readTree(ctx, namespace); err != nil {
+		return err
+	}
+	var err error
+	r.into.Operator, err = r.from.operator(ctx)
+	return err
+}
+
+func (r *snapshotReader) readTree(ctx context.Context, namespace string) error {
+	workspaces, err := r.from.workspaces(ctx, namespace)
+	r.into.Namespace.Name, r.into.Tree = namespace, workspace.NewTree(workspaces, session.OperatorNamespace)
+	return err
+}
+
+// readWay reads what leads from a namespace to its targets. The namespace need not exist.
+func (r *snapshotReader) readWay(ctx context.Context, namespace string) error {
+	r.referred = sets.New[string]()
+	if err := r.from.hub.Get(ctx, client.ObjectKey{Name: namespace}, &r.into.Namespace); apierrors.IsForbidden(err) {
 		r.from.omit("namespaces")
-	} else if err != nil {
+	} else if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("reading namespace %s: %w", namespace, err)
 	}
-	workspaces, err := r.from.workspaces(ctx, r.into.Namespace.Name)
-	if err != nil {
-		return err
+	r.into.Namespace.Name = namespace
+	var overrides v1alpha1.OverrideList
+	if err := r.from.hub.List(ctx, &overrides, client.InNamespace(namespace)); apierrors.IsForbidden(err) {
+		r.into.OverridesHidden = true
+	} else if err != nil && !meta.IsNoMatchError(err) {
+		return fmt.Errorf("listing overrides: %w", err)
 	}
-	r.into.Tree = workspace.NewTree(workspaces, session.OperatorNamespace)
-	if r.into.Operator, err = r.from.operator(ctx); err != nil || namespace == "" {
-		return err
-	}
+	r.overrides, r.into.Overrides = overrides.Items, override.Compile(overrides.Items)
 	if w := r.into.Tree.Of(&r.into.Namespace); w != nil {
-		if err := r.readHome(ctx, w.Spec.Namespace); err != nil {
-			return err
-		}
+		return r.readHome(ctx, w.Spec.Namespace)
 	}
-	return r.readNamespace(ctx)
+	return nil
 }
 
 func (r *snapshotReader) readHome(ctx context.Context, home string) error {
@@ -102,8 +135,8 @@ func (r *snapshotReader) readHome(ctx context.Context, home string) error {
 	return nil
 }
 
-// readNamespace reads the warnings, Pods and Pods' owners in the object's own namespace.
-func (r *snapshotReader) readNamespace(ctx context.Context) error {
+// readNamespace reads the warnings, Pods and Pods' owners in the namespace. subject is the UID of the object, if there is only one.
+func (r *snapshotReader) readNamespace(ctx context.Context, subject types.UID) error {
 	namespace := r.into.Namespace.Name
 	var events corev1.EventList
 	if _, err := r.from.list(ctx, "events", namespace, &events, client.MatchingFields{"type": corev1.EventTypeWarning}); err != nil {
@@ -111,24 +144,22 @@ func (r *snapshotReader) readNamespace(ctx context.Context) error {
 	}
 	r.into.Warnings = events.Items
 	switch r.into.Resource {
-	case translate.Secrets.Ref():
-		return r.readReferences(ctx)
-	case translate.ConfigMaps.Ref(), translate.Pods.Ref(), translate.Claims.Ref():
+	case translate.Secrets.Ref(), translate.ConfigMaps.Ref(), translate.Pods.Ref(), translate.Claims.Ref():
 		return nil
 	}
 	var pods corev1.PodList
 	_, err := r.from.list(ctx, "pods", namespace, &pods)
 	r.into.Pods = pods.Items
-	return errors.Join(err, r.readOwners(ctx))
+	return errors.Join(err, r.readOwners(ctx, subject))
 }
 
 // readOwners lists the kinds through which the object can own Pods. For a custom resource that is every kind of
 // workload, and whatever owns one of those or a Pod, as a TaskRun does for its PipelineRun.
-func (r *snapshotReader) readOwners(ctx context.Context) error {
+func (r *snapshotReader) readOwners(ctx context.Context, subject types.UID) error {
 	kinds := []schema.GroupKind{{Group: appsv1.GroupName, Kind: "ReplicaSet"}, {Group: batchv1.GroupName, Kind: "Job"}}
 	follow := func(o metav1.Object) {
 		for _, owner := range o.GetOwnerReferences() {
-			if r.into.Custom() && owner.UID != r.into.Object.GetUID() {
+			if r.into.Custom() && owner.UID != subject {
 				kinds = distinct.Append(kinds, schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind())
 			}
 		}
@@ -162,13 +193,25 @@ func (r *snapshotReader) readOwners(ctx context.Context) error {
 	return nil
 }
 
-// readReferences finds out whether anything that is sent names the Secret.
+// about returns the Snapshot for one object of the namespace.
+func (r *snapshotReader) about(ctx context.Context, object *unstructured.Unstructured, resource v1alpha1.GroupResource) (s diagnosis.Snapshot, err error) {
+	s = r.into
+	if s.Object, s.Resource = object, resource; s.SecretNeedsReference() {
+		err = r.readReferences(ctx)
+		s.Referred = r.referred.Has(object.GetName())
+	}
+	s.Now, s.Omitted = time.Now(), r.from.omitted
+	return s, err
+}
+
+// readReferences finds out, once, which Secrets are named by something that is sent.
 func (r *snapshotReader) readReferences(ctx context.Context) error {
-	if !r.into.SecretNeedsReference() {
+	if r.referencesRead {
 		return nil
 	}
+	r.referencesRead = true
 	for _, kind := range translate.Kinds {
-		if !kind.NeedsExport() || (r.into.Tree.HubPolicy().RunsControllers && translate.StaysOnClusterHub(kind.Ref())) {
+		if !r.canRefer(kind) {
 			continue
 		}
 		var list unstructured.UnstructuredList
@@ -177,11 +220,18 @@ func (r *snapshotReader) readReferences(ctx context.Context) error {
 			return err
 		}
 		for i := range list.Items {
-			if o := &list.Items[i]; !translate.Detached(o) && !kind.NeverSent(o) && slices.Contains(kind.SecretNames(o), r.into.Object.GetName()) {
-				r.into.Referred = true
-				return nil
-			}
+			r.addReferences(kind, &list.Items[i])
 		}
 	}
 	return nil
+}
+
+func (r *snapshotReader) canRefer(kind *translate.Kind) bool {
+	return kind.NeedsExport() && (!r.into.Tree.HubPolicy().RunsControllers || !translate.StaysOnClusterHub(kind.Ref()))
+}
+
+func (r *snapshotReader) addReferences(kind *translate.Kind, o *unstructured.Unstructured) {
+	if r.canRefer(kind) && !translate.Detached(o) && !kind.NeverSent(o) {
+		r.referred.Insert(kind.SecretNames(o)...)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -114,8 +115,27 @@ func (c *statusCommand) read(ctx context.Context) (report overview.Report, err e
 	for i := range assignments {
 		snapshot.Assignments = append(snapshot.Assignments, assignments[i].Items...)
 	}
+	if snapshot.Overrides, err = c.readOverrides(ctx, snapshot.Assignments); err != nil {
+		return report, err
+	}
 	snapshot.Now, snapshot.Omitted = time.Now(), from.omitted
 	return overview.Summarize(snapshot), nil
+}
+
+// readOverrides does not report where the user may not list them: who runs a fleet need have no rights in its namespaces.
+func (c *statusCommand) readOverrides(ctx context.Context, assignments []v1alpha1.Assignment) (all []v1alpha1.Override, err error) {
+	namespaces := []string{c.namespace}
+	for i := range assignments {
+		namespaces = append(namespaces, assignments[i].Spec.Namespace)
+	}
+	lists, err := listEverywhere[v1alpha1.OverrideList](ctx, &hubReader{hub: c.hub}, "overrides", slices.Compact(slices.Sorted(slices.Values(namespaces))))
+	if meta.IsNoMatchError(err) {
+		return nil, nil // The hub is of a release that has none.
+	}
+	for i := range lists {
+		all = append(all, lists[i].Items...)
+	}
+	return all, err
 }
 
 // follow shows the report again as it changes. It keeps trying while the hub cannot be read.

@@ -21,6 +21,7 @@ type Snapshot struct {
 	Targets     []v1alpha1.SyncTarget
 	Placements  []v1alpha1.Placement
 	Assignments []v1alpha1.Assignment
+	Overrides   []v1alpha1.Override
 	Omitted     []Omission
 }
 

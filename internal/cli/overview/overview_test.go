@@ -157,3 +157,21 @@ func TestTheReleasedJSON(t *testing.T) {
 		"omitted": [{"resource": "leases", "namespaces": ["holdfast-system"]}]}`))
 	g.Expect(json.Marshal(overview.Summarize(overview.Snapshot{Now: now}))).NotTo(ContainSubstring("null"))
 }
+
+func TestOverridesThatFailOrMatchNothing(t *testing.T) {
+	s := fleet(1)
+	for _, c := range []struct {
+		name, condition, reason string
+		generation              int64
+	}{
+		{"edited", v1alpha1.ConditionReady, v1alpha1.ReasonRuleFailed, 1},
+		{"idle", v1alpha1.ConditionMatched, v1alpha1.ReasonNothingMatched, 0},
+		{"failing", v1alpha1.ConditionReady, v1alpha1.ReasonRuleFailed, 0},
+	} {
+		o := v1alpha1.Override{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: c.name, Generation: c.generation}}
+		set(&o.Status.Conditions, c.condition, metav1.ConditionFalse, c.reason)
+		s.Overrides = append(s.Overrides, o)
+	}
+	NewWithT(t).Expect(overview.Summarize(*s).Text(display.Style{}, 0)).To(And(
+		MatchRegexp(`(?s)RuleFailed: Override shop/failing\n.*NothingMatched: Override shop/idle\n`), Not(ContainSubstring("edited"))))
+}

@@ -20,6 +20,7 @@ const (
 	kindPlacement  = "Placement"
 	kindAssignment = "Assignment"
 	kindService    = "Service"
+	kindOverride   = "Override"
 )
 
 // OperatorDown says what follows from OperatorNotRunning.
@@ -54,7 +55,25 @@ func (b *builder) problems() []Problem {
 			problems = append(problems, problem(kindPlacement, p.Identity, p.Reason, p.Message))
 		}
 	}
-	return append(append(problems, b.routeProblems()...), b.assignmentProblems()...)
+	return append(problems, slices.Concat(b.routeProblems(), b.overrideProblems(), b.assignmentProblems())...)
+}
+
+// overrideProblems lists the Overrides that fail or match nothing. A status that is of an earlier spec says neither.
+func (b *builder) overrideProblems() []Problem {
+	var problems []Problem
+	for i := range b.Overrides {
+		o := &b.Overrides[i]
+		for _, name := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionMatched} {
+			if c := meta.FindStatusCondition(o.Status.Conditions, name); c != nil && c.Status == metav1.ConditionFalse && o.Status.ObservedGeneration == o.Generation {
+				p := problem(kindOverride, b.identify(o.Namespace, o.Name), c.Reason, c.Message)
+				p.Command = "kubectl edit override " + o.Name + " -n " + o.Namespace
+				problems = append(problems, p)
+				break
+			}
+		}
+	}
+	slices.SortStableFunc(problems, func(x, y Problem) int { return x.compare(y.Identity) })
+	return problems
 }
 
 // routeProblems lists the Services that the hub's API server calls and cannot reach.

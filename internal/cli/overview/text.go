@@ -115,7 +115,7 @@ func (p Problem) label() string {
 	if p.Namespace == "" {
 		return cmp.Or(p.Workspace, p.Name)
 	}
-	if p.Kind == kindService {
+	if p.Kind == kindService || p.Kind == kindOverride {
 		return p.Namespace + "/" + p.Name
 	}
 	return p.home() + "/" + p.Name

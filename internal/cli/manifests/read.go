@@ -1,4 +1,5 @@
-package convert
+// Package manifests reads Kubernetes objects from the files that a user names with -f.
+package manifests
 
 import (
 	"bufio"
@@ -7,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
@@ -21,18 +24,27 @@ import (
 // kubectl's splitter knows LF and CRLF, but would take a file with lone CRs for one line.
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
+// Object is one object of the input.
+type Object struct {
+	unstructured.Unstructured
+	File string
+	// Text is its YAML, comments and all, if it had a document to itself.
+	Text []byte
+}
+
 // reader collects the objects of all inputs.
 type reader struct {
 	file    string
 	budget  budget
-	objects []*object
+	objects []*Object
 }
 
-func readAll(inputs []Input) ([]*object, error) {
+// Parse returns the objects of YAML and JSON inputs in their order, with lists taken apart.
+func Parse(inputs []Input) ([]*Object, error) {
 	r, size := reader{budget: maxExpandedBytes}, 0
 	for _, input := range inputs {
 		if size += len(input.Data); size > MaxBytes {
-			return nil, fmt.Errorf("%s: the input is over %d MiB in all; convert it in parts", input.Name, MaxBytes>>20)
+			return nil, fmt.Errorf("%s: the input is over %d MiB in all; give it in parts", input.Name, MaxBytes>>20)
 		}
 	}
 	for _, input := range inputs {
@@ -83,17 +95,28 @@ func (r *reader) readDocument(text []byte) error {
 		return nil
 	}
 	if err := r.budget.admit(text); err != nil {
-		return err
+		return discreet(err, text)
 	}
 	// This is kubectl's reading of YAML, in which "yes" is true.
 	value, err := yaml.YAMLToJSON(text)
 	if err != nil {
-		return err
+		return discreet(err, text)
 	}
 	if utilyaml.IsJSONBuffer(text) {
 		text = nil // At the head of the output, a brace would make kubectl expect JSON.
 	}
 	return r.readJSON(value, text)
+}
+
+// quoting matches those of the YAML parsers' errors that repeat a part of the text.
+var quoting = regexp.MustCompile("anchor '|cannot decode|cannot unmarshal|invalid map key|unsupported map key")
+
+// discreet keeps what may be a Secret's data out of an error.
+func discreet(err error, text []byte) error {
+	if bytes.Contains(text, []byte("Secret")) && quoting.MatchString(err.Error()) {
+		return errors.New("has a value that is not valid YAML, and is not shown since it may be a Secret's; quote any that starts with *, &, !, { or [")
+	}
+	return err
 }
 
 // splitJSON returns the values of a text that is nothing but JSON. The YAML parser cannot
@@ -131,12 +154,13 @@ func (r *reader) add(value any, text []byte) error {
 		return r.addItems(items, "", "")
 	}
 	fields, _ := value.(map[string]any)
-	o := &object{file: r.file, text: text}
+	o := &Object{File: r.file, Text: text}
 	o.Object = fields
-	if o.gvk = o.GroupVersionKind(); o.gvk.Kind == "" || o.gvk.Version == "" {
+	gvk := o.GroupVersionKind()
+	if gvk.Kind == "" || gvk.Version == "" {
 		return errors.New("is not a Kubernetes object: it needs an apiVersion and a kind")
 	}
-	if kind, ok := strings.CutSuffix(o.gvk.Kind, "List"); (ok || o.IsList()) && o.GetName() == "" {
+	if kind, ok := strings.CutSuffix(gvk.Kind, "List"); (ok || o.IsList()) && o.GetName() == "" {
 		if items, ok := fields["items"].([]any); ok || fields["items"] == nil {
 			return r.addItems(items, o.GetAPIVersion(), kind)
 		}
