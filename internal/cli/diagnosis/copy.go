@@ -142,6 +142,10 @@ func (c *checker) progress() *Finding {
 	if result.Status == kstatus.CurrentStatus && !idleJob {
 		return starting
 	}
+	// The status is that of all targets, so it is not current while one makes no Pods, and does not say which.
+	if empty := c.emptyTarget(); empty != nil && empty.Verdict == Blocked {
+		return empty
+	}
 	// Only the events of the object and of its ReplicaSets and Jobs count here: troubleOf has read the Pods'.
 	owners := map[types.UID]bool{c.Object.GetUID(): true}
 	for i := range c.Owners {

@@ -65,6 +65,7 @@ func TestSeveralTargets(t *testing.T) {
 		"both are well":       {steps{fineOnEast, current}, well, "Ready", `root/east: Current, 1/1 ready\n.*root/west: Current, 1/1 ready\n`},
 		"one has stalled":     {steps{fineOnEast, stalled}, blocked, "Stalled", `root/west: Stalled, 0/1.*root/east: Current.*timed out.*against target west`},
 		"one lacks pods":      {steps{fineOnEast, reports("state: InProgress, observed: 1, wanted: 3, replicas: 3, ready: 1")}, waiting, "InProgress", "root/west is not ready yet. It has 1 of 3"},
+		"one makes no pods":   {steps{fineOnEast, rollingOut, reports("state: InProgress, observed: 1, wanted: 1"), warned("web", "FailedCreate", "quota", 0)}, blocked, "FailedCreate", "seen on root/west.*quota"},
 		"one is behind":       {steps{fineOnEast, reports("state: Current, wanted: 1, replicas: 1, ready: 1")}, waiting, "InProgress", "latest version"},
 		"one refuses":         {steps{fineOnEast, reports("state: Refused, message: quota")}, blocked, "SyncFailed", "root/west: quota"},
 		"a large fleet":       {steps{fineOnEast, fleet, stalled}, blocked, "Stalled", `root/z39: Stalled.*root/east.*and 27 more targets`},

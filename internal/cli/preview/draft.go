@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -67,8 +68,8 @@ func (d *Draft) PutOverride(manifest *unstructured.Unstructured) error {
 		return err
 	case o.APIVersion != v1alpha1.GroupVersion.String():
 		return fmt.Errorf("its apiVersion must be %s", v1alpha1.GroupVersion)
-	case o.Name == "":
-		return errors.New("it needs a metadata.name")
+	case len(validation.IsDNS1123Subdomain(o.Name)) > 0:
+		return errors.New("it needs a metadata.name of lower-case letters, digits, dashes and dots")
 	case len(o.Spec.Rules) == 0:
 		return errors.New("spec.rules needs at least one rule")
 	}
