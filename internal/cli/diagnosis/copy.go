@@ -59,10 +59,11 @@ func (c *checker) copy() *Finding {
 			targets = append(targets, a.Spec.TargetRef.String())
 		}
 	}
-	verb := "is on"
 	if len(targets) == 0 {
 		return found(Waiting, stageCopy, "InProgress", "No target is to run a Pod of it, and some have yet to stop.").run("holdfast get %s", c.address())
-	} else if len(live) > 0 {
+	}
+	verb := "is on"
+	if len(live) > 0 {
 		verb = "runs on"
 		c.pass(stageCopy, "%d of %s ready", len(slices.DeleteFunc(slices.Clone(live), func(p *corev1.Pod) bool { return !podReady(p) })), display.Count(len(live), "Pod"))
 	} else if c.is("deployments.apps", "statefulsets.apps") && c.number("spec", "replicas") == 0 {
