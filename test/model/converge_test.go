@@ -172,6 +172,10 @@ func (w *world) judgeCopies(target string) {
 // judgeShares checks that divided replicas add up to their total, and that each target runs all of any others.
 func (w *world) judgeShares() {
 	for _, namespace := range namespaceNames {
+		// One that a mistyped Placement holds on to stays as it was.
+		if !slices.ContainsFunc(sorted(w.placements), func(p *v1alpha1.Placement) bool { return w.places(p, namespace) }) {
+			continue
+		}
 		for _, name := range workloadNames {
 			k := key{namespace, name}
 			o, divided := w.originals[k], w.divided(namespace)
