@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a hub with two demo targets, places config/samples/shop.yaml, and keeps
+# Runs a hub with two demo targets, places the shop of config/samples on both, and keeps
 # running until Ctrl-C. `make demo` builds what it needs first.
 #
 #   DATA_DIR  the hub's data folder (default: .holdfast)
@@ -32,7 +32,13 @@ trap stop EXIT
 trap 'exit 0' INT TERM
 
 show() {
-  printf '\n$ %s\n' "$*"
+  local word
+  printf '\n$'
+  for word; do
+    [[ $word != *[\ \(]* ]] || word="'$word'"
+    printf ' %s' "$word"
+  done
+  echo
   "$@"
 }
 
@@ -41,20 +47,23 @@ until [[ ${line:-} == "The hub is ready"* ]]; do
   echo "$line"
 done
 
-show kubectl apply -f config/samples/shop.yaml
-show holdfast bind compute root --timeout 2m
-show kubectl rollout status deployment/web -n shop --timeout 2m
-show kubectl get synctargets
-show kubectl get assignments
+kubectl wait synctarget/east synctarget/west --for=condition=Ready --timeout 2m >/dev/null
 
-target=$(kubectl get placements -o 'jsonpath={.items[0].status.targets[0].name}')
-target=${target:-east}
-show kubectl --kubeconfig "$data/$target.kubeconfig" get pods -n shop
+show kubectl apply -f config/samples/shop.yaml -f config/samples/shop_regions.yaml
+show holdfast bind compute root --targets all --timeout 2m
+show kubectl rollout status deployment/web -n shop --timeout 2m
+show kubectl get synctargets -L region
+show holdfast get deployment/web -n shop
+
+columns='custom-columns=IMAGE:..image,HOST:..env[?(@.name=="SHOP_HOST")].value'
+for target in east west; do
+  show kubectl --kubeconfig "$data/$target.kubeconfig" get deployment/web -n shop -o "$columns"
+done
 
 printf -v quoted %q "$data"
 cat <<END
 
-The shop runs on $target. In another terminal:
+The shop runs in east and in west, with its own values in each. In another terminal:
 
   export PATH=$(printf %q "$PWD/bin:$PWD/bin/assets"):\$PATH KUBECONFIG=$quoted/admin.kubeconfig
 
@@ -62,15 +71,17 @@ Run something of your own. On a target, "default" is taken, so it becomes defaul
 
   kubectl create deployment hello --image=nginx
   kubectl rollout status deployment/hello
-  kubectl --kubeconfig $quoted/$target.kubeconfig get pods -A
+  kubectl --kubeconfig $quoted/east.kubeconfig get pods -A
 
-Cut the link. $target is Lost after 10s, and its pods keep running. A minute later
-the shop starts on the other target. The old pods go only once the link is back:
+Cut a link. east is Lost after 10s, and its pods keep running. A new version
+rolls out in west alone, and east catches up once the link is back:
 
-  holdfast demo cut $target --data-dir $quoted
-  kubectl get synctargets,assignments
-  kubectl --kubeconfig $quoted/$target.kubeconfig get pods -n shop
-  holdfast demo restore $target --data-dir $quoted
+  holdfast demo cut east --data-dir $quoted
+  kubectl set image deployment/web nginx=nginx:1.28 -n shop
+  kubectl rollout status deployment/web -n shop
+  holdfast get deployment/web -n shop
+  kubectl --kubeconfig $quoted/east.kubeconfig get pods -n shop
+  holdfast demo restore east --data-dir $quoted
 
 Ctrl-C stops the demo. To start afresh, then remove $data.
 END
