@@ -309,6 +309,12 @@ type AssignmentStatus struct {
 	// +optional
 	Copies []CopyReport `json:"copies,omitempty"`
 
+	// Overrides lists, each as its UID and generation, those of the namespace that have been applied here, and whose copies have then become current.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	Overrides []string `json:"overrides,omitempty"`
+
 	// Backends lists, if the target is trusted with the namespace, the Services in it that the hub calls.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=256

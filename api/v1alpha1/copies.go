@@ -20,6 +20,18 @@ const (
 	CopyOmitted CopyState = "Omitted"
 )
 
+// Scaler is where the autoscaler of a divided Deployment comes from.
+// +kubebuilder:validation:Enum=Hub;Target
+type Scaler string
+
+// The places.
+const (
+	// ScaledByHub means that the autoscaler is an original, whose bounds are divided.
+	ScaledByHub Scaler = "Hub"
+	// ScaledByTarget means that it was made on the target, as KEDA's are, and goes by its own bounds.
+	ScaledByTarget Scaler = "Target"
+)
+
 // MaxCopies is the length of AssignmentStatus.Copies at most.
 const MaxCopies = 2000
 
@@ -90,6 +102,10 @@ type CopyReport struct {
 	// Division identifies the spec.division from which a Deployment has its share.
 	// +optional
 	Division string `json:"division,omitempty"`
+
+	// Scaler says who sets a divided Deployment's replicas, if its original does not.
+	// +optional
+	Scaler Scaler `json:"scaler,omitempty"`
 
 	// Grown is true once it has as many available pods as that share.
 	// +optional

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"fmt"
+
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -111,7 +113,7 @@ type OverrideStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions include Ready, which is false while a rule cannot be applied, and Matched, which is false if a rule applies to nothing.
+	// Conditions include Ready, which is false until the targets have followed the spec, and Matched, which is false if a rule applies to nothing.
 	// +listType=map
 	// +listMapKey=type
 	// +kubebuilder:validation:MaxItems=16
@@ -156,6 +158,12 @@ type Override struct {
 	// +optional
 	Status OverrideStatus `json:"status,omitzero"`
 }
+
+// MaxOverrides is the length of AssignmentStatus.Overrides at most.
+const MaxOverrides = 1000
+
+// Version is how an Assignment's status names this spec of the Override.
+func (o *Override) Version() string { return fmt.Sprintf("%s/%d", o.UID, o.Generation) }
 
 // OverrideList is a list of Overrides.
 //

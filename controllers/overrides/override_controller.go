@@ -29,6 +29,7 @@ import (
 	"github.com/holdfast-dev/holdfast/controllers/internal/write"
 	"github.com/holdfast-dev/holdfast/controllers/trigger"
 	"github.com/holdfast-dev/holdfast/internal/decide/override"
+	"github.com/holdfast-dev/holdfast/internal/decide/sides"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/decide/workspace"
 	"github.com/holdfast-dev/holdfast/internal/hub/lookup"
@@ -55,6 +56,10 @@ type Reconciler struct {
 	censuses sync.Map
 }
 
+var heartbeatChanged = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+	return e.ObjectOld.(*v1alpha1.SyncTarget).HeartbeatState() != e.ObjectNew.(*v1alpha1.SyncTarget).HeartbeatState()
+}}
+
 // SetupWithManager adds the reconciler to a manager.
 func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 	recount := &trigger.Signal{Delay: recountDelay}
@@ -65,7 +70,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		}),
 		predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 			before, after := e.ObjectOld.(*v1alpha1.Assignment), e.ObjectNew.(*v1alpha1.Assignment)
-			return before.Ending() != after.Ending() || !slices.Equal(before.Status.Failures, after.Status.Failures)
+			return before.Ending() != after.Ending() || !slices.Equal(before.Status.Failures, after.Status.Failures) || !slices.Equal(before.Status.Overrides, after.Status.Overrides)
 		}})
 	everywhere := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) (requests []reconcile.Request) {
 		for namespace := range r.censuses.Range {
@@ -77,7 +82,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		// A change of status counts too: a reconcile that read the one before it may have found nothing to write.
 		Watches(&v1alpha1.Override{}, trigger.OwnNamespace).
 		Watches(&v1alpha1.Assignment{}, trigger.Batched(trigger.AssignedNamespace), builder.WithPredicates(assignmentMatters)).
-		Watches(&v1alpha1.SyncTarget{}, trigger.Batched(everywhere), builder.WithPredicates(predicate.LabelChangedPredicate{})).
+		Watches(&v1alpha1.SyncTarget{}, trigger.Batched(everywhere), builder.WithPredicates(predicate.Or(predicate.LabelChangedPredicate{}, heartbeatChanged))).
 		WatchesRawSource(recount).
 		WatchesRawSource(trigger.Originals(r.Originals, func(_ context.Context, kind *translate.Kind, change watchcache.Change) []reconcile.Request {
 			namespace := change.Object().GetNamespace()
@@ -138,6 +143,9 @@ func (r *Reconciler) observe(ctx context.Context, namespace string, overrides []
 		if target != nil && !a.Ending() {
 			findings.Targets = append(findings.Targets, target)
 			r.addFailures(findings.Failures, c, a, target)
+			if side := (sides.Side{Assignment: a, Target: target}); !side.Lost() {
+				findings.Answering = append(findings.Answering, a)
+			}
 		}
 	}
 	return findings, nil

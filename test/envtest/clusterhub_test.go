@@ -69,7 +69,7 @@ var _ = Describe("A cluster hub", Label("clusterhub"), startFirst, Ordered, func
 	})
 
 	It("guards its kind and its policy, and places nothing that has no label", func(ctx SpecContext) {
-		Expect(own.OperatorLink.Requests(envtest.Writes("validatingadmissionpolicies", "validatingadmissionpolicybindings"))).To(HaveLen(2))
+		Expect(own.OperatorLink.Requests(envtest.Writes("validatingadmissionpolicies", "validatingadmissionpolicybindings"))).To(HaveLen(4))
 		binding := &registrationv1.ValidatingAdmissionPolicyBinding{ObjectMeta: metav1.ObjectMeta{Name: admission.NodePolicyName}}
 		t.delete(ctx, binding)
 		Eventually(exists(t.read(ctx, binding))).Should(BeTrue())

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/yaml"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -115,6 +116,38 @@ var _ = Describe("Copies under an Override", Label("override"), func() {
 		t.delete(ctx, all, omit)
 		Eventually(east.copyOf(ctx, claim)).Should(And(beManaged(), HaveField("UID", kept.UID)))
 		Eventually(east.assignment(ctx)).Should(haveAvailable(2))
+
+		By("keeping the orphan of a claim that is deleted while it is omitted")
+		t.applyOverride(ctx, "no-claim", `{rules: [{match: {kind: PersistentVolumeClaim}, omit: true}]}`)
+		Eventually(east.copyOf(ctx, claim)).Should(beOrphan("Omitted"))
+		t.edit(ctx, claim, func() { claim.Finalizers = append(claim.Finalizers, keepFinalizer) })
+		t.delete(ctx, claim)
+		Consistently(east.copyOf(ctx, claim)).Should(beOrphan("Omitted"))
+		t.edit(ctx, claim, func() { controllerutil.RemoveFinalizer(claim, keepFinalizer) })
+		Eventually(exists(t.read(ctx, claim))).Should(BeFalse())
+		Expect(east.copyOf(ctx, claim)()).To(And(beOrphan("Omitted"), Not(beTerminating())))
+	})
+
+	It("keep it from being Ready until they are current, and are not deleted for an immutable field", func(ctx SpecContext) {
+		t := newTenant(ctx)
+		_, west := t.onBoth(ctx)
+		web := t.deployment("web")
+		t.create(ctx, web)
+		Eventually(t.rolledOut(ctx, "deployment/web")).Should(beRolledOut())
+		check, o := west.untouched(ctx, web), &v1alpha1.Override{ObjectMeta: t.meta("eu")}
+		change := func(merge string) {
+			t.applyOverride(ctx, "eu", `{`+onWest+`, rules: [{match: {kind: Deployment}, merge: `+merge+`}]}`)
+		}
+
+		change(`{spec: {template: {metadata: {labels: {` + envtest.SimulateLabel + `: ` + envtest.SimulatePending + `}}}}}`)
+		Eventually(t.read(ctx, o)).Should(beUnready("Syncing"))
+		Consistently(t.read(ctx, o)).ShouldNot(beReady())
+		change(`{spec: {template: {metadata: {labels: {region: eu}}}}}`)
+		Eventually(t.read(ctx, o)).Should(beReady())
+
+		change(`{spec: {selector: {matchLabels: {region: eu}}, template: {metadata: {labels: {region: eu}}}}}`)
+		Eventually(west.assignment(ctx)).Should(haveFailure("web", "kept as it is", "immutable"))
+		check()
 	})
 
 	It("cannot evade the limits on guests, or bring out a Secret that is held back", func(ctx SpecContext) {

@@ -107,7 +107,7 @@ func reportOf(k key, o original, c *running, share *divide.Share) v1alpha1.CopyR
 		report.State, report.CopyCounts = v1alpha1.CopyInProgress, v1alpha1.CopyCounts{Wanted: c.replicas, Ready: c.ready, Available: c.ready}
 	}
 	if share != nil {
-		share.Mark(&report)
+		share.Mark(&report, false)
 	}
 	return report
 }

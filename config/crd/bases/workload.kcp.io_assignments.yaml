@@ -569,6 +569,13 @@ spec:
                       description: Revision is the target's own number or name for
                         a workload's latest version.
                       type: string
+                    scaler:
+                      description: Scaler says who sets a divided Deployment's replicas,
+                        if its original does not.
+                      enum:
+                      - Hub
+                      - Target
+                      type: string
                     state:
                       description: State sums the copy up.
                       enum:
@@ -642,6 +649,15 @@ spec:
                   this status describes.
                 format: int64
                 type: integer
+              overrides:
+                description: Overrides lists, each as its UID and generation, those
+                  of the namespace that have been applied here, and whose copies have
+                  then become current.
+                items:
+                  type: string
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: atomic
               ready:
                 description: Ready is the number of synced originals, less the workloads
                   that are not current.

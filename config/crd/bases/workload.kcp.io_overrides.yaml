@@ -263,8 +263,8 @@ spec:
             description: Status is what the operator has observed.
             properties:
               conditions:
-                description: Conditions include Ready, which is false while a rule
-                  cannot be applied, and Matched, which is false if a rule applies
+                description: Conditions include Ready, which is false until the targets
+                  have followed the spec, and Matched, which is false if a rule applies
                   to nothing.
                 items:
                   description: Condition contains details for one aspect of the current

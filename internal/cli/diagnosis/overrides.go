@@ -62,7 +62,7 @@ func (tc *targetChecker) overridden() override.Result {
 	return result
 }
 
-// causedByOverride also goes by the message: a report has no reason, nor has a rule's change of a number that is divided.
+// causedByOverride also goes by the message: a report has no reason.
 func causedByOverride(failure v1alpha1.Failure) bool {
 	conflict, _, _ := strings.Cut(new(divide.ConflictError).Error(), ",")
 	return failure.Reason == v1alpha1.FailureOverride ||

@@ -10,6 +10,7 @@ import (
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/sides"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
+	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
 
 // Merge is all that an original's status is made of.
@@ -58,17 +59,18 @@ func (m Merge) Into(status translate.Status) Progress {
 	if len(reports) == 1 && len(m.Sides) == 0 {
 		return Ended
 	}
-	m.setConditions(status, reports)
-
 	behind, stalled := slices.ContainsFunc(reports, m.behind), slices.ContainsFunc(reports, m.stalled)
+	// Of the kinds that can fail, one without conditions has no place to say so.
+	showsFailure := stalled && status["conditions"] != nil
 	if _, counts := status["observedGeneration"]; counts {
 		// Clients look at a failure only in a generation that is observed. And they must not take for done what a target is
 		// still at, even if the numbers cannot show that.
 		status["observedGeneration"] = m.Original.GetGeneration()
-		if !stalled && (slices.ContainsFunc(reports, m.unobserved) || (behind && m.looksDone(status))) {
+		if !showsFailure && (slices.ContainsFunc(reports, m.unobserved) || (behind && m.looksDone(status))) {
 			status["observedGeneration"] = m.Original.GetGeneration() - 1
 		}
 	}
+	m.setConditions(status, reports)
 	if behind && !stalled {
 		return UnderWay
 	}
@@ -114,6 +116,12 @@ func (m Merge) stalled(r targetReport) bool {
 func (m Merge) looksDone(status translate.Status) bool {
 	o := &translate.Object{Object: maps.Clone(m.Original.Object)}
 	o.Object["status"] = fields(status)
+	if m.Kind == translate.Deployments {
+		// kubectl goes by the numbers alone.
+		number := func(name string) int64 { return nested.At[int64](status, name) }
+		updated := number("updatedReplicas")
+		return updated >= int64(translate.Replicas(o)) && number("replicas") <= updated && number("availableReplicas") >= updated
+	}
 	result, err := kstatus.Compute(o)
 	return err == nil && result.Status == kstatus.CurrentStatus
 }

@@ -73,20 +73,25 @@ func TestAnOriginalShowsItsLeastAdvancedTarget(t *testing.T) {
 		want       kstatus.Status
 		ready      int64
 	}{
-		"both are done":           {east: there{4, done(4), false}, west: there{4, done(4), false}, want: kstatus.CurrentStatus, ready: 4},
-		"one lacks a pod":         {east: there{4, done(4), false}, west: there{4, pods(4, 4, 3, going), false}, want: kstatus.InProgressStatus, ready: 3},
-		"one has an old pod":      {east: there{4, done(4), false}, west: there{4, pods(5, 4, 4, going), false}, want: kstatus.InProgressStatus, ready: 4},
-		"one has the old version": {east: there{4, done(4), false}, west: there{4, done(4), true}, want: kstatus.InProgressStatus, ready: 4},
-		"one has no copy":         {east: there{4, done(4), false}, want: kstatus.InProgressStatus},
-		"one has given up":        {east: there{4, done(4), true}, west: there{4, pods(5, 1, 4, deadline), false}, want: kstatus.FailedStatus, ready: 4},
-		"it gave up before":       {east: there{4, done(4), false}, west: there{4, pods(5, 1, 4, deadline), true}, want: kstatus.InProgressStatus, ready: 4},
-		"one is lost":             {east: there{4, done(4), false}, change: lost, want: kstatus.CurrentStatus, ready: 4},
-		"one is on standby":       {east: there{4, done(4), false}, change: standby, want: kstatus.CurrentStatus, ready: 4},
-		"each has its own number": {east: there{1, done(1), false}, west: there{9, done(9), false}, want: kstatus.CurrentStatus, ready: 4},
-		"one of many is missing":  {east: there{1, done(1), false}, west: there{100, pods(100, 100, 99, going), false}, want: kstatus.InProgressStatus, ready: 3},
-		"divided":                 {east: there{3, done(3), false}, west: there{1, done(1), false}, divided: true, want: kstatus.CurrentStatus, ready: 4},
-		"divided, with none":      {east: there{4, done(4), false}, west: there{0, done(0), false}, divided: true, want: kstatus.CurrentStatus, ready: 4},
-		"divided, and one lost":   {east: there{3, done(3), false}, west: there{1, done(1), false}, divided: true, change: lost, want: kstatus.InProgressStatus, ready: 3},
+		"both are done":                  {east: there{4, done(4), false}, west: there{4, done(4), false}, want: kstatus.CurrentStatus, ready: 4},
+		"one lacks a pod":                {east: there{4, done(4), false}, west: there{4, pods(4, 4, 3, going), false}, want: kstatus.InProgressStatus, ready: 3},
+		"one has an old pod":             {east: there{4, done(4), false}, west: there{4, pods(5, 4, 4, going), false}, want: kstatus.InProgressStatus, ready: 4},
+		"one has the old version":        {east: there{4, done(4), false}, west: there{4, done(4), true}, want: kstatus.InProgressStatus, ready: 4},
+		"one has no copy":                {east: there{4, done(4), false}, want: kstatus.InProgressStatus},
+		"one has given up":               {east: there{4, done(4), true}, west: there{4, pods(5, 1, 4, deadline), false}, want: kstatus.FailedStatus, ready: 4},
+		"it gave up before":              {east: there{4, done(4), false}, west: there{4, pods(5, 1, 4, deadline), true}, want: kstatus.InProgressStatus, ready: 4},
+		"one is lost":                    {east: there{4, done(4), false}, change: lost, want: kstatus.CurrentStatus, ready: 4},
+		"one is on standby":              {east: there{4, done(4), false}, change: standby, want: kstatus.CurrentStatus, ready: 4},
+		"each has its own number":        {east: there{1, done(1), false}, west: there{9, done(9), false}, want: kstatus.CurrentStatus, ready: 4},
+		"one of many is missing":         {east: there{1, done(1), false}, west: there{100, pods(100, 100, 99, going), false}, want: kstatus.InProgressStatus, ready: 3},
+		"divided":                        {east: there{3, done(3), false}, west: there{1, done(1), false}, divided: true, want: kstatus.CurrentStatus, ready: 4},
+		"divided, with none":             {east: there{4, done(4), false}, west: there{0, done(0), false}, divided: true, want: kstatus.CurrentStatus, ready: 4},
+		"divided, and one lost":          {east: there{3, done(3), false}, west: there{1, done(1), false}, divided: true, change: lost, want: kstatus.InProgressStatus, ready: 3},
+		"divided, and a donor holds all": {east: there{4, done(4), false}, west: there{1, pods(0, 0, 0, going), false}, divided: true, want: kstatus.InProgressStatus, ready: 4},
+		"stalled, with no conditions": {kind: widgets, east: there{0, "observedGeneration: 2", false}, west: there{0, `conditions: [{type: Stalled, status: "True"}]`, false},
+			want: kstatus.InProgressStatus},
+		"an old condition": {kind: widgets, east: there{0, `conditions: [{type: Ready, status: "True", observedGeneration: 2}]`, false},
+			west: there{0, `conditions: [{type: Ready, status: "True", observedGeneration: 1}]`, false}, want: kstatus.InProgressStatus},
 		"revisions that differ": {kind: statefulSets, east: there{4, done(4), false}, west: there{4, done(4) + ", currentRevision: a, updateRevision: b", false},
 			want: kstatus.InProgressStatus, ready: 4},
 		"a custom resource":    {kind: widgets, east: there{0, ready, false}, west: there{0, ready, false}, want: kstatus.CurrentStatus},
@@ -120,6 +125,9 @@ func TestAnOriginalShowsItsLeastAdvancedTarget(t *testing.T) {
 			g.Expect(kstatus.Compute(original)).To(HaveField("Status", c.want), "%v", status)
 			ready, _ := status["readyReplicas"].(int64)
 			g.Expect(ready).To(Equal(c.ready))
+			if kind == translate.Deployments && c.want == kstatus.InProgressStatus && ready == 4 && status["replicas"] == int64(4) {
+				g.Expect(status).To(HaveKeyWithValue("observedGeneration", int64(1)), "kubectl would take these numbers for done")
+			}
 			merge.Now = time.Unix(60, 0)
 			g.Expect(merged()).To(Equal(status), "time alone must cause no write")
 		})

@@ -21,6 +21,12 @@ func (m Merge) count(status fields, names countFields, reports []targetReport) {
 			wanted, replicas, updated = wanted+int64(r.Wanted), replicas+int64(r.Replicas), updated+int64(r.Updated)
 			ready, available = ready+int64(r.Ready), available+int64(r.Available)
 		}
+		// The sum of an autoscaler that the hub does not have never comes up into the original's spec.
+		if slices.ContainsFunc(reports, func(r targetReport) bool { return r.Scaler == v1alpha1.ScaledByTarget }) {
+			for _, n := range []*int64{&replicas, &updated, &ready, &available} {
+				*n = measure(int32(*n), int32(min(wanted, math.MaxInt32)), total)
+			}
+		}
 	} else {
 		updated, ready, available = math.MaxInt32, math.MaxInt32, math.MaxInt32
 		for _, r := range reports {

@@ -62,6 +62,8 @@ type Copy struct {
 	UpToDate bool
 	// Refusal says why it cannot be, if that is known.
 	Refusal string
+	// Mark, if not nil, adds to the report what bears on the division of replicas.
+	Mark func(*v1alpha1.CopyReport)
 }
 
 // Name is how reports name the original.
@@ -79,8 +81,7 @@ func (c Copy) Report() *v1alpha1.CopyReport {
 	r := &v1alpha1.CopyReport{ObjectName: c.Name(), Original: c.Original.GetUID(), State: v1alpha1.CopyInProgress}
 	if c.Existing != nil {
 		c.describe(r)
-		seen, counts := translate.StatusOf(c.Existing)["observedGeneration"].(int64)
-		if c.UpToDate && (seen >= c.Existing.GetGeneration() || (!counts && !c.Kind.Workload)) {
+		if c.UpToDate && c.observed() {
 			r.Observed = c.Original.GetGeneration()
 			r.State, r.Message = c.state()
 		}
@@ -88,7 +89,22 @@ func (c Copy) Report() *v1alpha1.CopyReport {
 	if c.Refusal != "" {
 		r.State, r.Message = v1alpha1.CopyRefused, cut(c.Refusal)
 	}
+	if c.Mark != nil {
+		c.Mark(r)
+	}
 	return r
+}
+
+// observed reports whether the copy's controller has seen its spec. Some kinds say that only in their conditions, and some not at all.
+func (c Copy) observed() bool {
+	status := translate.StatusOf(c.Existing)
+	for _, part := range []fields{status, condition(status, "Ready"), condition(status, "Available")} {
+		// Writing an inline status raises the generation.
+		if seen, counts := part["observedGeneration"].(int64); counts && !c.Kind.InlineStatus() {
+			return seen >= c.Existing.GetGeneration()
+		}
+	}
+	return !c.Kind.Workload
 }
 
 func (c Copy) state() (v1alpha1.CopyState, string) {

@@ -47,6 +47,8 @@ type Share struct {
 	self    int
 	// awaited is the number of pods that the others lack, of those that have yet to grow into this division.
 	awaited int32
+	// growing is true if one of those answers.
+	growing bool
 }
 
 func nameOf(deployment *translate.Object) v1alpha1.ObjectName {
@@ -70,15 +72,14 @@ func (s Setting) ShareOf(deployment *translate.Object) *Share {
 	goals := share.goals()
 	share.Goal = share.own(goals)
 	for i, m := range share.members {
-		side := others[m.TargetReference]
-		switch report := share.current(side); {
-		case i == share.self || (report != nil && report.Grown):
-		case side != nil && side.Lost() && share.autoscaler != nil: // It cannot answer, and the others' autoscalers take its load.
-		case report == nil:
-			share.awaited += goals[i]
-		default:
-			share.awaited += max(goals[i]-min(report.Available, report.Wanted), 0)
+		side, lacks := others[m.TargetReference], goals[i]
+		if report := share.current(side); i == share.self || share.hasGrown(report, goals[i]) {
+			continue
+		} else if report != nil {
+			lacks = max(lacks-min(report.Available, report.Wanted), 0)
 		}
+		share.awaited += lacks
+		share.growing = share.growing || (lacks > 0 && (side == nil || !side.Lost()))
 	}
 	return share
 }
@@ -112,8 +113,9 @@ func (s *Share) current(side *sides.Side) *v1alpha1.CopyReport {
 	return s.ifCurrent(side.Report(nameOf(s.deployment)))
 }
 
+// ifCurrent also drops a report from before the autoscaler came or went, which moves replicas as a new division does.
 func (s *Share) ifCurrent(report *v1alpha1.CopyReport) *v1alpha1.CopyReport {
-	if report == nil || report.Original != s.deployment.GetUID() || report.Division != s.digest {
+	if report == nil || report.Original != s.deployment.GetUID() || report.Division != s.digest || (report.Scaler == v1alpha1.ScaledByHub) != (s.autoscaler != nil) {
 		return nil
 	}
 	return report
@@ -162,26 +164,42 @@ func (s *Share) Replicas(has int32) int32 {
 }
 
 // Mark adds to a report of the Deployment what the other targets need. Grown stays true while the division stays the
-// same, so that a pod which fails later, or a new total, makes no target wait for another.
-func (s *Share) Mark(report *v1alpha1.CopyReport) {
-	report.Division = s.digest
-	report.Grown = s.grown() || (report.Wanted >= s.Goal && report.Available >= s.Goal)
+// same and the share does not rise, so that a pod which fails later, or a smaller total, makes no target wait for another. autoscaled is true if any autoscaler on the target sets the copy's replicas.
+func (s *Share) Mark(report *v1alpha1.CopyReport, autoscaled bool) {
+	goal := s.Goal
+	if s.autoscaler != nil {
+		report.Scaler = v1alpha1.ScaledByHub
+	} else if autoscaled {
+		report.Scaler, goal = v1alpha1.ScaledByTarget, min(goal, report.Wanted) // No share can make it run more.
+	}
+	report.Division, report.Grown = s.digest, s.grown() || (report.Wanted >= goal && report.Available >= goal)
 }
 
 func (s *Share) grown() bool {
-	own := s.ifCurrent(s.setting.Own(nameOf(s.deployment)))
-	return own != nil && own.Grown
+	return s.hasGrown(s.ifCurrent(s.setting.Own(nameOf(s.deployment))), s.Goal)
+}
+
+// hasGrown reports whether a current report, which may be nil, was not earned with a smaller share than goal.
+// An autoscaler goes by its own load, so there any number will do, but for none.
+func (s *Share) hasGrown(report *v1alpha1.CopyReport, goal int32) bool {
+	if report != nil && report.Scaler != "" {
+		goal = min(goal, 1)
+	}
+	return report != nil && report.Grown && report.Wanted >= goal
 }
 
 // rebalancing reports whether replicas are on their way from some targets to others.
 func (s *Share) rebalancing() bool {
-	for ref, side := range s.others() {
-		member := slices.ContainsFunc(s.members, func(m v1alpha1.Member) bool { return m.TargetReference == ref })
-		if report := side.Report(nameOf(s.deployment)); !member && !side.Lost() && report != nil && report.Wanted > 0 {
+	leaving := s.others()
+	for _, m := range s.members {
+		delete(leaving, m.TargetReference)
+	}
+	for _, side := range leaving {
+		if report := side.Report(nameOf(s.deployment)); !side.Lost() && report != nil && report.Wanted > 0 {
 			return true
 		}
 	}
-	return s.awaited > 0 || !s.grown()
+	return s.growing || !s.grown()
 }
 
 // Total returns the sum of the replicas that the targets' autoscalers have set, given this target's. It returns false while that

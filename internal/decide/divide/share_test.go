@@ -84,7 +84,7 @@ func (f *fleet) step(t *target) {
 	t.wanted = translate.Replicas(part.Content)
 	t.ready = min(t.ready, t.wanted)
 	report := &v1alpha1.CopyReport{ObjectName: web, Original: "u", CopyCounts: v1alpha1.CopyCounts{Wanted: t.wanted, Ready: t.ready, Available: t.ready}}
-	part.Share.Mark(report)
+	part.Share.Mark(report, false)
 	t.report = report
 }
 
@@ -146,6 +146,33 @@ func TestNoReadyPodIsLostWhileSharesMove(t *testing.T) {
 		f.settle(now)
 		g.Expect(f.ready()).To(Equal(total), "run %d", run)
 	}
+}
+
+func TestHavingGrownCountsForNoLargerShare(t *testing.T) {
+	f := newFleet(2, deployment(0, "1", "1"))
+	f.settle([]int32{1, 7})
+	f.originals[translate.Deployments][0], f.targets[0].wanted = deployment(1, "1", "1"), 1
+	f.step(f.targets[0])
+	NewWithT(t).Expect(f.targets[0].wanted).To(BeEquivalentTo(1), "the one replica runs nowhere else yet")
+}
+
+func TestADonorWaitsUnderAnAutoscalerAndWhenThatGoes(t *testing.T) {
+	g, f := NewWithT(t), newFleet(2, deployment(12, "1", "1"))
+	f.originals[translate.Autoscalers] = []*translate.Object{object(`scaleTargetRef: {kind: Deployment, name: web}, minReplicas: 2, maxReplicas: 20`)}
+	f.settle([]int32{1, 1})
+	east, west := f.targets[0], f.targets[1]
+	east.wanted, east.ready = 9, 9
+	west.assignment.Status.Copies[0].CopyCounts = v1alpha1.CopyCounts{Wanted: 3, Available: 3}
+
+	scalers := f.originals[translate.Autoscalers]
+	f.originals[translate.Autoscalers] = nil
+	f.step(east)
+	g.Expect(east.wanted).To(BeEquivalentTo(9), "the other has yet to grow from 3 to 6")
+
+	f.originals[translate.Autoscalers], west.assignment.Status.State = scalers, v1alpha1.AssignmentUnreachable
+	east.assign([]int32{0, 1})
+	f.step(east)
+	g.Expect(east.wanted).To(BeEquivalentTo(9), "the receiver is lost")
 }
 
 // mayBeDown returns how many pods a cluster takes down at once in a rollout.

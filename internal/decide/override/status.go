@@ -22,6 +22,8 @@ type Findings struct {
 	Objects [][]Match
 	// Failures has, by the name of an Override, one that it causes.
 	Failures map[string]Failure
+	// Answering has the namespace's Assignments whose targets are not lost.
+	Answering []*v1alpha1.Assignment
 }
 
 // Failure is an object that a rule fails on a target.
@@ -55,8 +57,13 @@ func (f Findings) SetStatus(o *v1alpha1.Override) {
 	if failure, fails := f.Failures[o.Name]; fails {
 		conditions.SetReady(&status.Conditions, o.Generation, v1alpha1.ReasonRuleFailed, fmt.Sprintf(
 			"Rule %d cannot be applied to %s on target %s, so any copy there stays as it is: %.700v", failure.Err.Index+1, failure.Object, failure.Target, failure.Err.Cause))
+	} else if slices.ContainsFunc(f.Answering, func(a *v1alpha1.Assignment) bool {
+		return len(a.Status.Overrides) < v1alpha1.MaxOverrides && !slices.Contains(a.Status.Overrides, o.Version())
+	}) {
+		// A change of an Override alone raises no workload's generation, so this is all that a tool can wait for.
+		conditions.SetReady(&status.Conditions, o.Generation, string(v1alpha1.AssignmentSyncing), "Some copies that it concerns are not current yet. `holdfast get` shows where.")
 	} else {
-		conditions.SetReady(&status.Conditions, o.Generation, v1alpha1.ReasonReady, "No target reports a rule that cannot be applied.")
+		conditions.SetReady(&status.Conditions, o.Generation, v1alpha1.ReasonReady, "Every target that answers has followed it.")
 	}
 	matched, reason, message := f.matched(*status)
 	conditions.Set(&status.Conditions, o.Generation, v1alpha1.ConditionMatched, matched, reason, message)

@@ -60,8 +60,8 @@ func (all Sides) Since(before Sides, a *v1alpha1.Assignment) (names []v1alpha1.O
 	if len(all) == 0 || len(before) == 0 {
 		return nil, len(all) != len(before)
 	}
-	if a.Spec.Division == nil && all.speaksForAll(a) && before.speaksForAll(a) {
-		return nil, false
+	if a.Spec.Division == nil && all.ledByAnother(a) && before.ledByAnother(a) {
+		return slices.Concat(all.omittedByFirst(a), before.omittedByFirst(a)), false
 	}
 	if !slices.EqualFunc(before, all, func(was, is *Side) bool { return was == is || was.standing() == is.standing() }) {
 		return nil, true
@@ -74,15 +74,24 @@ func (all Sides) Since(before Sides, a *v1alpha1.Assignment) (names []v1alpha1.O
 	return names, false
 }
 
-// speaksForAll reports whether another side than a's writes the status of every original.
-func (all Sides) speaksForAll(a *v1alpha1.Assignment) bool {
-	first := all[0]
-	if first.Assignment.UID == a.UID || !first.Settled() || first.Lost() {
-		return false
+// ledByAnother reports whether another side than a's writes the status of each original that it does not omit.
+func (all Sides) ledByAnother(a *v1alpha1.Assignment) bool {
+	return all[0].Assignment.UID != a.UID && all[0].Settled() && !all[0].Lost()
+}
+
+// omittedByFirst returns the objects that a reports on, and that the first side does not run.
+func (all Sides) omittedByFirst(a *v1alpha1.Assignment) (names []v1alpha1.ObjectName) {
+	for _, side := range all {
+		if side != all[0] && side.Assignment.UID != a.UID {
+			continue
+		}
+		for name := range side.reports {
+			if all[0].Omits(name) {
+				names = append(names, name)
+			}
+		}
 	}
-	own := slices.IndexFunc(all, func(s *Side) bool { return s.Assignment.UID == a.UID })
-	return own > 0 && !slices.ContainsFunc(all[own].Assignment.Status.Copies, func(r v1alpha1.CopyReport) bool { return first.Omits(r.ObjectName) }) &&
-		!slices.ContainsFunc(first.Assignment.Status.Copies, func(r v1alpha1.CopyReport) bool { return r.State == v1alpha1.CopyOmitted })
+	return names
 }
 
 func changed(was, is *Side) (names []v1alpha1.ObjectName) {

@@ -84,6 +84,8 @@ type Origin struct {
 	Added bool `json:"added,omitempty"`
 	// Autoscaled stands in for the target's autoscalers while they cannot be read.
 	Autoscaled bool `json:"autoscaled,omitempty"`
+	// Overridden is true if an Override has changed the content.
+	Overridden bool `json:"overridden,omitempty"`
 	// Stateful records that the original was stateful, which matters most when the original is missing and cannot be asked.
 	Stateful bool `json:"stateful,omitempty"`
 }

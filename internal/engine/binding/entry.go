@@ -222,9 +222,13 @@ func (b *Binding) Begin(key Key) (View, Entry) {
 
 // Finish ends a step that began with the result before. It returns the objects that have waited for this one, and need a step now.
 func (b *Binding) Finish(key Key, before, result Result) (woken []Key) {
+	settled := false
 	b.Edit(key, func(e *Entry) {
 		if e.Result, e.Running = result, false; e.Reshaping == BeingReshaped {
-			e.Reshaping = Shaped
+			e.Reshaping = Reshaped
+		}
+		if e.Reshaping == Reshaped && !result.Failed() && result.Progress != Waiting && result.Progress != Applied && result.Progress != Leaving {
+			e.Reshaping, settled = Shaped, true
 		}
 		if delete(b.unauthorized, key); result.Failure.Unauthorized && !key.Kind.Optional {
 			b.unauthorized[key] = true
@@ -240,7 +244,7 @@ func (b *Binding) Finish(key Key, before, result Result) (woken []Key) {
 			}
 		}
 	})
-	if result.Outcome != before.Outcome || !slices.Equal(result.Warnings.List, before.Warnings.List) || !reflect.DeepEqual(result.Report, before.Report) {
+	if settled || result.Outcome != before.Outcome || !slices.Equal(result.Warnings.List, before.Warnings.List) || !reflect.DeepEqual(result.Report, before.Report) {
 		b.Announce()
 	}
 	return woken

@@ -2,6 +2,7 @@ package binding
 
 import (
 	"maps"
+	"slices"
 	"sync"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
@@ -33,12 +34,34 @@ func (r *Rules) Follow(read func() (*overrides.Snapshot, *v1alpha1.SyncTarget), 
 	return r.rules, snapshot
 }
 
+// WriteOverrides fills in that part of an Assignment's status. While some objects are unread, or have yet to become current after a change, it adds none.
+func (b *Binding) WriteOverrides(status *v1alpha1.AssignmentStatus, unread bool) {
+	b.Rules.mu.Lock()
+	defer b.Rules.mu.Unlock()
+	versions := b.Rules.snapshot.Versions()
+	if len(versions) > 0 {
+		b.locked(func() {
+			for _, e := range b.entries {
+				unread = unread || e.Reshaping != Shaped
+			}
+		})
+	}
+	switch {
+	case !unread:
+		status.Overrides = versions[:min(len(versions), v1alpha1.MaxOverrides)]
+	case len(versions) > 0:
+		status.Overrides = slices.DeleteFunc(status.Overrides, func(v string) bool { return !slices.Contains(versions, v) })
+	}
+}
+
 // Reshaping is how far an object has followed a change of the rules that concern it.
 type Reshaping int
 
 // The points of that.
 const (
 	Shaped Reshaping = iota
+	// Reshaped has had its step, and is not current yet.
+	Reshaped
 	// BeingReshaped's step is under way, and ToReshape's has yet to begin.
 	BeingReshaped
 	ToReshape

@@ -38,6 +38,7 @@ type namespaces struct {
 // sync makes the namespace and lets the lanes work in it, or takes it away.
 func (n *namespaces) sync(ctx context.Context, b *binding.Binding) error {
 	a := b.Assignment()
+	n.lanes.followRules(b) // A namespace without originals has no step that would.
 	ns, err := n.find(ctx, b)
 	switch {
 	case err != nil:

@@ -23,7 +23,7 @@ import (
 // send makes or updates the copy of an original that is wanted on the target. If
 // the original may not go, a copy that is already there stays as it is.
 func (s *step) send(ctx context.Context) (binding.Progress, error) {
-	if s.kind.NeverSent(s.original) || (s.existing == nil && s.original.GetDeletionTimestamp() != nil) {
+	if s.kind.NeverSent(s.original) || (s.original.GetDeletionTimestamp() != nil && (s.existing == nil || s.isOrphan())) {
 		return binding.Withheld, nil
 	}
 	if reached, proceed, err := s.handler.admit(ctx, s); !proceed {
@@ -96,6 +96,7 @@ func (s *step) hold(ctx context.Context) error {
 func (s *step) newOrigin(want *translate.Copy) translate.Origin {
 	origin := want.Origin()
 	origin.UID, origin.Assignment, origin.Stateful = s.original.GetUID(), s.Assignment.UID, s.kind.Stateful(s.original) || s.kind.Stateful(s.shaped.Content)
+	origin.Overridden = len(s.shaped.Rules) > 0
 	origin.Added = s.kind.RollsOut() && (s.existing == nil || s.origin.Added || s.origin.Hash != want.Hash)
 	return origin
 }
@@ -245,6 +246,10 @@ func (s *step) applyCopy(ctx context.Context, want *translate.Copy, origin trans
 
 // replace deletes a copy that cannot take its original's change, so that the next step makes a new one.
 func (s *step) replace(ctx context.Context, want *translate.Copy, origin translate.Origin, refused error) error {
+	// The hub would have refused such an edit of the original. What only holds data can be made again with no harm.
+	if s.paired() && (origin.Overridden || s.origin.Overridden) && s.kind.NeedsExport() {
+		return fmt.Errorf("the copy is kept as it is, since a change of an Override needs a new one; to have that, delete the original and create it anew: %w", refused)
+	}
 	facts := retention.Facts{
 		UID: s.existing.GetUID(), Copy: retention.CopyImmutable,
 		Restored: s.restored(), Stateful: origin.Stateful || s.origin.Stateful, RunOnce: s.kind.RunOnce,

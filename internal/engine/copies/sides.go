@@ -68,6 +68,9 @@ func (s *step) copyStatus(upToDate bool) copystatus.Copy {
 	if s.paired() && s.existing.GetDeletionTimestamp() == nil {
 		c.Existing = s.existing
 	}
+	if part := s.shaped.Part; part != nil && s.kind == translate.Deployments {
+		c.Mark = func(report *v1alpha1.CopyReport) { part.Share.Mark(report, c.Existing != nil && s.origin.Autoscaled) }
+	}
 	return c
 }
 
@@ -89,9 +92,5 @@ func (s *step) report(outcome binding.Outcome) *v1alpha1.CopyReport {
 	if !s.upToDate {
 		s.refusal = outcome.Failure.Message
 	}
-	report := s.copyStatus(s.upToDate).Report()
-	if s.kind == translate.Deployments && s.shaped.Part != nil {
-		s.shaped.Part.Share.Mark(report)
-	}
-	return report
+	return s.copyStatus(s.upToDate).Report()
 }

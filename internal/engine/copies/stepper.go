@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/divide"
 	"github.com/holdfast-dev/holdfast/internal/decide/override"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/engine/binding"
@@ -113,7 +114,7 @@ func (st *stepper) outcomeOf(ctx context.Context, s *step, reached binding.Progr
 			result.Reason = v1alpha1.FailureForeignName
 		} else if errors.Is(err, order.ErrBlocked) {
 			result.Reason = v1alpha1.FailureDependency
-		} else if _, byRule := errors.AsType[*override.Error](err); byRule {
+		} else if errors.As(err, new(*override.Error)) || errors.As(err, new(*divide.ConflictError)) {
 			result.Reason = v1alpha1.FailureOverride
 		}
 		if message := result.Failure.Message; message != s.before.Failure.Message {

@@ -70,6 +70,7 @@ func (ts *tasks) do(ctx context.Context, t task) error {
 	case b == nil:
 	case t.purpose == toFollowRules:
 		ts.lanes.followRules(b)
+		b.Announce()
 	case t.purpose == toFollowSides:
 		err = ts.lanes.followSides(ctx, b)
 	default:

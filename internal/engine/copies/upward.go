@@ -28,7 +28,7 @@ func (s *step) writeStatus(ctx context.Context, upToDate bool) error {
 		return nil
 	}
 	progress, divided := copystatus.Ended, s.shaped.Part != nil || (s.kind == translate.Deployments && s.division().Divides(s.original))
-	if (len(s.sides) > 0 || len(s.shaped.Rules) > 0) && copystatus.Reported(s.kind, s.original, divided) {
+	if (len(s.sides) > 0 || s.rules != nil) && copystatus.Reported(s.kind, s.original, divided) {
 		progress = copystatus.Merge{Copy: s.copyStatus(upToDate), Own: s.Assignment, Sides: s.sides, Divided: divided, Now: time.Now()}.Into(status)
 	}
 	switch left := progressInterval - time.Since(s.notes.ProgressAt); {

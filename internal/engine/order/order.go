@@ -115,7 +115,7 @@ func (g Gate) read(ctx context.Context, r Request) (map[binding.Key]string, erro
 // later than the dependent was stored also counts, so that one which changes all the time starves nobody.
 func standingOf(kind *translate.Kind, e binding.Entry, needed, dependent string) binding.Standing {
 	switch {
-	case !watchcache.AtLeast(e.Version, needed) && !watchcache.AtLeast(e.Version, dependent), e.Reshaping != binding.Shaped:
+	case !watchcache.AtLeast(e.Version, needed) && !watchcache.AtLeast(e.Version, dependent), e.Reshaping >= binding.BeingReshaped:
 		return binding.Standing{}
 	case e.Progress == binding.Waiting && e.Failure.Unauthorized && kind.Optional:
 		return binding.Standing{Ready: true} // The target's role does not cover it, which must stop nothing else.

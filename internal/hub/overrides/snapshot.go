@@ -24,6 +24,18 @@ func (s *Snapshot) Set() *override.Set {
 	return s.set()
 }
 
+// Versions returns each Override's Version, in order.
+func (s *Snapshot) Versions() (versions []string) {
+	if s == nil {
+		return nil
+	}
+	for _, o := range s.byName {
+		versions = append(versions, o.Version())
+	}
+	slices.Sort(versions)
+	return versions
+}
+
 // Covers reports whether it has each Override that versions names, at that resource version or a later one.
 func (s *Snapshot) Covers(versions map[string]string) bool {
 	for name, version := range versions {
