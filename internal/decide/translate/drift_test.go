@@ -72,3 +72,13 @@ func TestABadListOfInitialFieldsNamesItsFault(t *testing.T) {
 		}
 	}
 }
+
+func TestAnItemWithoutAKeyIsNoDrift(t *testing.T) {
+	g := NewWithT(t)
+	spec := `spec: {template: {spec: {imagePullSecrets: [{}], containers: [{name: web}]}}}`
+	want, err := translate.Deployments.Down(object(t, `{`+spec+`}`), destination)
+	g.Expect(err).NotTo(HaveOccurred())
+	existing := object(t, `{`+spec+`, metadata: {managedFields: [{manager: holdfast, operation: Apply, fieldsV1: {"f:metadata": {},
+  "f:spec": {"f:template": {"f:metadata": {}, "f:spec": {"f:containers": {}, "f:automountServiceAccountToken": {}}}}}}]}}`)
+	g.Expect(want.Drift(existing)).To(BeEmpty())
+}

@@ -80,13 +80,15 @@ func (k *Kind) RepeatsIn(manifest, existing *Object) *Repeats {
 	return &Repeats{k, manifest, ids}
 }
 
-// trackedOf returns as much of an object as managedFields keep track of. Of items that repeat a key, that is only the key.
+// trackedOf returns as much of an object as managedFields keep track of. Of items that repeat a key, that is only the key,
+// and of items that lack one it is nothing: no manager gains one that a write leaves as it was.
 func (k *Kind) trackedOf(o *Object) *Object {
 	if k.RepeatsIn(o, nil) == nil {
 		return o
 	}
 	o = o.DeepCopy()
 	for _, list := range k.keyedLists(o) {
+		dropItems(list.in, list.name, func(item fields) bool { return item[list.key[0]] == nil })
 		items, count := nested.Items(list.in, list.name), map[string]int{}
 		for _, item := range items {
 			count[list.keyOf(item)]++
