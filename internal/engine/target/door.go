@@ -91,6 +91,9 @@ func (w *Writer) DeleteOn(ctx context.Context, verdict retention.Verdict, resour
 
 // Unprotect lets a claim go that has passed the door already, and that only finished pods hold. It fails with queue.ErrAgain while another may use it.
 func (w *Writer) Unprotect(ctx context.Context, claim *translate.Object) error {
+	if err := w.Ready(); err != nil {
+		return err
+	}
 	pods, err := w.target.List(ctx, translate.Pods.GroupVersionResource, claim.GetNamespace(), "")
 	if err == nil && slices.ContainsFunc(pods, func(pod translate.Object) bool { return translate.MayUseClaim(&pod, claim.GetName()) }) {
 		return queue.ErrAgain

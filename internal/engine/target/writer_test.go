@@ -49,6 +49,7 @@ func TestAPauseStopsEveryWrite(t *testing.T) {
 		"MarkOrphan":   func(w *Writer) error { return failure(w.MarkOrphan(ctx, kind, o, retention.Brake)) },
 		"UnmarkOrphan": func(w *Writer) error { return failure(w.UnmarkOrphan(ctx, kind, o)) },
 		"Delete":       func(w *Writer) error { return w.Delete(ctx, verdict, resource, o) },
+		"Unprotect":    func(w *Writer) error { return w.Unprotect(ctx, o) },
 		"DeleteOn":     func(w *Writer) error { return w.DeleteOn(ctx, verdict, resource, o, Terms{OrphanDependents: true}) },
 	}
 	for method := range reflect.TypeFor[*Writer]().Methods() {
