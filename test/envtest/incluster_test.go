@@ -192,7 +192,7 @@ var _ = Describe("In-cluster config", Label("incluster"), func() {
 			}, account)
 		awaitRight(account, "list", t.home)
 		t.create(ctx, web)
-		Eventually(east.assignment(ctx)).Should(haveFailure(vault.SecretName(), "ServiceAccount deployer may read Secret", v1alpha1.SendAnnotation))
+		Eventually(east.assignment(ctx)).Should(haveFailure(vault.SecretName(), "ServiceAccount deployer may read Secret", "holdfast workload trust"))
 		Expect(east.link.Requests(secretWrites)).To(BeEmpty())
 		t.edit(ctx, account, func() { annotated(account, v1alpha1.SendAnnotation, "true") })
 		Eventually(east.assignment(ctx)).Should(haveAvailable(1))

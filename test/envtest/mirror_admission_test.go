@@ -52,7 +52,13 @@ var _ = Describe("The hub's admission", Label("mirror"), func() {
 		written := t.barePod("written")
 		spreadByName(&written.Spec)
 		t.runPods(ctx, written)
-		sameScheduling(written, awaitCopy(ctx, east, written))
+		merged := written.DeepCopy() // The copy has the expressions without the keys, which an old target would not merge.
+		merged.Spec.TopologySpreadConstraints[0].MatchLabelKeys = nil
+		for i := range merged.Spec.Affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+			term := &merged.Spec.Affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution[i].PodAffinityTerm
+			term.MatchLabelKeys, term.MismatchLabelKeys = nil, nil
+		}
+		sameScheduling(merged, awaitCopy(ctx, east, written))
 
 		By("setting rules that the running pods break")
 		web := t.deployment("web")

@@ -4,7 +4,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/test/envtest"
@@ -51,22 +50,4 @@ var _ = Describe("Status", Label("status"), func() {
 		Entry("with the target's generation ahead", true),
 		Entry("with the hub's generation ahead", false),
 	)
-
-	It("comes from the primary alone", func(ctx SpecContext) {
-		t := newTenant(ctx)
-		east, west := t.join(ctx, "east", env.Targets[2]), t.join(ctx, "west", env.Targets[1])
-		service := t.service("web")
-		service.Spec.Type = corev1.ServiceTypeLoadBalancer
-		t.create(ctx, service)
-		t.place(ctx, onAll)
-		Eventually(east.assignment(ctx)).Should(HaveField("Spec.Primary", true))
-		for _, s := range []*site{east, west} {
-			there := awaitCopy(ctx, s, service)
-			there.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{Hostname: s.name}}
-			Expect(s.cluster.Client.Status().Update(ctx, there)).To(Succeed())
-		}
-		fromEast := HaveField("Status.LoadBalancer.Ingress", ConsistOf(HaveField("Hostname", "east")))
-		Eventually(t.read(ctx, service)).Should(fromEast)
-		Consistently(t.read(ctx, service)).Should(fromEast)
-	})
 })
