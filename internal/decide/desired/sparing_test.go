@@ -78,8 +78,9 @@ func TestAPolicyThatSeemsToMeanTheTargetsNamespacesIsNotClosedUnasked(t *testing
 			in.Existing, in.SelectsAny = asWritten(t, policy(test.selector, "", "same")), func(*metav1.LabelSelector) bool { return test.matches }
 			want, err := For(in).Copy()
 			g.Expect(err).NotTo(HaveOccurred())
-			g.Expect(want.Hash == For(in).sentHash()).To(Equal(test.spared))
-			g.Expect(len(want.Warnings) > 0).To(Equal(test.warned))
+			spared, warned := want.Hash == For(in).sentHash(), len(want.Warnings) > 0
+			g.Expect(spared).To(Equal(test.spared))
+			g.Expect(warned).To(Equal(test.warned))
 		})
 	}
 }

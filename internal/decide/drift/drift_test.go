@@ -13,7 +13,8 @@ func TestAFightBacksOffToTheLongestWait(t *testing.T) {
 	var waits []time.Duration
 	for i := range 7 {
 		cause, _ := r.Fight(now, time.Minute)
-		g.Expect(cause != "").To(Equal(i > freeRepairs), "before change %d", i)
+		fights := cause != ""
+		g.Expect(fights).To(Equal(i > freeRepairs), "before change %d", i)
 		wait := r.Wait("theirs", now, time.Minute)
 		waits, now = append(waits, wait), now.Add(wait)
 		g.Expect(r.Wait("theirs", now, time.Minute)).To(BeZero())

@@ -53,15 +53,16 @@ func TestWhatTheTargetHasChanged(t *testing.T) {
 }
 
 func TestABadListOfInitialFieldsNamesItsFault(t *testing.T) {
+	untidy := " .spec.absent,\r\ndata.tls\\.crt\n"
 	for list, fault := range map[string]string{
-		"spec.list[0].a":                     "a list can only be named as a whole",
-		"/spec/a":                            "write names with dots between",
-		"spec..a":                            "write names with dots between",
-		"spec.list.a":                        "inside a list",
-		"data.tls.crt":                       `write each dot within a key as \.`,
-		"metadata.name":                      "only a label or an annotation",
-		"status.phase":                       "no field of a copy's content",
-		" .spec.absent,\r\ndata.tls\\.crt\n": "",
+		"spec.list[0].a": "a list can only be named as a whole",
+		"/spec/a":        "write names with dots between",
+		"spec..a":        "write names with dots between",
+		"spec.list.a":    "inside a list",
+		"data.tls.crt":   "put a backslash before each dot within a key",
+		"metadata.name":  "only a label or an annotation",
+		"status.phase":   "no field of a copy's content",
+		untidy:           "",
 	} {
 		original := object(t, `{spec: {list: [{a: 1}]}, data: {tls.crt: x}}`)
 		original.SetAnnotations(map[string]string{v1alpha1.InitialFieldsAnnotation: list})

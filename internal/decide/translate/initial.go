@@ -56,7 +56,7 @@ func (c *Copy) readInitialFields(original *Object) error {
 				v1alpha1.InitialFieldsAnnotation, strings.Join(path, "."))
 		}
 		if last := len(path) - 1; last > 1 && nested.At[fields](c.object.Object, path[0])[strings.Join(path[1:], ".")] != nil {
-			return fmt.Errorf(`annotation %s names %s; write each dot within a key as \.`, v1alpha1.InitialFieldsAnnotation, strings.Join(path, "."))
+			return fmt.Errorf("annotation %s names %s; put a backslash before each dot within a key", v1alpha1.InitialFieldsAnnotation, strings.Join(path, "."))
 		}
 	}
 	c.initial = append(c.initial, paths...)

@@ -36,7 +36,8 @@ func TestAnAffinityLooksInTheCopies(t *testing.T) {
 			g.Expect(err).NotTo(HaveOccurred())
 			sent := nested.At[map[string]any](want.Manifest(translate.Origin{}, nil).Object, "spec", "template")
 			g.Expect(sent["spec"]).To(HaveKeyWithValue("affinity", nested.At[any](object(t, template(keys.Replace(c.want))).Object, "spec", "affinity")))
-			g.Expect(len(want.Warnings) > 0).To(Equal(c.warned))
+			warned := len(want.Warnings) > 0
+			g.Expect(warned).To(Equal(c.warned))
 
 			translate.RestoreTemplate(sent)
 			g.Expect(sent["spec"]).To(And(Not(HaveKey("imagePullSecrets")),

@@ -110,11 +110,12 @@ func (st *stepper) outcomeOf(ctx context.Context, s *step, reached binding.Progr
 		result.Failure, result.Reason = s.before.Failure, s.before.Reason
 	default:
 		result.Failure = target.FailureOf(err)
-		if errors.Is(err, errForeign) {
+		switch {
+		case errors.Is(err, errForeign):
 			result.Reason = v1alpha1.FailureForeignName
-		} else if errors.Is(err, order.ErrBlocked) {
+		case errors.Is(err, order.ErrBlocked):
 			result.Reason = v1alpha1.FailureDependency
-		} else if errors.As(err, new(*override.Error)) || errors.As(err, new(*divide.ConflictError)) {
+		case errors.As(err, new(*override.Error)), errors.As(err, new(*divide.ConflictError)):
 			result.Reason = v1alpha1.FailureOverride
 		}
 		if message := result.Failure.Message; message != s.before.Failure.Message {

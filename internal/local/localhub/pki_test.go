@@ -79,6 +79,6 @@ func TestAStartReplacesOnlyCertificatesInTheirLastYear(t *testing.T) {
 				replaced = append(replaced, name)
 			}
 		}
-		g.Expect(replaced).To(ConsistOf("apiserver.pem", "etcd.pem", "kubelet.pem", "kubelet-client.pem"))
+		g.Expect(replaced).To(ConsistOf("apiserver.pem", "etcd.pem", "front-proxy-client.pem", "kubelet.pem", "kubelet-client.pem"))
 	})
 }

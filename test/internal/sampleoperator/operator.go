@@ -24,8 +24,10 @@ import (
 
 // What the operator serves.
 const (
-	// RefuseLabel makes the admission webhook deny an object, with the words of Refusal.
-	RefuseLabel, Refusal = "refuse", "the sample says no"
+	// RefuseLabel makes the admission webhook deny an object.
+	RefuseLabel = "refuse"
+	// Refusal is what it then says.
+	Refusal = "the sample says no"
 	// ConvertPath is the conversion webhook's. It sets spec.convertedTo.
 	ConvertPath = "/convert"
 	// Group has one version, v1, whose path "whoami" answers with the user that the hub has passed on.
