@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/holdfast-dev/holdfast/api/v1alpha1"
+	"github.com/holdfast-dev/holdfast/internal/decide/divide"
+	"github.com/holdfast-dev/holdfast/internal/decide/sides"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 	"github.com/holdfast-dev/holdfast/internal/kube/nested"
 )
@@ -35,6 +37,9 @@ func (m Merge) setConditions(status fields, reports []targetReport) {
 			m.set(status, name, "False", "WaitingForTarget", fmt.Sprintf("It is not %s on %s.", name, lacking))
 		}
 	}
+	if m.Divided && m.Kind == translate.Deployments {
+		m.showLostShare(status)
+	}
 	says := func(r *targetReport) string { return fmt.Sprintf("Target %s: %s", r.target, r.Message) }
 	behind, stalled := where(m.behind), find(m.stalled)
 	switch {
@@ -48,6 +53,14 @@ func (m Merge) setConditions(status fields, reports []targetReport) {
 	}
 	if refused := find(func(r targetReport) bool { return r.State == v1alpha1.CopyRefused }); refused != nil && m.Kind.Workload {
 		m.set(status, "ReplicaFailure", "True", "SyncFailed", says(refused))
+	}
+}
+
+// showLostShare takes Available from a divided Deployment that has too few pods without those of a lost target.
+func (m Merge) showLostShare(status fields) {
+	if slices.ContainsFunc(m.Sides, (*sides.Side).Lost) && condition(status, "Available")["status"] == "True" &&
+		nested.At[int64](status, "availableReplicas") < divide.FewestAvailable(m.Original) {
+		m.set(status, "Available", "False", "MinimumReplicasUnavailable", "Too few replicas are available without those of a lost target, which `holdfast get` shows.")
 	}
 }
 

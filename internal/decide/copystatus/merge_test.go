@@ -133,3 +133,15 @@ func TestAnOriginalShowsItsLeastAdvancedTarget(t *testing.T) {
 		})
 	}
 }
+
+func TestALostShareCountsAgainstAvailability(t *testing.T) {
+	for maxUnavailable, want := range map[string]string{"0%": "False", "25%": "False", "50%": "True"} {
+		original := object(translate.Deployments, 4, "")
+		original.Object["spec"].(map[string]any)["strategy"] = map[string]any{"rollingUpdate": map[string]any{"maxUnavailable": maxUnavailable}}
+		half := copystatus.Copy{Kind: translate.Deployments, Original: original, Existing: object(translate.Deployments, 2, done(2)), UpToDate: true}
+		all := sides.Of([]*sides.Side{side("east", nil, nil), side("west", half.Report(), func(a *v1alpha1.Assignment) { a.Status.State = v1alpha1.AssignmentUnreachable })})
+		status, _ := half.Kind.Up(original, half.Existing, true)
+		copystatus.Merge{Copy: half, Own: all[0].Assignment, Sides: all, Divided: true}.Into(status)
+		NewWithT(t).Expect(status["conditions"]).To(ContainElement(And(HaveKeyWithValue("type", "Available"), HaveKeyWithValue("status", want))), maxUnavailable)
+	}
+}

@@ -132,6 +132,12 @@ func (p *Part) deployment(spec, existing fields) {
 	}
 }
 
+// FewestAvailable returns how many of a Deployment's pods must be available for a cluster to call it Available.
+func FewestAvailable(deployment *translate.Object) int64 {
+	total := translate.Replicas(deployment)
+	return int64(total) - int64(scaled(nested.At[fields](deployment.Object, "spec", "strategy", "rollingUpdate")["maxUnavailable"], total, false))
+}
+
 func scaled(value any, total int32, roundUp bool) int {
 	parsed := intstr.Parse(fmt.Sprint(value))
 	n, _ := intstr.GetScaledValueFromIntOrPercent(&parsed, int(total), roundUp) // The hub has checked it.
