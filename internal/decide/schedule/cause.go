@@ -12,6 +12,7 @@ const (
 	holdEvictionOff     hold = "whose evictionPolicy is Never. Drain it to move the placement"
 	holdMassLoss        hold = "which was lost together with most others. Drain it to move the placement"
 	holdPlacedOnAll     hold = "because a placement on all targets does not fail over"
+	holdShareMoves      hold = holdPlacedOnAll + ". Its share of divided replicas goes to the targets that answer, and its own pods are left running"
 )
 
 // cause is a placement's cause to leave a target. The zero value means that it has none.
@@ -51,6 +52,8 @@ func (r *request) failoverHold(t *target) hold {
 	switch {
 	case t.Spec.EvictionPolicy == v1alpha1.EvictNever:
 		return holdEvictionOff
+	case r.all() && r.Spec.Divide != nil && !t.keepsShare():
+		return holdShareMoves
 	case r.all():
 		return holdPlacedOnAll
 	case t.massLoss:

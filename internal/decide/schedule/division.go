@@ -79,7 +79,7 @@ func (p *planner) members(m *move, governor *request) []v1alpha1.Member {
 	for _, a := range m.destinations {
 		t := p.targets[a.Spec.TargetRef]
 		member := v1alpha1.Member{TargetReference: t.ref, Weight: governor.weightOf(t)}
-		if all = append(all, member); t.heartbeat != v1alpha1.HeartbeatExpired || t.Spec.EvictionPolicy == v1alpha1.EvictNever || t.massLoss {
+		if all = append(all, member); t.keepsShare() {
 			alive = append(alive, member)
 		}
 	}
@@ -94,6 +94,10 @@ func (p *planner) members(m *move, governor *request) []v1alpha1.Member {
 	}
 	slices.SortFunc(members, func(a, b v1alpha1.Member) int { return compareRefs(a.TargetReference, b.TargetReference) })
 	return members
+}
+
+func (t *target) keepsShare() bool {
+	return t.heartbeat != v1alpha1.HeartbeatExpired || t.Spec.EvictionPolicy == v1alpha1.EvictNever || t.massLoss
 }
 
 func (m *move) setDivision(division *v1alpha1.Division) {

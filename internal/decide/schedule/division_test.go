@@ -108,6 +108,14 @@ func TestDivision(t *testing.T) {
 	}
 }
 
+func TestAPlacementSaysThatAnExpiredTargetsShareHasMoved(t *testing.T) {
+	h := newHub(t, "a", "b", "c")
+	h.start(all, divided())
+	h.expire("a")
+	h.settle()
+	h.expectReady(v1alpha1.ReasonCannotMove, "Its share of divided replicas goes to the targets that answer")
+}
+
 func TestTooManyMembersChangeNoShare(t *testing.T) {
 	g, h := NewWithT(t), newHub(t, "a", "b")
 	h.start(all, divided())
