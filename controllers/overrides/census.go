@@ -83,3 +83,11 @@ func (c *census) update(store *originals.Store, namespace string, overrides []v1
 		}
 	}
 }
+
+// kindOf returns nil for a resource that is not sent.
+func (c *census) kindOf(resource v1alpha1.GroupResource) *translate.Kind {
+	if i := slices.IndexFunc(c.kinds, func(k *translate.Kind) bool { return k.Ref() == resource }); i >= 0 {
+		return c.kinds[i]
+	}
+	return nil
+}

@@ -122,7 +122,9 @@ func (r *Reconciler) observe(ctx context.Context, namespace string, overrides []
 	c.update(r.Originals, namespace, overrides, slices.DeleteFunc(slices.Clone(r.Originals.Kinds()), func(k *translate.Kind) bool {
 		return r.Policy.RunsControllers && translate.StaysOnClusterHub(k.Ref())
 	}))
-	findings := override.Findings{Set: c.set, Objects: slices.Collect(maps.Values(c.matches)), Failures: map[string]override.Failure{}}
+	findings := override.Findings{
+		Set: c.set, Objects: slices.Collect(maps.Values(c.matches)), Failures: map[string]override.Failure{}, Refusals: map[string]override.Refusal{},
+	}
 
 	var assignments v1alpha1.AssignmentList
 	if err := r.Client.List(ctx, &assignments, client.MatchingFields{lookup.ByNamespace: namespace}, client.UnsafeDisableDeepCopy); err != nil {
@@ -143,6 +145,7 @@ func (r *Reconciler) observe(ctx context.Context, namespace string, overrides []
 		if target != nil && !a.Ending() {
 			findings.Targets = append(findings.Targets, target)
 			r.addFailures(findings.Failures, c, a, target)
+			addRefusals(findings.Refusals, c, a, target)
 			if side := (sides.Side{Assignment: a, Target: target}); !side.Lost() {
 				findings.Answering = append(findings.Answering, a)
 			}
@@ -155,11 +158,11 @@ func (r *Reconciler) observe(ctx context.Context, namespace string, overrides []
 // that has just been mended must not be Stalled until the runner has caught up, or a tool that waits for it would give up.
 func (r *Reconciler) addFailures(failures map[string]override.Failure, c *census, a *v1alpha1.Assignment, target *v1alpha1.SyncTarget) {
 	for _, f := range a.Status.Failures {
-		i := slices.IndexFunc(c.kinds, func(k *translate.Kind) bool { return k.Ref() == f.GroupResource })
-		if _, known := failures[override.NameIn(f.Message)]; known || f.Reason != v1alpha1.FailureOverride || i < 0 {
+		kind := c.kindOf(f.GroupResource)
+		if _, known := failures[override.NameIn(f.Message)]; known || f.Reason != v1alpha1.FailureOverride || kind == nil {
 			continue
 		}
-		kind, rules := c.kinds[i], c.set.For(target)
+		rules := c.set.For(target)
 		original := r.Originals.Get(kind, a.Spec.Namespace, f.Name)
 		if original == nil || rules.OmittedBy(kind, original) != "" {
 			continue
@@ -167,6 +170,18 @@ func (r *Reconciler) addFailures(failures map[string]override.Failure, c *census
 		_, err := rules.Apply(kind, original)
 		if failed, fails := errors.AsType[*override.Error](err); fails {
 			failures[failed.Override] = override.Failure{Object: kind.Name + " " + f.Name, Target: target.Name, Err: failed}
+		}
+	}
+}
+
+// addRefusals adds an Assignment's failures to the Overrides that select its target and match the object, and have none yet.
+func addRefusals(refusals map[string]override.Refusal, c *census, a *v1alpha1.Assignment, target *v1alpha1.SyncTarget) {
+	for _, f := range a.Status.Failures {
+		kind := c.kindOf(f.GroupResource)
+		for _, m := range c.matches[objectKey{kind, f.Name}] {
+			if _, known := refusals[m.Override]; !known && c.set.Selects(m.Override, target) {
+				refusals[m.Override] = override.Refusal{Object: kind.Name + " " + f.Name, Target: target.Name, Message: f.Message}
+			}
 		}
 	}
 }

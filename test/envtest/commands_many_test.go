@@ -50,7 +50,7 @@ var _ = Describe("The commands for several targets", Label("commands"), func() {
 		t.answers("get", "deploy").Should(MatchRegexp(`web +east +Current +2/2 +1 .*\nweb +west +Current +1/1 +1 `))
 		t.answers("get", "cm").Should(MatchRegexp(`(?s)broken +east +Applied.*broken +west +Refused.*local +west +Omitted`))
 		t.answers("get", "svc/web", "-o", "json").Should(containing(`"target": "west"`, `"nodePorts"`))
-		t.awaitWhy([]string{"deploy/web"}, whyWell, "east: Current, 2/2 ready, its share of 3\n", "west: Current, 1/1 ready, its share of 3; changed by Override eu rule 1")
+		t.awaitWhy([]string{"deploy/web"}, whyWell, "east: Current, 2/2 ready, out of 3 in all\n", "west: Current, 1/1 ready, out of 3 in all; changed by Override eu rule 1")
 		t.awaitWhy([]string{"cm/local"}, whyWell, "west: Omitted by Override eu rule 2")
 		t.awaitBlocked("cm/broken", "kubectl edit override eu")
 		t.awaitWhy([]string{"override/" + idle.GetName()}, whyWell, "NothingMatched")

@@ -147,6 +147,7 @@ var _ = Describe("Copies under an Override", Label("override"), func() {
 
 		change(`{spec: {selector: {matchLabels: {region: eu}}, template: {metadata: {labels: {region: eu}}}}}`)
 		Eventually(west.assignment(ctx)).Should(haveFailure("web", "kept as it is", "immutable"))
+		Eventually(t.read(ctx, o)).Should(beUnready("Syncing", "Deployment web", "target west", "immutable"))
 		check()
 	})
 

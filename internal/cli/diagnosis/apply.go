@@ -120,6 +120,10 @@ func (tc *targetChecker) refused(failure v1alpha1.Failure) *Finding {
 	}
 	f := found(Blocked, stageApply, reasonSyncFailed, "%s/%s cannot be applied on %s: %s It is tried again, so mend the original, or what refuses it on the target.",
 		failure.GroupResource, failure.Name, tc.ref, message)
+	if rules := tc.overridden().Changed; len(rules) > 0 && (v1alpha1.ObjectName{GroupResource: failure.GroupResource, Name: failure.Name}) == tc.name() {
+		f.Message += " The copy is changed by Override " + display.AtMost(display.MaxListed, rules) + ", so the fault may be there."
+		f.run("holdfast diff %s --target %s", tc.address(), tc.ref)
+	}
 	if tc.is("pods", "jobs.batch") && !tc.confirmed() {
 		if owner := metav1.GetControllerOf(tc.Object); owner != nil {
 			f.Message += " Little of it can be edited, so mend its " + owner.Kind + " " + owner.Name + ", or what made that."

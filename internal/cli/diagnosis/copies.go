@@ -55,7 +55,7 @@ func (c *checker) line(row Row) string {
 	if row.Pods != nil {
 		line += ", " + row.Pods.String() + " ready"
 		if row.Divided {
-			line += fmt.Sprintf(", its share of %d", translate.Replicas(c.Object))
+			line += fmt.Sprintf(", out of %d in all", translate.Replicas(c.Object))
 		}
 	} else if row.Divided {
 		line += ", with its share of the numbers"

@@ -22,6 +22,8 @@ type Findings struct {
 	Objects [][]Match
 	// Failures has, by the name of an Override, one that it causes.
 	Failures map[string]Failure
+	// Refusals has, by the name of an Override, a copy that it matches and that cannot be written. The cause may be another.
+	Refusals map[string]Refusal
 	// Answering has the namespace's Assignments whose targets are not lost.
 	Answering []*v1alpha1.Assignment
 }
@@ -32,6 +34,9 @@ type Failure struct {
 	Object, Target string
 	Err            *Error
 }
+
+// Refusal is an object whose rules apply, and whose copy fails all the same.
+type Refusal struct{ Object, Target, Message string }
 
 // SetStatus brings an Override's status up to date. One that applies to nothing is still Ready, or a tool that waits for it would never end.
 func (f Findings) SetStatus(o *v1alpha1.Override) {
@@ -61,7 +66,11 @@ func (f Findings) SetStatus(o *v1alpha1.Override) {
 		return len(a.Status.Overrides) < v1alpha1.MaxOverrides && !slices.Contains(a.Status.Overrides, o.Version())
 	}) {
 		// A change of an Override alone raises no workload's generation, so this is all that a tool can wait for.
-		conditions.SetReady(&status.Conditions, o.Generation, string(v1alpha1.AssignmentSyncing), "Some copies that it concerns are not current yet. `holdfast get` shows where.")
+		message := "Some copies that it concerns are not current yet. `holdfast get` shows where."
+		if refusal, refused := f.Refusals[o.Name]; refused {
+			message = fmt.Sprintf("It applies to %s, whose copy on target %s fails: %.700s", refusal.Object, refusal.Target, refusal.Message)
+		}
+		conditions.SetReady(&status.Conditions, o.Generation, string(v1alpha1.AssignmentSyncing), message)
 	} else {
 		conditions.SetReady(&status.Conditions, o.Generation, v1alpha1.ReasonReady, "Every target that answers has followed it.")
 	}
