@@ -41,7 +41,9 @@ func spreadByName(spec *corev1.PodSpec) {
 var _ = Describe("The hub's admission", Label("mirror"), func() {
 	It("neither hides nor alters a mirror, and still holds for a user's own objects", func(ctx SpecContext) {
 		t := newTenant(ctx)
-		east := t.join(ctx, "east", env.Targets[0], mirroring())
+		east := t.join(ctx, "east", env.Targets[0]) // An agent's role is made for what is mirrored now.
+		t.edit(ctx, east.target, func() { mirroring()(east.target) })
+		Eventually(east.status(ctx)).Should(HaveField("Status.ObservedGeneration", east.target.Generation))
 		east.placeForPods(ctx, func() { t.place(ctx) })
 		sameScheduling := func(onHub, onTarget *corev1.Pod) {
 			GinkgoHelper()
