@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -46,7 +47,21 @@ func jobKeep(c *Copy, existing *Object) {
 	c.spec()["template"] = runtime.DeepCopyJSON(nested.At[fields](existing.Object, "spec", "template"))
 }
 
-func jobUp(status, hubs fields) { FitJobStatus(status, hubs) }
+// controllersConditions are the types of condition that Kubernetes gives a Job.
+var controllersConditions = []batchv1.JobConditionType{
+	batchv1.JobSuspended, batchv1.JobComplete, batchv1.JobFailed, batchv1.JobFailureTarget, batchv1.JobSuccessCriteriaMet,
+}
+
+// jobUp keeps the conditions that others have given the original, as a cluster's Job controller does.
+func jobUp(status, hubs fields) {
+	for _, c := range nested.Items(hubs, "conditions") {
+		onTarget := slices.ContainsFunc(nested.Items(status, "conditions"), func(there fields) bool { return there["type"] == c["type"] })
+		if !onTarget && !slices.Contains(controllersConditions, batchv1.JobConditionType(nested.At[string](c, "type"))) {
+			status["conditions"] = append(nested.At[[]any](status, "conditions"), maps.Clone(c))
+		}
+	}
+	FitJobStatus(status, hubs)
+}
 
 func cronJobDown(c *Copy, _ *Object, to Destination) error {
 	if to.Standby {

@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/holdfast-dev/holdfast/api/v1alpha1"
 	"github.com/holdfast-dev/holdfast/internal/decide/translate"
 )
 
@@ -41,4 +42,10 @@ func TestFitJobStatus(t *testing.T) {
 			NewWithT(t).Expect(status).To(Equal(object(t, tc.want).Object))
 		})
 	}
+}
+
+func TestAJobKeepsOthersConditions(t *testing.T) {
+	original := object(t, `{status: {conditions: [{type: Suspended, status: "True"}, {type: Admitted, status: "True"}, {type: Checked, status: "False"}]}}`)
+	status, _ := translate.Lookup(v1alpha1.GroupResource{Group: "batch", Resource: "jobs"}).Up(original, object(t, `{status: {conditions: [{type: Checked, status: "True"}]}}`), true)
+	NewWithT(t).Expect(status["conditions"]).To(Equal(object(t, `{l: [{type: Checked, status: "True"}, {type: Admitted, status: "True"}]}`).Object["l"]))
 }
