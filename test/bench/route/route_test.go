@@ -39,14 +39,17 @@ func BenchmarkRoute(b *testing.B) {
 			answered := MatchError(ContainSubstring(sampleoperator.Refusal))
 			g.Eventually(func() error { _, err := call("service"); return err }, time.Minute).Should(answered)
 			for _, connection := range []string{"open", "new"} {
+				if connection == "new" {
+					// From now on each answer ends its connection. The hub may not have seen the idle ones close yet.
+					operator.Config.SetKeepAlivesEnabled(false)
+					for _, way := range []string{"url", "service"} {
+						g.Eventually(func() error { _, err := call(way); return err }).Should(answered)
+					}
+				}
 				b.Run(connection, func(b *testing.B) {
 					took := map[string][]time.Duration{}
 					for b.Loop() {
 						for _, way := range []string{"url", "service"} {
-							if connection == "new" {
-								operator.CloseClientConnections()
-								time.Sleep(10 * time.Millisecond) // The hub has to see them close.
-							}
 							d, err := call(way)
 							NewWithT(b).Expect(err).To(answered)
 							took[way] = append(took[way], d)
